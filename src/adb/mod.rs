@@ -1,0 +1,3 @@
+//! The protocol of the adb server's smart socket.
+
+pub mod wire;

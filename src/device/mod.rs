@@ -1,0 +1,139 @@
+//! The boundary between the engine and whatever runs the app.
+
+use crate::screen::{Point, Tree};
+
+/// One app on one device. Every call is bounded in time.
+pub trait Device: Send {
+    fn info(&self) -> &DeviceInfo;
+
+    /// Brings the app to the front. One event.
+    fn launch(&mut self, how: Launch) -> Result<(), DeviceError>;
+
+    /// Sends one event.
+    fn send(&mut self, input: &Input) -> Result<(), DeviceError>;
+
+    /// Reads the screen once. It may still be changing: settling is the caller's job.
+    fn look(&mut self) -> Result<Look, DeviceError>;
+
+    /// What the app ran and how it failed, from the previous call up to the latest [`Device::look`].
+    fn signals(&mut self) -> Result<Signals, DeviceError>;
+
+    /// The screen as a PNG or JPEG file.
+    fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError>;
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct DeviceInfo {
+    /// Tells devices apart: an adb serial.
+    pub id: String,
+    /// For people: "Pixel 8, Android 14".
+    pub name: String,
+    pub app_version: Option<String>,
+    /// The display's width and height in pixels, unrotated.
+    pub size: (i32, i32),
+    /// Whether the app's data outlives [`Launch::Restart`].
+    pub restart_keeps_data: bool,
+    pub has_back: bool,
+    /// Whether a method that runs again in the same process is reported again.
+    pub coverage_repeats: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Launch {
+    /// Return to the app as it was left.
+    Resume,
+    /// End the process, and start at the first screen.
+    Restart,
+    /// Erase the app's data, and start at the first screen.
+    Wipe,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Tap(Point),
+    LongPress(Point),
+    /// A slow drag scrolls by its own length; a fling keeps going.
+    Swipe {
+        from: Point,
+        to: Point,
+        fling: bool,
+    },
+    /// Types at the cursor.
+    Text(String),
+    /// Deletes this many characters on each side of the cursor.
+    Erase(usize),
+    Back,
+    Enter,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Look {
+    pub tree: Tree,
+    /// Opaque to the engine: an activity's full class name. Empty when unknown.
+    pub location: String,
+    /// Whose window this is: a package name.
+    pub owner: String,
+    pub front: Front,
+    /// Whether an on-screen keyboard covers the lower part of the display.
+    pub keyboard: bool,
+}
+
+/// What is in front. Node numbers index [`Look::tree`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Front {
+    App,
+    /// The system asks for a permission; tapping this node grants it.
+    Permission {
+        allow: usize,
+    },
+    /// The system reports a crash or a hang; tapping this node closes the report.
+    Failure {
+        dismiss: usize,
+    },
+    /// Another app, the launcher or the system's own screens.
+    Elsewhere,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Signals {
+    /// Method signatures, in the order in which they were reported.
+    pub methods: Vec<String>,
+    /// Failures of the target app only.
+    pub crashes: Vec<CrashReport>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrashReport {
+    pub kind: CrashKind,
+    /// The outermost exception class, the signal's name, or "ANR".
+    pub exception: String,
+    pub message: String,
+    /// The stack, a frame or a "Caused by" a line.
+    pub stack: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CrashKind {
+    Java,
+    Native,
+    Anr,
+}
+
+/// Each message is whole: it names the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum DeviceError {
+    /// The call is wrong: an app that is not installed, or several devices and none chosen.
+    #[error("{0}")]
+    Usage(String),
+    /// The device or its server is missing, lost or refusing.
+    #[error("{0}")]
+    Failed(String),
+    /// The device answers, but this screen cannot be read. Another screen may be.
+    #[error("{0}")]
+    Unreadable(String),
+    /// The device cannot do this one input, and did nothing.
+    #[error("{0}")]
+    Unsupported(String),
+    #[error("interrupted")]
+    Interrupted,
+}

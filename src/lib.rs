@@ -1,0 +1,21 @@
+//! A terminal workbench that finds and proves cross-page state dependencies in Android apps.
+//!
+//! The library has one public item, [`run`]. `docs/architecture.md` describes the rest.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+#[doc(hidden)]
+pub mod adb;
+
+#[doc(hidden)]
+pub mod device;
+
+#[doc(hidden)]
+pub mod screen;
+
+/// Runs the `epiweave` command line. The first argument is the program's name.
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    drop(args);
+    ExitCode::from(2)
+}
