@@ -1,5 +1,7 @@
 //! The boundary between the engine and whatever runs the app.
 
+pub mod android;
+
 use crate::screen::{Point, Tree};
 
 /// One app on one device. Every call is bounded in time.

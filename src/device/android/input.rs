@@ -1,0 +1,119 @@
+//! Sends events with the device's `input` command.
+
+use super::excerpt;
+use super::link::{Link, Outcome};
+use crate::adb::{Output, quote};
+use crate::device::{DeviceError, Input};
+use crate::screen::Point;
+
+const LONG_PRESS_MS: u32 = 800;
+const DRAG_MS: u32 = 800;
+const FLING_MS: u32 = 100;
+
+const KEY_BACK: &str = "4";
+const KEY_ENTER: &str = "66";
+/// DEL and FORWARD_DEL, since a tap can leave the cursor anywhere in the text.
+const KEYS_ERASE: &str = "67 112";
+
+/// Keeps a command within the 4096 bytes that old devices accept.
+const CHARACTERS_PER_COMMAND: usize = 500;
+const MAX_CHARACTERS: usize = 10_000;
+
+pub async fn send(link: &Link, input: &Input) -> Result<(), DeviceError> {
+    for command in commands(input)? {
+        // An event with no answer has probably landed, and a second tap could undo the first.
+        if let Outcome::Finished(output) = link.run_once(&command).await? {
+            check(link.serial(), &output)?;
+        }
+    }
+    Ok(())
+}
+
+fn check(serial: &str, output: &Output) -> Result<(), DeviceError> {
+    let text = output.text();
+    let problem = if text.contains("INJECT_EVENTS") {
+        "refuses input from adb. Turn on \"USB debugging (Security settings)\" in its developer options.".to_owned()
+    } else if output.status != 0 {
+        format!("failed an input with status {}: \"{}\". Check that it is unlocked.", output.status, excerpt(&text))
+    } else {
+        return Ok(());
+    };
+    Err(DeviceError::Failed(format!("The device {serial} {problem}")))
+}
+
+fn commands(input: &Input) -> Result<Vec<String>, DeviceError> {
+    let swipe = |from: &Point, to: &Point, ms| format!("input swipe {} {} {} {} {ms}", from.x, from.y, to.x, to.y);
+    let keys = |codes: &str| format!("input keyevent {codes}");
+    Ok(match input {
+        Input::Tap(Point { x, y }) => vec![format!("input tap {x} {y}")],
+        Input::LongPress(point) => vec![swipe(point, point, LONG_PRESS_MS)],
+        Input::Swipe { from, to, fling } => vec![swipe(from, to, if *fling { FLING_MS } else { DRAG_MS })],
+        Input::Back => vec![keys(KEY_BACK)],
+        Input::Enter => vec![keys(KEY_ENTER)],
+        Input::Erase(count) => {
+            check_length(*count)?;
+            vec![KEYS_ERASE; *count].chunks(CHARACTERS_PER_COMMAND).map(|pairs| keys(&pairs.join(" "))).collect()
+        }
+        Input::Text(text) => text_arguments(text)?.iter().map(|piece| format!("input text {}", quote(piece))).collect(),
+    })
+}
+
+fn check_length(characters: usize) -> Result<(), DeviceError> {
+    if characters <= MAX_CHARACTERS {
+        return Ok(());
+    }
+    Err(DeviceError::Unsupported(format!("Cannot type or erase more than {MAX_CHARACTERS} characters at once.")))
+}
+
+/// `input text` reads `%s` as a space and has no escape for it, so a literal one is split over two calls.
+fn text_arguments(text: &str) -> Result<Vec<String>, DeviceError> {
+    if let Some(character) = text.chars().find(|c| !matches!(c, ' '..='~')) {
+        return Err(DeviceError::Unsupported(format!(
+            "Cannot type {character:?}: Android's `input text` takes printable ASCII only. Use a value without it."
+        )));
+    }
+    check_length(text.len())?;
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while !rest.is_empty() {
+        let end = rest.find("%s").map_or(rest.len(), |at| at + 1).min(CHARACTERS_PER_COMMAND);
+        pieces.push(rest[..end].replace(' ', "%s"));
+        rest = &rest[end..];
+    }
+    Ok(pieces)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn long_input_fits_the_requests_of_old_devices() {
+        for input in [Input::Text("'".repeat(MAX_CHARACTERS)), Input::Erase(MAX_CHARACTERS)] {
+            let commands = commands(&input).unwrap();
+            assert_eq!(commands.len(), MAX_CHARACTERS / CHARACTERS_PER_COMMAND);
+            assert!(commands.iter().all(|command| command.len() < 4000));
+        }
+    }
+
+    #[test]
+    fn refuses_what_cannot_be_typed() {
+        let texts = ["Wünderbar", "two\nlines", "nul\0"].map(|text| Input::Text(text.into()));
+        for input in texts.into_iter().chain([Input::Erase(usize::MAX)]) {
+            assert!(matches!(commands(&input), Err(DeviceError::Unsupported(_))), "{input:?}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::screen::seeded(256))]
+
+        #[test]
+        fn the_device_types_the_text_as_given(text in "[%s a']{0,12}|[ -~]{0,600}") {
+            let arguments = text_arguments(&text).unwrap();
+            prop_assert!(arguments.iter().all(|argument| !argument.is_empty() && !argument.contains(' ')));
+            prop_assert_eq!(arguments.iter().map(|argument| argument.replace("%s", " ")).collect::<String>(), text);
+        }
+    }
+}

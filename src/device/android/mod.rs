@@ -1,0 +1,148 @@
+//! Drives one app on an Android device through adb. `docs/android.md` lists the commands.
+
+mod app;
+mod backoff;
+mod blocking;
+pub mod crashes;
+mod discovery;
+pub mod dumpsys;
+pub mod front;
+mod input;
+mod link;
+mod log_reader;
+mod log_state;
+pub mod logcat;
+mod observe;
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use self::app::App;
+use self::blocking::Blocking;
+use self::link::Link;
+use self::log_reader::LogReader;
+use self::observe::Observer;
+use super::{Device, DeviceError, DeviceInfo, Input, Launch, Look, Signals};
+use crate::adb::Listed;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// `None` finds the server as adb does, and may start one.
+    pub server: Option<SocketAddr>,
+    /// `None` takes `ANDROID_SERIAL`, or else the only device.
+    pub serial: Option<String>,
+    pub package: String,
+    /// The log tag of AndroLog's lines.
+    pub coverage_tag: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Timeouts {
+    /// For the server to accept a request.
+    pub request: Duration,
+    /// For a command to finish.
+    pub command: Duration,
+    /// For a lost device or log to come back.
+    pub recovery: Duration,
+    /// For a marker to show in the log before the stream counts as stalled.
+    pub marker: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        let [request, command, recovery, marker] = [10, 25, 15, 3].map(Duration::from_secs);
+        Self { request, command, recovery, marker }
+    }
+}
+
+/// Its calls block, so it must not be used from async code.
+pub struct Android {
+    info: DeviceInfo,
+    link: Link,
+    app: App,
+    observer: Observer,
+    log: LogReader,
+    blocking: Blocking,
+}
+
+impl Android {
+    /// Finds the device and the app, and starts to follow the log. It sends no event.
+    pub fn connect(options: Options, cancel: CancellationToken) -> Result<Self, DeviceError> {
+        Self::connect_with(options, Timeouts::default(), cancel)
+    }
+
+    pub fn connect_with(options: Options, timeouts: Timeouts, cancel: CancellationToken) -> Result<Self, DeviceError> {
+        let Options { server, serial, package, coverage_tag } = options;
+        app::check_package_name(&package)?;
+        log_reader::check_tag(&coverage_tag)?;
+        let blocking = Blocking::new(cancel)?;
+        let (link, phone, app, log) = blocking.run(async {
+            let link = discovery::connect(server, serial, timeouts).await?;
+            let app = App::find(&link, &package).await?;
+            let phone = discovery::describe(&link).await?;
+            let log = LogReader::start(&link, &package, &coverage_tag).await?;
+            Ok((link, phone, app, log))
+        })?;
+        let info = DeviceInfo {
+            id: link.serial().to_owned(),
+            name: phone.name,
+            app_version: app.version.clone(),
+            size: phone.size,
+            restart_keeps_data: true,
+            has_back: true,
+            coverage_repeats: false,
+        };
+        Ok(Self { info, link, app, observer: Observer::new(package, phone.api_level), log, blocking })
+    }
+}
+
+impl Device for Android {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn launch(&mut self, how: Launch) -> Result<(), DeviceError> {
+        self.blocking.run(self.app.launch(&self.link, how))
+    }
+
+    fn send(&mut self, input: &Input) -> Result<(), DeviceError> {
+        self.blocking.run(input::send(&self.link, input))
+    }
+
+    fn look(&mut self) -> Result<Look, DeviceError> {
+        self.blocking.run(self.observer.look(&self.link, &mut self.log))
+    }
+
+    fn signals(&mut self) -> Result<Signals, DeviceError> {
+        self.blocking.run(self.log.signals(&self.link))
+    }
+
+    fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError> {
+        self.blocking.run(observe::screenshot(&self.link))
+    }
+}
+
+/// Every device that the server knows, usable or not.
+pub fn devices(server: Option<SocketAddr>, cancel: CancellationToken) -> Result<Vec<Listed>, DeviceError> {
+    Blocking::new(cancel)?.run(async { Ok(discovery::list(server, Timeouts::default()).await?.1) })
+}
+
+/// The packages that the user installed on a device, sorted.
+pub fn apps(
+    server: Option<SocketAddr>,
+    serial: Option<String>,
+    cancel: CancellationToken,
+) -> Result<Vec<String>, DeviceError> {
+    Blocking::new(cancel)?
+        .run(async { app::installed(&discovery::connect(server, serial, Timeouts::default()).await?).await })
+}
+
+/// A device's own words, made fit for one line of a message.
+fn excerpt(text: &str) -> String {
+    crate::screen::text::clean(&text.split_whitespace().take(60).collect::<Vec<_>>().join(" "))
+        .chars()
+        .take(200)
+        .collect()
+}
