@@ -141,6 +141,16 @@ mod tests {
 
     use super::*;
 
+    #[cfg(unix)]
+    #[test]
+    fn a_shell_reads_quoted_text_as_one_word() {
+        for text in ["", "it's", "'; echo no; '", "$(echo no) `echo no` $HOME", "a  b\n*", "\\'\"&|#~"] {
+            let command = format!("printf '[%s]' {}", quote(text));
+            let printed = std::process::Command::new("sh").args(["-c", &command]).output().unwrap().stdout;
+            assert_eq!(String::from_utf8(printed).unwrap(), format!("[{text}]"));
+        }
+    }
+
     proptest! {
         #![proptest_config(crate::screen::seeded(128))]
 

@@ -65,7 +65,7 @@ impl App {
         let is_refusal = |line: &&str| line.starts_with("Error:") || line.starts_with("java.lang.");
         match text.lines().find(is_refusal).map(excerpt) {
             Some(refusal) => Err(DeviceError::Failed(format!(
-                "Cannot start {package}: {refusal} Check that it is still installed and enabled."
+                "Cannot start {package}: \"{refusal}\". Check that it is still installed and enabled."
             ))),
             None => Ok(()),
         }
