@@ -12,7 +12,16 @@ pub mod adb;
 pub mod device;
 
 #[doc(hidden)]
+pub mod engine;
+
+#[doc(hidden)]
+pub mod model;
+
+#[doc(hidden)]
 pub mod screen;
+
+#[doc(hidden)]
+pub mod session;
 
 /// Runs the `epiweave` command line. The first argument is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {

@@ -1,12 +1,20 @@
 //! What is on a screen: hierarchies, widgets, selectors, actions and diffs. No I/O.
 
+mod action;
+mod extract;
 mod geometry;
+mod layout;
+mod naming;
+pub mod selector;
 pub mod text;
 mod tree;
+mod widget;
 pub mod xml;
 
+pub use action::{Action, Verb};
 pub use geometry::{Bounds, Point};
 pub use tree::{MAX_DEPTH, MAX_NODES, Node, Tree};
+pub use widget::{Role, Screen, Widget, short_hash};
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

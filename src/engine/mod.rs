@@ -1,0 +1,3 @@
+//! Drives a device: exploring, stabilizing, profiling and recomposing.
+
+pub mod link;

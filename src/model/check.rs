@@ -1,0 +1,103 @@
+//! Checks an entry against what came before it.
+
+use super::*;
+
+/// The most methods in one session. The largest apps have a few hundred thousand.
+const MAX_METHODS: u32 = 10_000_000;
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(String);
+
+type Checked = Result<(), Invalid>;
+
+fn ensure(holds: bool, cause: impl FnOnce() -> String) -> Checked {
+    if holds { Ok(()) } else { Err(Invalid(cause())) }
+}
+
+fn known<I: Id, T>(table: &Table<I, T>, ids: impl IntoIterator<Item = I>) -> Checked {
+    ids.into_iter().try_for_each(|id| ensure(table.has(id), || format!("it names {id}, which does not exist")))
+}
+
+fn next<I: Id, T>(table: &Table<I, T>, id: I) -> Checked {
+    ensure(id.index() == table.len(), || format!("it makes {id} where {} is due", table.next_id()))
+}
+
+fn known_or_next<I: Id, T>(table: &Table<I, T>, id: I) -> Checked {
+    if table.has(id) { Ok(()) } else { next(table, id) }
+}
+
+impl Knowledge {
+    pub(super) fn check(&self, entry: &Entry) -> Checked {
+        ensure(entry.seq == self.seq + 1, || format!("it is number {} where {} is due", entry.seq, self.seq + 1))?;
+        known(&self.devices, entry.device)?;
+        match &entry.record {
+            Record::Run(_) | Record::Import(_) | Record::Stage { .. } | Record::Noise { .. } => Ok(()),
+            Record::Spent { .. } | Record::Note(_) | Record::End { .. } => Ok(()),
+            Record::Device(device) => next(&self.devices, device.id),
+            Record::Page(page) => known_or_next(&self.pages, page.id),
+            Record::State(state) => next(&self.states, state.id).and(known(&self.pages, state.page)),
+            Record::Regroup { states, page } => known(&self.states, states.clone()).and(known(&self.pages, [*page])),
+            Record::Picture { state, .. } => known(&self.states, [*state]),
+            Record::Step(step) => self.check_step(step),
+            Record::Crash(crash) => known_or_next(&self.crashes, crash.id),
+            Record::Held(held) => {
+                known_or_next(&self.held, held.id).and(self.check_place(held.at.state, Some(held.at.widget)))
+            }
+            Record::Fragment(fragment) => {
+                known_or_next(&self.fragments, fragment.id)?;
+                known(&self.steps, fragment.raw.iter().chain(&fragment.steps).copied())?;
+                known(&self.steps, fragment.fallbacks.iter().map(|(step, _)| *step))?;
+                known(&self.steps, fragment.removed.iter().map(|(step, _)| *step))
+            }
+            Record::Mse(mse) => {
+                known_or_next(&self.mses, mse.id)?;
+                known(&self.steps, mse.trigger.iter().copied())?;
+                ensure(!mse.values.is_empty(), || format!("{} has no values", mse.id))?;
+                let widgets = mse.values.iter().flat_map(|value| [value.setter, value.sign]).flatten();
+                widgets.chain([mse.at]).try_for_each(|at| self.check_place(at.state, Some(at.widget)))
+            }
+            Record::Summary { page, .. } => known(&self.pages, [*page]),
+            Record::Assessment(assessment) => known(&self.mses, [assessment.mse]),
+            Record::Plan(plan) => {
+                known_or_next(&self.plans, plan.id)?;
+                known(&self.mses, plan.settings.iter().map(|setting| setting.mse))?;
+                known(&self.steps, plan.outcome.iter().flat_map(|outcome| outcome.failed_prefix.iter().copied()))?;
+                known(&self.pages, plan.targets.iter().copied())
+            }
+            Record::Dependency(dependency) => {
+                known_or_next(&self.dependencies, dependency.id)?;
+                known(&self.mses, dependency.causes.iter().map(|cause| cause.mse))?;
+                let steps = dependency.evidence.iter().flat_map(|it| it.controls.iter().chain([&it.treated]));
+                known(&self.steps, steps.copied())?;
+                self.check_place(dependency.effect.state, dependency.effect.widget)
+            }
+        }
+    }
+
+    fn check_widget(&self, state: StateId, widget: Option<usize>) -> Checked {
+        known(&self.states, [state])?;
+        let count = self.states[state].screen.widgets.len();
+        ensure(widget.is_none_or(|index| index < count), || format!("it names a widget that {state} does not have"))
+    }
+
+    /// A widget on a page of the app.
+    fn check_place(&self, state: StateId, widget: Option<usize>) -> Checked {
+        self.check_widget(state, widget)?;
+        ensure(self.states[state].page.is_some(), || format!("it names {state}, which is outside the app"))
+    }
+
+    fn check_step(&self, step: &Step) -> Checked {
+        next(&self.steps, step.id)?;
+        known(&self.states, [step.to])?;
+        known(&self.plans, step.plan)?;
+        known(&self.crashes, step.crash)?;
+        let methods = self.methods.saturating_add(step.methods_gained());
+        ensure(methods <= MAX_METHODS, || format!("it passes the limit of {MAX_METHODS} methods"))?;
+        ensure(step.methods.iter().all(|(_, last)| *last < methods), || "it names a method that has no name".into())?;
+        match step.from {
+            Some(from) => self.check_widget(from, step.action.widget),
+            None => ensure(step.action.widget.is_none(), || "it names a widget but no state".into()),
+        }
+    }
+}

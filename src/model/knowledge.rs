@@ -1,0 +1,118 @@
+//! Everything that a session knows: the fold of its journal.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::*;
+
+/// Where a run stood after a step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Progress {
+    pub events: u64,
+    pub methods: u32,
+    pub states: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Knowledge {
+    /// The number of the last entry.
+    pub seq: u64,
+    /// Those of the latest run. None if the session was only imported.
+    pub settings: Option<Settings>,
+    pub devices: Table<DeviceId, DeviceFacts>,
+    pub import: Option<Import>,
+    /// The stage in progress, and the iteration of stages 2 and 3, from 1.
+    pub stage: Option<(Stage, u32)>,
+    pub stages_begun: BTreeSet<Stage>,
+    /// None while a run goes on, and after it was killed.
+    pub ending: Option<(Ending, String)>,
+    /// Inputs that we sent. Imported events are not counted.
+    pub events: u64,
+    /// The time that runs have taken.
+    pub milliseconds: u64,
+    /// Distinct methods covered.
+    pub methods: u32,
+    pub pages: Table<PageId, Page>,
+    pub states: Table<StateId, State>,
+    pub steps: Table<StepId, Step>,
+    /// One for each step.
+    pub progress: Table<StepId, Progress>,
+    pub graph: Graph,
+    /// Locations and key stems that change by themselves.
+    pub noise: BTreeSet<(String, String)>,
+    pub crashes: Table<CrashId, Crash>,
+    pub held: Table<HeldId, Held>,
+    pub fragments: Table<FragmentId, Fragment>,
+    pub mses: Table<MseId, Mse>,
+    pub assessments: BTreeMap<MseId, Assessment>,
+    pub notes: Vec<Note>,
+    pub plans: Table<PlanId, Plan>,
+    pub dependencies: Table<DependencyId, Dependency>,
+    last_time: u64,
+}
+
+impl Knowledge {
+    /// Takes in one entry. One that names what does not exist is refused, so ids can be trusted afterwards.
+    pub fn apply(&mut self, entry: Entry) -> Result<(), Invalid> {
+        self.check(&entry)?;
+        let running = self.settings.is_some() && self.ending.is_none() && !matches!(entry.record, Record::Run(_));
+        if running {
+            self.milliseconds = self.milliseconds.saturating_add(entry.time.saturating_sub(self.last_time));
+        }
+        (self.seq, self.last_time) = (entry.seq, entry.time);
+        match entry.record {
+            Record::Run(settings) => (self.settings, self.ending) = (Some(settings), None),
+            Record::Device(device) => self.devices.put(device.id, device),
+            Record::Import(import) => self.import = Some(import),
+            Record::Stage { stage, iteration } => {
+                self.stage = Some((stage, iteration));
+                self.stages_begun.insert(stage);
+            }
+            Record::Page(page) => {
+                self.graph.node_mut(page.id);
+                self.pages.put(page.id, page);
+            }
+            Record::State(state) => {
+                self.graph.add_state(&state);
+                self.states.put(state.id, *state);
+            }
+            Record::Regroup { states, page } => self.regroup(&states, page),
+            Record::Picture { state, picture } => self.states[state].picture = Some(picture),
+            Record::Noise { location, stem } => drop(self.noise.insert((location, stem))),
+            Record::Step(step) => self.add_step(step),
+            Record::Spent { events } => self.events += u64::from(events),
+            Record::Crash(crash) => self.crashes.put(crash.id, crash),
+            Record::Held(held) => self.held.put(held.id, held),
+            Record::Fragment(fragment) => self.fragments.put(fragment.id, fragment),
+            Record::Mse(mse) => self.mses.put(mse.id, mse),
+            Record::Summary { page, text } => self.graph.node_mut(page).summary = text,
+            Record::Assessment(assessment) => drop(self.assessments.insert(assessment.mse, assessment)),
+            Record::Note(note) => self.notes.push(note),
+            Record::Plan(plan) => self.plans.put(plan.id, plan),
+            Record::Dependency(dependency) => self.dependencies.put(dependency.id, dependency),
+            Record::End { why, detail } => self.ending = Some((why, detail)),
+        }
+        Ok(())
+    }
+
+    fn add_step(&mut self, step: Step) {
+        self.graph.add_step(&step, step.from.map(|from| &self.states[from]), &self.states[step.to]);
+        self.events += u64::from(step.events);
+        self.methods += step.methods_gained();
+        let states = self.progress.last().map_or(0, |last| last.states).max(step.to.0 as usize);
+        self.progress.put(step.id, Progress { events: self.events, methods: self.methods, states });
+        self.steps.put(step.id, step);
+    }
+
+    fn regroup(&mut self, states: &[StateId], page: PageId) {
+        for state in states {
+            self.states[*state].page = Some(page);
+        }
+        self.graph.clear();
+        for state in self.states.iter() {
+            self.graph.add_state(state);
+        }
+        for step in self.steps.iter() {
+            self.graph.add_step(step, step.from.map(|from| &self.states[from]), &self.states[step.to]);
+        }
+    }
+}

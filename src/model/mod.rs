@@ -1,0 +1,21 @@
+//! The journal's records, and the knowledge that folding them gives. No I/O.
+
+mod check;
+mod graph;
+mod ids;
+mod inquiry;
+mod knowledge;
+mod query;
+mod record;
+mod run;
+mod trace;
+
+pub use check::Invalid;
+pub use graph::{Candidate, Graph, Move, Node};
+pub use ids::*;
+pub use inquiry::*;
+pub use knowledge::{Knowledge, Progress};
+pub use query::Ranked;
+pub use record::{Entry, Record};
+pub use run::{DeviceFacts, Ending, Import, Reset, Risk, Settings, Skipped, Stage, Strategy};
+pub use trace::*;

@@ -1,0 +1,150 @@
+//! Questions that the engine, the workbench and the reports all ask.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::screen::{Screen, Widget};
+
+impl Knowledge {
+    pub fn screen(&self, state: StateId) -> &Screen {
+        &self.states[state].screen
+    }
+
+    pub fn widget(&self, at: WidgetRef) -> &Widget {
+        &self.screen(at.state).widgets[at.widget]
+    }
+
+    pub fn page_of(&self, state: StateId) -> Option<PageId> {
+        self.states[state].page
+    }
+
+    /// The page of a state that an MSE, a held action or an effect names. The fold has checked that it has one.
+    pub fn page_at(&self, state: StateId) -> PageId {
+        self.page_of(state).unwrap_or(PageId(1))
+    }
+
+    pub fn mse_page(&self, mse: MseId) -> PageId {
+        self.page_at(self.mses[mse].at.state)
+    }
+
+    /// The title of a state's page.
+    pub fn place_name(&self, state: StateId) -> &str {
+        self.page_of(state).map_or("outside the app", |page| &self.pages[page].title)
+    }
+
+    /// The pages that still have states.
+    pub fn live_pages(&self) -> impl Iterator<Item = &Page> {
+        self.pages.iter().filter(|page| !self.graph[page.id].states.is_empty())
+    }
+
+    /// The state that the device was last seen in.
+    pub fn current(&self) -> Option<StateId> {
+        self.steps.last().map(|step| step.to)
+    }
+
+    /// The page that the app last started on, or else the first that was seen.
+    pub fn home(&self) -> Option<PageId> {
+        let starts = self.steps.iter().rev().filter(|step| step.action.verb == crate::screen::Verb::Restart);
+        let mut pages = starts.filter_map(|step| self.page_of(step.to)).filter(|page| !self.pages[*page].overlay);
+        pages.next().or_else(|| self.live_pages().next().map(|page| page.id))
+    }
+
+    pub fn target_of(&self, step: &Step) -> Option<WidgetRef> {
+        Some(WidgetRef { state: step.from?, widget: step.action.widget? })
+    }
+
+    /// The edge that a step took.
+    pub fn move_of(&self, step: &Step) -> Option<(PageId, Move)> {
+        let page = self.page_of(step.from?).filter(|_| !step.action.verb.is_launch())?;
+        let key = self.target_of(step).map_or("", |at| &self.widget(at).key);
+        Some((page, Move::new(step.action.verb, key)))
+    }
+
+    /// The label that a widget first had on its page: a field shows its hint only while it is empty.
+    pub fn label(&self, at: WidgetRef) -> &str {
+        let widget = self.widget(at);
+        let first = self.page_of(at.state).and_then(|page| self.graph[page].candidates.get(&widget.key));
+        first
+            .filter(|_| widget.role == crate::screen::Role::Input)
+            .map_or(&widget.label, |it| &self.widget(it.first).label)
+    }
+
+    /// `tap "Settings"`.
+    pub fn describe(&self, step: &Step) -> String {
+        match self.target_of(step).filter(|_| step.action.verb == crate::screen::Verb::Input) {
+            Some(at) => format!("{} \"{}\"", step.action.verb.name(), self.label(at)),
+            None => step.action.describe(step.from.map(|from| self.screen(from))),
+        }
+    }
+
+    /// `Autoplay = on`.
+    pub fn describe_setting(&self, setting: &Setting) -> String {
+        format!("{} = {}", self.mses[setting.mse].label, setting.value)
+    }
+
+    pub fn effect_label(&self, effect: Effect) -> Option<&str> {
+        effect
+            .widget
+            .map(|widget| self.label(WidgetRef { state: effect.state, widget }))
+            .filter(|label| !label.is_empty())
+    }
+
+    /// `Autoplay = on (Settings) → "Up next" on Player`.
+    pub fn describe_dependency(&self, dependency: &Dependency) -> String {
+        let cause = |cause: &Setting| {
+            format!("{} ({})", self.describe_setting(cause), self.pages[self.mse_page(cause.mse)].title)
+        };
+        let causes = dependency.causes.iter().map(cause).collect::<Vec<_>>().join(" and ");
+        let page = self.place_name(dependency.effect.state);
+        match self.effect_label(dependency.effect) {
+            Some(label) => format!("{causes} → \"{label}\" on {page}"),
+            None => format!("{causes} → {page}"),
+        }
+    }
+
+    /// The app's activities that were seen.
+    pub fn activities(&self) -> BTreeSet<&str> {
+        self.live_pages().map(|page| page.location.as_str()).filter(|location| !location.is_empty()).collect()
+    }
+
+    /// How many plans were run, and how many of them to their end. One that the run's end cut short is neither.
+    pub fn replays(&self) -> (usize, usize) {
+        let feedbacks = || self.plans.iter().filter_map(|plan| plan.outcome.as_ref()).map(|outcome| outcome.feedback);
+        let finished = feedbacks().filter(|it| matches!(it, Feedback::Discovery | Feedback::Mismatch)).count();
+        (feedbacks().filter(|feedback| *feedback != Feedback::Cut).count(), finished)
+    }
+
+    /// The priority queue: valid MSEs by demotions, then scope, then those with values not yet seen.
+    ///
+    /// A plan for one MSE that found nothing, or failed, demotes it. MSEs that stage 2 has yet to judge come last.
+    pub fn queue(&self) -> Vec<Ranked> {
+        let mut demotions = vec![0; self.mses.len()];
+        for plan in self.plans.iter().filter(|plan| plan.kind == PlanKind::Guess) {
+            let missed =
+                plan.outcome.as_ref().is_some_and(|it| matches!(it.feedback, Feedback::Mismatch | Feedback::Failure));
+            for setting in plan.settings.iter().filter(|_| missed) {
+                demotions[setting.mse.index()] += 1;
+            }
+        }
+        let valid = self.mses.iter().filter(|mse| self.assessments.get(&mse.id).is_none_or(|it| it.valid));
+        let mut queue: Vec<Ranked> = valid
+            .map(|mse| Ranked {
+                mse: mse.id,
+                scope: self.assessments.get(&mse.id).map(|it| it.scope),
+                unseen: mse.unseen(),
+                demotions: demotions[mse.id.index()],
+            })
+            .collect();
+        queue.sort_by_key(|it| (it.scope.is_none(), it.demotions, it.scope, it.unseen == 0, it.mse));
+        queue
+    }
+}
+
+/// A place in the MSE queue, with what decided it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Ranked {
+    pub mse: MseId,
+    pub scope: Option<Scope>,
+    pub unseen: usize,
+    pub demotions: u32,
+}

@@ -1,0 +1,72 @@
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Assessment, Blob, Crash, Dependency, DeviceFacts, DeviceId, Ending, Fragment, Held, Import, Mse, Note, Page,
+    PageId, Plan, Settings, Stage, State, StateId, Step,
+};
+
+/// One line of the journal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// Counts from 1.
+    pub seq: u64,
+    /// Milliseconds since 1970, UTC.
+    pub time: u64,
+    /// The device in use, which also gives the app's version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<DeviceId>,
+    pub record: Record,
+}
+
+/// A fact or a conclusion. It names only what earlier records made.
+///
+/// A page, fragment, MSE, plan, dependency, crash or held action with an id in use replaces the earlier one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Record {
+    /// A run starts or resumes.
+    Run(Settings),
+    Device(DeviceFacts),
+    Import(Import),
+    Stage {
+        stage: Stage,
+        iteration: u32,
+    },
+    Page(Page),
+    State(Box<State>),
+    /// These states belong to another page after all.
+    Regroup {
+        states: Vec<StateId>,
+        page: PageId,
+    },
+    Picture {
+        state: StateId,
+        picture: Blob,
+    },
+    /// Widgets at this location whose keys start like this change with no action.
+    Noise {
+        location: String,
+        stem: String,
+    },
+    Step(Step),
+    /// Inputs that were sent, but whose result was never seen.
+    Spent {
+        events: u32,
+    },
+    Crash(Crash),
+    Held(Held),
+    Fragment(Fragment),
+    Mse(Mse),
+    Summary {
+        page: PageId,
+        text: String,
+    },
+    Assessment(Assessment),
+    Note(Note),
+    Plan(Plan),
+    Dependency(Dependency),
+    End {
+        why: Ending,
+        detail: String,
+    },
+}

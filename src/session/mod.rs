@@ -1,0 +1,10 @@
+//! A session on disk: `session.json`, `journal.jsonl` and `blobs/`. `docs/session-format.md` specifies it.
+
+mod blobs;
+mod error;
+mod journal;
+mod store;
+
+pub use blobs::Blobs;
+pub use error::SessionError;
+pub use store::{FORMAT, Header, Session, Writer, is_session};

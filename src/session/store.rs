@@ -1,0 +1,183 @@
+//! Opens, creates and writes sessions.
+
+use std::fs::{self, File, OpenOptions, TryLockError};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use super::blobs::{PARTIAL, write_whole};
+use super::error::{reading, writing};
+use super::{Blobs, SessionError, journal};
+use crate::model::{DeviceId, Entry, Knowledge, Record, Settings};
+use crate::screen::text::decode;
+
+/// The newest session format that this build reads, and the one that it writes.
+pub const FORMAT: u64 = 1;
+
+const HEADER: &str = "session.json";
+const JOURNAL: &str = "journal.jsonl";
+const LOCK: &str = "lock";
+const MAX_HEADER: u64 = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    pub format: u64,
+    /// A package name.
+    pub target: String,
+    /// Those of the first run; the journal has each run's own.
+    pub settings: Option<Settings>,
+}
+
+/// A session as it stood when it was read.
+#[derive(Debug)]
+pub struct Session {
+    pub folder: PathBuf,
+    pub header: Header,
+    pub knowledge: Knowledge,
+    pub blobs: Blobs,
+}
+
+pub fn is_session(folder: &Path) -> bool {
+    folder.join(HEADER).exists()
+}
+
+impl Session {
+    /// Takes no lock and writes nothing, so it works on a running or read-only session.
+    pub fn open(folder: &Path) -> Result<Self, SessionError> {
+        Ok(Self::read(folder)?.0)
+    }
+
+    fn read(folder: &Path) -> Result<(Self, u64), SessionError> {
+        let header = read_header(folder)?;
+        let mut knowledge = Knowledge::default();
+        let length = journal::read(&folder.join(JOURNAL), |entry| knowledge.apply(entry).map_err(|it| it.to_string()))?;
+        Ok((Self { folder: folder.to_owned(), header, knowledge, blobs: Blobs::of(folder) }, length))
+    }
+
+    /// Reads the entries again, up to the last that was there when the session was opened.
+    pub fn entries(&self) -> Result<Vec<Entry>, SessionError> {
+        let mut entries = Vec::new();
+        journal::read(&self.folder.join(JOURNAL), |entry| {
+            entries.extend((entry.seq <= self.knowledge.seq).then_some(entry));
+            Ok(())
+        })?;
+        Ok(entries)
+    }
+}
+
+fn read_header(folder: &Path) -> Result<Header, SessionError> {
+    let path = folder.join(HEADER);
+    if !is_session(folder) {
+        fs::metadata(folder).map_err(reading(folder))?;
+        return Err(SessionError::Missing(folder.to_owned()));
+    }
+    let mut bytes = Vec::new();
+    File::open(&path).and_then(|file| file.take(MAX_HEADER).read_to_end(&mut bytes)).map_err(reading(&path))?;
+    let damaged = |error: serde_json::Error| SessionError::Damaged { path: path.clone(), cause: error.to_string() };
+    // The version comes first: a newer header may have any shape.
+    let json: serde_json::Value = serde_json::from_str(&decode(&bytes)).map_err(damaged)?;
+    match json.get("format").and_then(serde_json::Value::as_u64) {
+        Some(found) if found > FORMAT => Err(SessionError::Newer { path: folder.to_owned(), found }),
+        _ => serde_json::from_value(json).map_err(damaged),
+    }
+}
+
+/// The one writer of a session. The operating system frees its lock when the process ends, however it ends.
+#[derive(Debug)]
+pub struct Writer {
+    pub session: Session,
+    /// Stamped on each entry.
+    pub device: Option<DeviceId>,
+    journal: File,
+    _lock: File,
+}
+
+impl Writer {
+    /// Fails as [`Writer::create`] would, but touches nothing.
+    pub fn check_free(folder: &Path) -> Result<(), SessionError> {
+        if is_session(folder) {
+            return Err(SessionError::Exists(folder.to_owned()));
+        }
+        if !folder.exists() {
+            return Ok(());
+        }
+        // A run that was killed before it wrote its header leaves these.
+        let is_leftover = |file: &fs::DirEntry| {
+            let empty = file.metadata().is_ok_and(|metadata| metadata.len() == 0);
+            file.file_name() == PARTIAL || (empty && [LOCK, JOURNAL].iter().any(|name| file.file_name() == *name))
+        };
+        let mut files = fs::read_dir(folder).map_err(writing(folder))?.flatten();
+        if files.all(|file| is_leftover(&file)) { Ok(()) } else { Err(SessionError::Occupied(folder.to_owned())) }
+    }
+
+    pub fn create(folder: &Path, target: &str, settings: Option<Settings>) -> Result<Self, SessionError> {
+        Self::check_free(folder)?;
+        fs::create_dir_all(folder).map_err(writing(folder))?;
+        let lock = lock(folder)?;
+        Self::check_free(folder)?;
+        let path = folder.join(JOURNAL);
+        File::create(&path).map_err(writing(&path))?;
+        let header = Header { format: FORMAT, target: target.to_owned(), settings };
+        let json = serde_json::to_string_pretty(&header).map_err(std::io::Error::from).map_err(writing(folder))?;
+        write_whole(&folder.join(HEADER), (json + "\n").as_bytes())?;
+        Self::under(lock, folder)
+    }
+
+    pub fn resume(folder: &Path) -> Result<Self, SessionError> {
+        read_header(folder)?;
+        Self::under(lock(folder)?, folder)
+    }
+
+    fn under(lock: File, folder: &Path) -> Result<Self, SessionError> {
+        let (session, length) = Session::read(folder)?;
+        let path = folder.join(JOURNAL);
+        let open = || -> std::io::Result<File> {
+            let mut journal = OpenOptions::new().read(true).write(true).open(&path)?;
+            journal.set_len(length)?;
+            let mut last = [b'\n'];
+            if length > 0 {
+                journal.seek(SeekFrom::End(-1))?;
+                journal.read_exact(&mut last)?;
+            }
+            if last != [b'\n'] {
+                journal.write_all(b"\n")?;
+            }
+            Ok(journal)
+        };
+        Ok(Self { journal: open().map_err(writing(&path))?, session, device: None, _lock: lock })
+    }
+
+    /// Folds a record in and appends it, stamped with the time now.
+    pub fn append(&mut self, record: Record) -> Result<Entry, SessionError> {
+        let time = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64);
+        self.append_entry(Entry { seq: self.session.knowledge.seq + 1, time, device: self.device, record })
+    }
+
+    pub fn append_entry(&mut self, entry: Entry) -> Result<Entry, SessionError> {
+        let path = self.session.folder.join(JOURNAL);
+        let mut line = serde_json::to_vec(&entry).map_err(std::io::Error::from).map_err(writing(&path))?;
+        line.push(b'\n');
+        // Checked before it is written, so that no fault of ours can make a journal unreadable.
+        let refused = |cause| writing(&path)(std::io::Error::other(format!("a record was refused, as {cause}")));
+        self.session.knowledge.apply(entry.clone()).map_err(refused)?;
+        self.journal.write_all(&line).map_err(writing(&path))?;
+        Ok(entry)
+    }
+
+    /// Makes the journal outlive a power cut.
+    pub fn sync(&self) -> Result<(), SessionError> {
+        self.journal.sync_data().map_err(writing(&self.session.folder))
+    }
+}
+
+fn lock(folder: &Path) -> Result<File, SessionError> {
+    let path = folder.join(LOCK);
+    let file = OpenOptions::new().create(true).truncate(false).write(true).open(&path).map_err(writing(&path))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(SessionError::Locked(folder.to_owned())),
+        Err(TryLockError::Error(error)) => Err(writing(&path)(error)),
+    }
+}
