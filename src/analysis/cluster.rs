@@ -1,0 +1,201 @@
+//! Which page a new state belongs to.
+
+use std::collections::HashMap;
+
+use super::identity::digest;
+use crate::model::{Knowledge, Page, PageId, State, StateId};
+use crate::screen::selector::dice;
+use crate::screen::text::mask_numbers;
+use crate::screen::{Action, Role, Screen, Verb, Widget};
+
+/// Dice similarity of structure at which two screens are laid out alike.
+const ALIKE: f64 = 0.8;
+/// With the same heading, a page may gain a list or a banner.
+const RELATED: f64 = 0.6;
+/// A page is compared by this many of its first states and of its last.
+const SAMPLES: usize = 3;
+
+/// The action that led to a screen.
+#[derive(Clone, Copy)]
+pub struct Arrival<'a> {
+    pub from: StateId,
+    pub action: &'a Action,
+}
+
+impl Arrival<'_> {
+    fn widget<'k>(&self, knowledge: &'k Knowledge) -> Option<&'k Widget> {
+        self.action.widget.map(|index| &knowledge.screen(self.from).widgets[index])
+    }
+
+    /// Scrolling, typing and ticking do not lead to another page.
+    fn stays(&self, knowledge: &Knowledge) -> bool {
+        let ticks = self.widget(knowledge).is_some_and(|widget| matches!(widget.role, Role::Switch | Role::Radio));
+        ticks || matches!(self.action.verb, Verb::ScrollDown | Verb::ScrollUp | Verb::Input)
+    }
+}
+
+/// Pages by what states of one page always share.
+#[derive(Default)]
+pub struct Clusters {
+    partitions: HashMap<(String, bool), Vec<PageId>>,
+    known: usize,
+}
+
+impl Clusters {
+    pub fn find(
+        &mut self,
+        knowledge: &Knowledge,
+        location: &str,
+        screen: &Screen,
+        arrival: Option<Arrival>,
+    ) -> Option<PageId> {
+        for page in knowledge.pages.iter().skip(self.known) {
+            self.partitions.entry((page.location.clone(), page.overlay)).or_default().push(page.id);
+        }
+        self.known = knowledge.pages.len();
+        let before = arrival.map(|arrival| &knowledge.states[arrival.from]);
+        let before = before.filter(|before| before.location == location && before.screen.overlay == screen.overlay);
+        let mut left = None;
+        if let Some((arrival, before)) = arrival.zip(before) {
+            let kept = dice(&keys(&before.screen), &keys(screen));
+            let alike = sorted_dice(&before.screen.structure, &screen.structure) >= RELATED;
+            if before.page.is_some()
+                && arrival.stays(knowledge)
+                && (kept >= 0.5 || (alike && arrival.action.verb.is_scroll()))
+            {
+                return before.page;
+            }
+            // A row that replaces the whole screen leads somewhere, even under the same heading.
+            let from_row = arrival.action.verb == Verb::Tap && arrival.widget(knowledge).is_some_and(|row| row.in_list);
+            left = before.page.filter(|_| from_row && kept < 0.3 && before.screen.title == screen.title);
+        }
+        let pages = self.partitions.get(&(location.to_owned(), screen.overlay))?;
+        let mut best: Option<(f64, PageId)> = None;
+        for page in pages.iter().filter(|page| Some(**page) != left) {
+            let states = &knowledge.graph[*page].states;
+            let samples = states.iter().take(SAMPLES).chain(states.iter().skip(SAMPLES).rev().take(SAMPLES));
+            for score in samples.filter_map(|state| likeness(knowledge.screen(*state), screen)) {
+                best = best.filter(|(top, _)| *top >= score).or(Some((score, *page)));
+            }
+        }
+        best.map(|(_, page)| page)
+    }
+}
+
+/// None when the two are different pages.
+fn likeness(known: &Screen, new: &Screen) -> Option<f64> {
+    // A dialog or a page may open another tab of its own, but a tab bar that comes or goes says nothing.
+    if known.tab != new.tab
+        && mask_numbers(&known.tab) != mask_numbers(&new.tab)
+        && !known.tab.is_empty()
+        && !new.tab.is_empty()
+    {
+        return None;
+    }
+    let structure = sorted_dice(&known.structure, &new.structure);
+    let same_title = known.title == new.title || mask_numbers(&known.title) == mask_numbers(&new.title);
+    if !same_title && structure < ALIKE {
+        return None;
+    }
+    let content = dice(&keys(known), &keys(new));
+    let (ours, theirs) = (fixtures(known), fixtures(new));
+    let same_fields = || known.with_role(Role::Input).count() == new.with_role(Role::Input).count();
+    let same = match (same_title, new.overlay) {
+        (true, true) if new.title.is_empty() => content >= 0.5,
+        (true, true) => structure >= ALIKE || content >= 0.5,
+        (true, false) if new.title.is_empty() => {
+            // With no ids, every screen has the same structure.
+            let telling = new.widgets.iter().any(|widget| !widget.id.is_empty());
+            content >= 0.6 || (telling && structure >= ALIKE && dice(&ours, &theirs) >= 0.5)
+        }
+        (true, false) => structure >= RELATED || content >= 0.5,
+        // The same sheet of actions for another item.
+        (false, true) => known.with_role(Role::Button).count() >= 3 && content >= ALIKE && same_fields(),
+        // The same page for another item. Sibling lists and settings pages share no fixed control.
+        (false, false) => !ours.is_empty() && same_fields() && (dice(&ours, &theirs) >= 0.6 || same_ids(known, new)),
+    };
+    same.then_some(structure + content + if same_title { 2.0 } else { 0.0 })
+}
+
+/// The keys of what can be used, or of the texts when nothing can.
+fn keys(screen: &Screen) -> Vec<&str> {
+    let usable = |widget: &&Widget| widget.role.is_interactive() && !widget.fleeting && widget.role != Role::List;
+    let only_ways_out = screen.widgets.iter().filter(usable).count() <= 2 && screen.overlay;
+    screen
+        .widgets
+        .iter()
+        .filter(|widget| only_ways_out || usable(widget))
+        .take(200)
+        .map(|widget| widget.key.as_str())
+        .collect()
+}
+
+fn is_fixture(widget: &Widget) -> bool {
+    let control = matches!(widget.role, Role::Button | Role::Switch | Role::Input | Role::Radio);
+    control
+        && !widget.in_bar
+        && !widget.up
+        && !widget.fleeting
+        && (widget.group.is_none() || widget.role == Role::Radio)
+}
+
+/// The labels of the controls that are part of the page, and not of its toolbar or its rows.
+fn fixtures(screen: &Screen) -> Vec<String> {
+    screen
+        .widgets
+        .iter()
+        .filter(|widget| is_fixture(widget))
+        .take(200)
+        .map(|widget| mask_numbers(&widget.label))
+        .collect()
+}
+
+/// Buttons that flip their labels keep their ids.
+fn same_ids(known: &Screen, new: &Screen) -> bool {
+    fn ids(screen: &Screen) -> Option<Vec<&str>> {
+        let fixed = screen.widgets.iter().filter(|widget| is_fixture(widget));
+        fixed
+            .map(|widget| (widget.role == Role::Button && !widget.id.is_empty()).then_some(widget.id.as_str()))
+            .collect()
+    }
+    known.structure == new.structure && ids(known).is_some_and(|ours| Some(ours) == ids(new))
+}
+
+pub fn sorted_dice(a: &[u32], b: &[u32]) -> f64 {
+    let shared = a.iter().filter(|item| b.binary_search(item).is_ok()).count();
+    (2 * shared) as f64 / (a.len() + b.len()).max(1) as f64
+}
+
+/// An untitled dialog of choices takes the name of the row that opened it: two of them may offer the same options.
+pub fn name_choices(knowledge: &Knowledge, screen: &mut Screen, arrival: Option<Arrival>) {
+    let untitled = screen.overlay && screen.title.is_empty() && screen.with_role(Role::Radio).next().is_some();
+    let Some(arrival) = arrival.filter(|_| untitled) else { return };
+    let before = knowledge.screen(arrival.from);
+    match arrival.widget(knowledge) {
+        _ if before.overlay && arrival.stays(knowledge) => screen.title = before.title.clone(),
+        Some(opener) if opener.role == Role::Button => screen.title = opener.label.clone(),
+        _ => {}
+    }
+}
+
+pub fn new_page(knowledge: &Knowledge, location: &str, screen: &Screen, arrival: Option<Arrival>) -> Page {
+    let opener = arrival.and_then(|arrival| arrival.widget(knowledge)).filter(|opener| opener.role == Role::Button);
+    let opener = opener.filter(|opener| !super::cues::is_way_back(opener)).map_or("", |opener| opener.label.as_str());
+    let activity = location.rsplit(['.', '/']).next().unwrap_or_default();
+    let activity = activity.strip_suffix("Activity").filter(|name| !name.is_empty()).unwrap_or(activity);
+    let host = arrival.map(|arrival| &knowledge.states[arrival.from]).and_then(|from: &State| from.page);
+    let menu = host.filter(|_| screen.overlay).map(|host| match opener {
+        "" => format!("{} dialog", knowledge.pages[host].title),
+        opener => format!("{opener} ({})", knowledge.pages[host].title),
+    });
+    let names = [screen.title.as_str(), &screen.tab, menu.as_deref().unwrap_or_default(), activity, opener, "Untitled"];
+    let mut title = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default().to_owned();
+    // Tabs under one heading are told apart by their own.
+    let last_tab = screen.tab.rsplit(" / ").find(|tab| !title.contains(tab));
+    if let Some(tab) = last_tab.filter(|_| knowledge.pages.iter().any(|page| page.title == title)) {
+        title = format!("{title} › {tab}");
+    }
+    let kind = if screen.overlay { "overlay" } else { "" };
+    let key = digest([location, kind, &mask_numbers(&title), &mask_numbers(&screen.tab)]);
+    Page { id: knowledge.pages.next_id(), key, title, location: location.to_owned(), overlay: screen.overlay }
+}

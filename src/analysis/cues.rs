@@ -1,0 +1,47 @@
+//! What a widget's words say that it does.
+
+use super::vocabulary::Sense;
+use crate::screen::{Role, Screen, Widget};
+
+/// Up, Cancel and the like, which do what Back does.
+pub fn is_way_back(widget: &Widget) -> bool {
+    widget.role == Role::Button && (widget.up || Sense::Cancel.is_all(&widget.label))
+}
+
+/// `button1` is the positive button of Android's own dialogs, in every language.
+pub fn is_confirm(widget: &Widget) -> bool {
+    let says_so = widget.id == "button1" || Sense::Confirm.leads(&widget.label);
+    widget.role == Role::Button && widget.group.is_none() && says_so && !is_way_back(widget)
+}
+
+/// The button that accepts a dialog or a form.
+pub fn confirm_button(screen: &Screen) -> Option<usize> {
+    screen.widgets.iter().rposition(|widget| is_confirm(widget) && !widget.fleeting && !widget.disabled)
+}
+
+/// The words that say what pressing it does: its own, and for the OK of a question, the question's.
+pub fn meaning(screen: &Screen, widget: &Widget) -> String {
+    let answers = widget.id == "button1" || Sense::Confirm.is_all(&widget.label);
+    if !(screen.overlay && answers) || screen.with_role(Role::Radio).next().is_some() {
+        return widget.label.clone();
+    }
+    let question = screen.with_role(Role::Text).take(3).map(|text| text.label.as_str());
+    question.chain([widget.label.as_str()]).collect::<Vec<_>>().join(" ")
+}
+
+/// Clear, Remove, Log out.
+pub fn takes_away(screen: &Screen, widget: &Widget) -> bool {
+    let meaning = meaning(screen, widget);
+    widget.role == Role::Button && Sense::Removal.within(&meaning) && !Sense::Harmless.within(&meaning)
+}
+
+/// A field's error, or a message that turns the action down.
+pub fn refusal(screen: &Screen) -> Option<&Widget> {
+    screen.with_role(Role::Message).find(|message| !message.fleeting || Sense::Refusal.within(&message.label))
+}
+
+/// A text that says that there is nothing to show.
+pub fn empty_notice(screen: &Screen) -> Option<&Widget> {
+    let says_so = |text: &&Widget| text.id.contains("empty") || Sense::Emptiness.within(&text.label);
+    screen.with_role(Role::Text).filter(|text| text.label != screen.title).find(says_so)
+}

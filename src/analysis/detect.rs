@@ -1,0 +1,249 @@
+//! Spots mutable state elements in what a step did and showed.
+
+use super::controls::{self, Controls, has_rows, is_one_way};
+use super::cues;
+use super::trail::{Mark, Place, Trail};
+use super::vocabulary::Sense;
+use crate::model::{Knowledge, Mse, MseKind, MseValue, StateId, Step, WidgetRef};
+use crate::screen::selector::Diff;
+use crate::screen::{Role, Screen, Verb, Widget};
+
+/// More ticks than this on one page are a list of items to pick from, not settings.
+const MAX_PER_PAGE: usize = 48;
+/// Values are kept as bits of a word.
+pub const MAX_VALUES: usize = 32;
+
+pub struct Detector<'a> {
+    pub knowledge: &'a Knowledge,
+    pub trail: &'a Trail,
+    pub controls: &'a Controls,
+}
+
+fn value(name: &str, seen: bool, setter: Option<WidgetRef>) -> MseValue {
+    MseValue { name: name.to_owned(), seen, setter, sign: None }
+}
+
+impl Detector<'_> {
+    /// One new or changed MSE. Record it and ask again, until there is none.
+    pub fn next(&self, step: &Step) -> Option<Mse> {
+        let mark = self.trail.mark(step.id);
+        let on_sight = |state: StateId, place: Option<Place>, opener| {
+            let place = place.filter(|place| self.controls.on_page(place.page).len() < MAX_PER_PAGE)?;
+            self.switch(state, place).or_else(|| self.radio(state, place, opener))
+        };
+        let opener = Some(step).filter(|_| mark.from != mark.to && !mark.returned);
+        step.from
+            .and_then(|from| on_sight(from, mark.from, None))
+            .or_else(|| on_sight(step.to, mark.to, opener))
+            .or_else(|| self.used(step, mark))
+            .or_else(|| self.flipped(step, mark.to?))
+            .or_else(|| self.container(step, mark.to?))
+    }
+
+    fn create(&self, kind: MseKind, label: &str, at: WidgetRef, values: Vec<MseValue>) -> Mse {
+        let label = if label.is_empty() { format!("unlabelled {kind}") } else { label.to_owned() };
+        Mse { id: self.knowledge.mses.next_id(), kind, label, at, values, trigger: Vec::new() }
+    }
+
+    fn two_way(&self, at: WidgetRef) -> Mse {
+        let widget = self.knowledge.widget(at);
+        let [now, other] = if widget.on { ["on", "off"] } else { ["off", "on"] };
+        self.create(MseKind::Switch, &widget.label, at, vec![value(now, true, Some(at)), value(other, false, Some(at))])
+    }
+
+    fn switch(&self, state: StateId, place: Place) -> Option<Mse> {
+        let is_new =
+            |widget: &Widget| widget.role == Role::Switch && self.controls.set_by(place.page, &widget.key).is_empty();
+        // A row cut by the edge of its list shows the switch without the label.
+        let is_whole = |widget: &Widget| !widget.in_list || widget.label_node.is_some() || self.trail.at_top(state);
+        let widget =
+            self.knowledge.screen(state).widgets.iter().position(|widget| is_new(widget) && is_whole(widget))?;
+        Some(self.two_way(WidgetRef { state, widget }))
+    }
+
+    fn radio(&self, state: StateId, place: Place, opener: Option<&Step>) -> Option<Mse> {
+        let screen = self.knowledge.screen(state);
+        let owner = |option: &Widget| self.controls.set_by(place.page, &option.key).first().copied();
+        let options =
+            || screen.widgets.iter().enumerate().filter(|(_, it)| it.role == Role::Radio && it.label_node.is_some());
+        options().filter(|(_, option)| owner(option).is_none()).find_map(|(index, option)| {
+            let siblings = || options().filter(|(_, other)| other.group == option.group);
+            let as_value =
+                |(widget, option): (usize, &Widget)| value(&option.label, option.on, Some(WidgetRef { state, widget }));
+            if let Some(known) = siblings().find_map(|(_, other)| owner(other)) {
+                let mut mse = self.knowledge.mses[known].clone();
+                mse.values.push(as_value((index, option)));
+                return Some(mse).filter(|mse| mse.values.len() <= MAX_VALUES);
+            }
+            let mut values: Vec<MseValue> = siblings().take(MAX_VALUES - 1).map(as_value).collect();
+            values.sort_by_key(|value| !value.seen);
+            if !values[0].seen {
+                values.insert(0, value("none", true, None));
+            }
+            let row = opener.and_then(|step| self.knowledge.target_of(step));
+            let row = row.filter(|row| screen.overlay && self.knowledge.page_of(row.state).is_some());
+            let row = row.filter(|row| {
+                !self.knowledge.screen(row.state).overlay && self.knowledge.widget(*row).role == Role::Button
+            });
+            let names = [row.map_or("", |row| &self.knowledge.widget(row).label), &option.context, &screen.title];
+            let label = names.into_iter().find(|name| !name.is_empty()).unwrap_or(self.knowledge.place_name(state));
+            Some(self.create(MseKind::Radio, label, row.unwrap_or(WidgetRef { state, widget: index }), values))
+        })
+    }
+
+    /// What the step's own widget turns out to be.
+    fn used(&self, step: &Step, mark: Mark) -> Option<Mse> {
+        let (at, place) = (self.knowledge.target_of(step)?, mark.from?);
+        let widget = self.knowledge.widget(at);
+        if step.crash.is_some() || self.controls.find(self.knowledge, self.trail, place, &widget.key).is_some() {
+            return None;
+        }
+        let mut mse = match (step.action.verb, widget.role) {
+            (Verb::Tap, Role::Switch) => self.two_way(at),
+            (Verb::Input, Role::Input) => {
+                let first = self.knowledge.graph[place.page].candidates.get(&widget.key)?.first;
+                let first = if self.trail.place_of(first.state) == Some(place) { first } else { at };
+                let values = vec![value("empty", true, Some(at)), value("filled", false, Some(at))];
+                self.create(MseKind::Input, self.knowledge.label(at), first, values)
+            }
+            (Verb::Tap, Role::Button) if !widget.fleeting && !widget.disabled => self.pressed(step, mark, at)?,
+            _ => return None,
+        };
+        mse.trigger = vec![step.id];
+        Some(mse)
+    }
+
+    fn pressed(&self, step: &Step, mark: Mark, at: WidgetRef) -> Option<Mse> {
+        let knowledge = self.knowledge;
+        let (before, after) = (knowledge.screen(at.state), knowledge.screen(step.to));
+        let widget = knowledge.widget(at);
+        let stayed = mark.from == mark.to;
+        if cues::is_way_back(widget) || cues::takes_away(before, widget) || cues::refusal(after).is_some() {
+            return None;
+        }
+        // The OK of a dialog of choices belongs to them.
+        let has_choices = before.widgets.iter().any(|other| matches!(other.role, Role::Radio | Role::Switch));
+        if before.overlay && has_choices && !mark.filled && cues::is_confirm(widget) {
+            return None;
+        }
+        let ends_here = mark.to.is_some() && (stayed || mark.returned);
+        let one_way = |kind, label: &str, names: [&str; 2]| {
+            self.create(kind, label, at, vec![value(names[0], true, None), value(names[1], false, Some(at))])
+        };
+        if let Some(revealed) = revealed(before, at.widget, after).filter(|_| stayed && !mark.filled) {
+            let mut values = vec![value("collapsed", true, Some(at)), value("expanded", false, Some(at))];
+            values[1].sign = Some(WidgetRef { state: step.to, widget: revealed });
+            return Some(self.create(MseKind::Expandable, &widget.label, at, values));
+        }
+        if mark.filled && mark.to.is_some() && (cues::is_confirm(widget) || (ends_here && widget.group.is_none())) {
+            return Some(one_way(MseKind::Form, &widget.label, ["unsent", "submitted"]));
+        }
+        let did_something = step.to != at.state || !step.methods.is_empty();
+        let opens_page = mark.to.is_some_and(|to| !knowledge.pages[to.page].overlay)
+            && after.with_role(Role::Input).next().is_none();
+        let commits = opens_page && (widget.group.is_none() || before.overlay) && Sense::Commit.leads(&widget.label);
+        if !((ends_here && did_something) || commits) {
+            return None;
+        }
+        // A bare OK is known by what asked the question.
+        let opener = mark.opener.and_then(|opener| knowledge.target_of(&knowledge.steps[opener]));
+        let asker = opener.filter(|_| before.overlay && Sense::Confirm.is_all(&widget.label));
+        Some(one_way(MseKind::Button, &knowledge.widget(asker.unwrap_or(at)).label, ["off", "on"]))
+    }
+
+    /// A pressed button in whose place there now stands another: Subscribe became Unsubscribe.
+    fn flipped(&self, step: &Step, place: Place) -> Option<Mse> {
+        let knowledge = self.knowledge;
+        let now = knowledge.screen(step.to);
+        let pressed = self.controls.on_page(place.page).iter().map(|id| &knowledge.mses[*id]);
+        pressed.filter(|mse| mse.kind == MseKind::Button && is_one_way(mse)).find_map(|mse| {
+            let then = knowledge.screen(mse.at.state);
+            let old = knowledge.widget(mse.at);
+            let same_spot =
+                |new: &Widget| new.bounds.contains(old.bounds.centre()) || (old.group.is_none() && !old.id.is_empty());
+            let index = now.widgets.iter().position(|new| {
+                let is_new = then.position(&new.key).is_none() && self.controls.set_by(place.page, &new.key).is_empty();
+                new.role == Role::Button && new.id == old.id && new.context == old.context && same_spot(new) && is_new
+            })?;
+            let count = |screen: &Screen| screen.widgets.iter().filter(|it| it.label == old.label).count();
+            let others_stay =
+                then.widgets.iter().filter(|it| it.role == Role::Button && now.position(&it.key).is_none()).count()
+                    <= 2;
+            if count(now) >= count(then) || !others_stay || !controls::is_about(knowledge, self.trail, mse, place) {
+                return None;
+            }
+            let other = WidgetRef { state: step.to, widget: index };
+            let mut mse = mse.clone();
+            (mse.values[0].sign, mse.values[1].sign) = (Some(mse.at), Some(other));
+            mse.values[0].setter = Some(other);
+            Some(mse)
+        })
+    }
+
+    /// A list that has been seen both with rows and with none.
+    fn container(&self, step: &Step, place: Place) -> Option<Mse> {
+        let knowledge = self.knowledge;
+        let known = self.controls.on_page(place.page).iter().any(|id| knowledge.mses[*id].kind == MseKind::Container);
+        if known
+            || knowledge.pages[place.page].overlay
+            || !self.trail.at_top(step.to) && self.trail.mark(step.id).from == Some(place)
+        {
+            return None;
+        }
+        let first = knowledge.graph[place.page]
+            .states
+            .iter()
+            .copied()
+            .find(|state| self.trail.place_of(*state) == Some(place))?;
+        let (full, row) = [(step.to, first), (first, step.to)].into_iter().find_map(|(full, empty)| {
+            let bare = knowledge.screen(empty);
+            let is_bare = cues::empty_notice(bare).is_some() || !bare.widgets.iter().any(|widget| widget.in_list);
+            let is_row = |row: &Widget| {
+                row.in_list && row.role == Role::Button && row.group.is_some() && !has_rows(bare, row.group)
+            };
+            Some((full, knowledge.screen(full).widgets.iter().position(is_row).filter(|_| is_bare && !bare.busy)?))
+        })?;
+        let row = WidgetRef { state: full, widget: row };
+        let filler = self.filler(step, row).filter(|_| full == step.to);
+        let mut values = vec![
+            value("empty", true, None),
+            value("populated", true, filler.and_then(|step| knowledge.target_of(step))),
+        ];
+        values[1].sign = Some(row);
+        if full == first {
+            values.reverse();
+        }
+        let mut mse = self.create(MseKind::Container, &knowledge.pages[place.page].title, row, values);
+        mse.trigger.extend(filler.map(|step| step.id));
+        Some(mse)
+    }
+
+    /// The press that put this row in its list: the one just made, or the last on a page that names the row.
+    fn filler<'s>(&'s self, step: &'s Step, row: WidgetRef) -> Option<&'s Step> {
+        let knowledge = self.knowledge;
+        let label = &knowledge.widget(row).label;
+        knowledge.steps.iter().rev().take(500).find(|earlier| {
+            let Some((page, action)) = knowledge.move_of(earlier) else { return false };
+            let mut owners = self.controls.set_by(page, &action.key).iter();
+            let names_row =
+                |from| knowledge.screen(from).widgets.iter().any(|it| it.label == *label || it.detail == *label);
+            owners.any(|id| matches!(knowledge.mses[*id].kind, MseKind::Button | MseKind::Form))
+                && (earlier.id == step.id || earlier.from.is_some_and(names_row))
+        })
+    }
+}
+
+/// The first widget that a header unfolded beneath itself.
+fn revealed(before: &Screen, header: usize, after: &Screen) -> Option<usize> {
+    let old = &before.widgets[header];
+    let at = after
+        .position(&old.key)
+        .or_else(|| after.widgets.get(header).filter(|new| new.id == old.id).map(|_| header))?;
+    let new = &after.widgets[at];
+    let says_so = [old, new].iter().any(|it| Sense::Expand.within(&format!("{} {} {}", it.label, it.detail, it.id)));
+    let diff = Diff::between(before, after);
+    let first = diff.added.iter().copied().find(|added| *added > at && !after.widgets[*added].fleeting)?;
+    let unfolds = first == at + 1 && new.key == old.key && diff.removed.iter().all(|gone| *gone > header + 1);
+    let is_header = old.bounds.width() * 4 > before.bounds.width() * 3 && !Sense::Commit.leads(&old.label);
+    (says_so || (unfolds && is_header && after.with_role(Role::Message).next().is_none())).then_some(first)
+}

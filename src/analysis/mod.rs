@@ -1,0 +1,46 @@
+//! Conclusions drawn from knowledge: pages, routes, MSEs, fragments and explanations. No I/O.
+
+pub mod cluster;
+pub mod controls;
+pub mod cues;
+pub mod detect;
+pub mod fragments;
+pub mod identity;
+pub mod routes;
+pub mod sight;
+pub mod trail;
+pub mod values;
+pub mod vocabulary;
+
+use crate::model::{Knowledge, MseKind, Step};
+use crate::screen::Verb;
+
+/// What follows from the journal without being in it. It is rebuilt when a session is resumed.
+#[derive(Default)]
+pub struct Insight {
+    pub trail: trail::Trail,
+    pub controls: controls::Controls,
+    pub values: values::Values,
+}
+
+impl Insight {
+    pub fn of(knowledge: &Knowledge) -> Self {
+        let mut insight = Self::default();
+        for mse in knowledge.mses.iter() {
+            insight.controls.add(knowledge, mse);
+        }
+        for step in knowledge.steps.iter() {
+            insight.trail.add(knowledge, step);
+            insight.values.add(knowledge, &insight.trail, &insight.controls, step);
+        }
+        insight
+    }
+
+    /// Whether the step used an MSE that is more than a fold in its page.
+    pub fn mutates(&self, knowledge: &Knowledge, step: &Step) -> bool {
+        let used = knowledge.move_of(step).filter(|(_, action)| matches!(action.verb, Verb::Tap | Verb::Input));
+        used.is_some_and(|(page, action)| {
+            self.controls.set_by(page, &action.key).iter().any(|mse| knowledge.mses[*mse].kind != MseKind::Expandable)
+        })
+    }
+}

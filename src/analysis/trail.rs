@@ -1,0 +1,222 @@
+//! Where each step was: the page with its subject, the back stack, the process, and how far lists were scrolled.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use crate::model::{Id, Knowledge, Mse, PageId, StateId, Step, StepId, WidgetRef};
+use crate::screen::{Role, Screen, Verb, short_hash};
+
+/// A page as shown for one item: the page of a channel has a place for each channel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    pub page: PageId,
+    /// A hash of the heading, or for a dialog, of the place beneath it.
+    pub subject: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Mark {
+    pub from: Option<Place>,
+    pub to: Option<Place>,
+    /// It led back to where the page was opened from, so it may lead elsewhere another time.
+    pub returned: bool,
+    /// The step that opened the page that this step was taken on.
+    pub opener: Option<StepId>,
+    /// A field on that page had been typed into since.
+    pub filled: bool,
+    /// Counts the app's starts.
+    pub process: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    place: Place,
+    opener: StepId,
+    filled: bool,
+}
+
+/// The last row in view of a list that may go on.
+#[derive(Clone, Copy, Debug)]
+pub struct Fold {
+    pub row: WidgetRef,
+    pub scrolled: bool,
+}
+
+#[derive(Default)]
+pub struct Trail {
+    stack: Vec<Frame>,
+    marks: Vec<Mark>,
+    places: HashMap<StateId, Place>,
+    tops: HashSet<StateId>,
+    ends: HashSet<StateId>,
+    folds: HashMap<PageId, BTreeMap<String, Fold>>,
+    process: u32,
+    last: Option<StateId>,
+    start: Option<Place>,
+}
+
+impl Trail {
+    pub fn add(&mut self, knowledge: &Knowledge, step: &Step) {
+        let verb = step.action.verb;
+        if matches!(verb, Verb::Restart | Verb::Wipe) {
+            self.stack.clear();
+            self.process += 1;
+        } else if let Some(from) = step.from.filter(|from| Some(*from) != self.last) {
+            // A recording lacks some steps.
+            self.enter(knowledge, from, step.id, false);
+        }
+        let before =
+            self.stack.last().copied().filter(|_| step.from.is_some_and(|from| knowledge.page_of(from).is_some()));
+        let mut mark = Mark {
+            from: before.map(|frame| frame.place),
+            opener: before.map(|frame| frame.opener),
+            filled: before.is_some_and(|frame| frame.filled),
+            process: self.process,
+            ..Mark::default()
+        };
+        let role = knowledge.target_of(step).map(|at| knowledge.widget(at).role);
+        let same_page = mark.from.is_some_and(|from| Some(from.page) == knowledge.page_of(step.to));
+        let in_place =
+            same_page && (verb.is_scroll() || matches!(role, Some(Role::Input | Role::Switch | Role::Radio)));
+        if step.crash.is_some() {
+            self.stack.clear();
+            self.process += 1;
+        }
+        if !in_place || self.stack.is_empty() {
+            mark.returned = self.enter(knowledge, step.to, step.id, role == Some(Role::Tab));
+        }
+        if let Some(top) = self.stack.last_mut().filter(|_| knowledge.page_of(step.to).is_some()) {
+            top.filled |= verb == Verb::Input && same_page;
+            mark.to = Some(top.place);
+            self.places.entry(step.to).or_insert(top.place);
+        }
+        let opened = mark.to.filter(|to| !knowledge.pages[to.page].overlay);
+        if opened.is_some()
+            && (self.start.is_none() || (self.stack.len() == 1 && matches!(verb, Verb::Restart | Verb::Wipe)))
+        {
+            self.start = opened;
+        }
+        self.note_scrolling(knowledge, step, mark);
+        self.marks.push(mark);
+        self.last = Some(step.to);
+    }
+
+    /// Moves the stack to a state, and tells whether that was a return.
+    fn enter(&mut self, knowledge: &Knowledge, state: StateId, step: StepId, by_tab: bool) -> bool {
+        let Some(page) = knowledge.page_of(state) else { return false };
+        let is_overlay = |frame: &Frame| knowledge.pages[frame.place.page].overlay;
+        let screen = knowledge.screen(state);
+        let host = self.stack.iter().rev().find(|frame| !is_overlay(frame)).map(|frame| frame.place);
+        let place = Self::place(page, screen, host);
+        self.places.entry(state).or_insert(place);
+        if let Some(depth) = self.stack.iter().rposition(|frame| frame.place == place) {
+            let closed = self.stack.split_off(depth + 1);
+            return !closed.is_empty() && !by_tab && closed.iter().filter(|frame| !is_overlay(frame)).count() <= 1;
+        }
+        // A menu closes when its item opens something, and a tab takes the place of the one before.
+        let sideways =
+            |frame: &Frame| by_tab && knowledge.pages[frame.place.page].location == knowledge.pages[page].location;
+        if self.stack.pop_if(|top| sideways(top)).is_none() {
+            let has_fields = |frame: &Frame| frame.filled && screen.overlay;
+            while self.stack.pop_if(|top| is_overlay(top) && !has_fields(top)).is_some() {}
+        }
+        self.stack.push(Frame { place, opener: step, filled: false });
+        false
+    }
+
+    fn place(page: PageId, screen: &Screen, host: Option<Place>) -> Place {
+        // "Queue (3)" is the queue still.
+        let heading = screen.title.split_once(" (").map_or(screen.title.as_str(), |(name, _)| name);
+        let subject = if screen.overlay { host.map_or(0, |host| host.subject) } else { short_hash([heading]) };
+        Place { page, subject }
+    }
+
+    /// The place that a step would lead to if it were taken from another.
+    pub fn destination(&self, knowledge: &Knowledge, step: StepId, from: Place) -> Option<Place> {
+        let to = self.mark(step).to?;
+        Some(if knowledge.pages[to.page].overlay { Place { subject: from.subject, ..to } } else { to })
+    }
+
+    fn note_scrolling(&mut self, knowledge: &Knowledge, step: &Step, mark: Mark) {
+        let verb = step.action.verb;
+        let stopped = step.at_end || step.from == Some(step.to);
+        let at_top = match verb {
+            Verb::ScrollUp => stopped,
+            Verb::ScrollDown => false,
+            _ if mark.from == mark.to => step.from.is_some_and(|from| self.tops.contains(&from)),
+            _ => !mark.returned && verb != Verb::Resume,
+        };
+        self.tops.extend(at_top.then_some(step.to));
+        let still_at_end = !verb.is_scroll()
+            && step.from.is_some_and(|from| {
+                self.ends.contains(&from)
+                    && last_row(knowledge, from).map(|it| it.0) == last_row(knowledge, step.to).map(|it| it.0)
+            });
+        self.ends.extend(((verb == Verb::ScrollDown && stopped) || still_at_end).then_some(step.to));
+        let scrolled_from = step.from.filter(|_| verb == Verb::ScrollDown);
+        for (state, scrolled) in
+            scrolled_from.map(|from| (from, true)).into_iter().chain([(step.to, self.ends.contains(&step.to))])
+        {
+            if let Some(((key, row), page)) = last_row(knowledge, state).zip(knowledge.page_of(state)) {
+                let folds = self.folds.entry(page).or_default();
+                folds.entry(key.to_owned()).or_insert(Fold { row, scrolled }).scrolled |= scrolled;
+            }
+        }
+    }
+
+    pub fn mark(&self, step: StepId) -> Mark {
+        self.marks[step.index()]
+    }
+
+    /// The place that the device is at. None outside the app.
+    pub fn here(&self) -> Option<Place> {
+        self.marks.last()?.to
+    }
+
+    /// Where the app last started.
+    pub fn start(&self) -> Option<Place> {
+        self.start
+    }
+
+    /// Whether a field has been typed into since this page was opened.
+    pub fn filled_here(&self) -> bool {
+        self.stack.last().is_some_and(|frame| frame.filled)
+    }
+
+    /// What Back is expected to lead through, from here down.
+    pub fn stack(&self) -> impl Iterator<Item = Place> {
+        self.stack.iter().rev().map(|frame| frame.place)
+    }
+
+    /// Where a state was first seen.
+    pub fn place_of(&self, state: StateId) -> Option<Place> {
+        self.places.get(&state).copied()
+    }
+
+    /// Where a widget of an MSE is used. A menu looks the same over every item, so the step that changed it knows best.
+    pub fn place_of_use(&self, knowledge: &Knowledge, mse: &Mse, widget: WidgetRef) -> Option<Place> {
+        let used = mse.trigger.last().and_then(|step| self.marks.get(step.index())?.from);
+        used.filter(|place| place.page == knowledge.page_at(widget.state)).or_else(|| self.place_of(widget.state))
+    }
+
+    pub fn at_top(&self, state: StateId) -> bool {
+        self.tops.contains(&state)
+    }
+
+    pub fn at_end(&self, state: StateId) -> bool {
+        self.ends.contains(&state)
+    }
+
+    pub fn folds(&self, page: PageId) -> impl Iterator<Item = Fold> {
+        self.folds.get(&page).into_iter().flat_map(|folds| folds.values().copied())
+    }
+}
+
+/// The last widget in view of a list that scrolls up and down.
+fn last_row(knowledge: &Knowledge, state: StateId) -> Option<(&str, WidgetRef)> {
+    let screen = knowledge.screen(state);
+    let list = &screen.widgets[screen.main_list()?];
+    let tall = list.bounds.height() * 3 > list.bounds.width();
+    let widget =
+        screen.widgets.iter().rposition(|widget| widget.in_list && !widget.key.contains('~')).filter(|_| tall)?;
+    Some((&screen.widgets[widget].key, WidgetRef { state, widget }))
+}
