@@ -26,6 +26,9 @@ pub mod screen;
 #[doc(hidden)]
 pub mod session;
 
+#[doc(hidden)]
+pub mod tui;
+
 /// Runs the `epiweave` command line. The first argument is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     drop(args);
