@@ -9,6 +9,9 @@ use std::process::ExitCode;
 pub mod adb;
 
 #[doc(hidden)]
+pub mod demo;
+
+#[doc(hidden)]
 pub mod analysis;
 
 #[doc(hidden)]

@@ -1,0 +1,33 @@
+//! Apps as data: their format, and the built-in ones. `docs/demo-phone.md` describes the format.
+
+mod condition;
+pub mod methods;
+mod spec;
+mod template;
+pub mod usage;
+mod validate;
+mod value;
+
+pub use condition::Condition;
+pub use spec::{App, Crash, Item, Kind, OtherApp, Page, Permission, Planted, Step, Toolkit, Window};
+pub use template::{Lookup, Name, Template};
+pub use value::{Value, Variables};
+
+const BUILT_IN: &[(&str, &str)] = &[("media", include_str!("../apps/media.toml"))];
+
+pub fn names() -> Vec<&'static str> {
+    BUILT_IN.iter().map(|(name, _)| *name).collect()
+}
+
+/// The data of the app with this name.
+pub fn source(name: &str) -> Option<String> {
+    BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| (*text).to_owned())
+}
+
+/// Reads and checks an app's data. The error names the page and the faulty name.
+pub fn parse(text: &str) -> Result<App, String> {
+    let mut app: App = toml::from_str(text).map_err(|error| error.to_string())?;
+    validate::check(&app)?;
+    methods::assign_names(&mut app);
+    Ok(app)
+}

@@ -1,0 +1,137 @@
+//! A simulated Android phone behind an adb server on loopback. `docs/demo-phone.md` describes it.
+
+mod app;
+mod clock;
+mod logbook;
+mod runtime;
+mod server;
+mod shell;
+mod system;
+mod truth;
+mod ui;
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use tokio_util::sync::CancellationToken;
+pub use truth::{Cause, Dependency, Effect, Link, Place, Truth};
+
+use self::runtime::Storage;
+use self::server::Server;
+use self::system::System;
+
+const SERIAL: &str = "demo-phone";
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// One of [`app_names`].
+    pub app: String,
+    /// 0 takes any free port.
+    pub port: u16,
+    /// Decides the noise. The same seed and commands give the same run.
+    pub seed: u64,
+    /// What [`Phone::data`] returned earlier. `None` is a fresh installation.
+    pub data: Option<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { app: "media".to_owned(), port: 0, seed: 0, data: None }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The demo phone has no app named {0:?}. Choose one of: {names}.", names = app_names().join(", "))]
+    UnknownApp(String),
+    #[error("The demo app's data file is wrong: {0}")]
+    InvalidApp(String),
+    #[error("The saved data does not fit the demo app: {0}. Use the app that saved it, or start a new session.")]
+    InvalidData(String),
+    #[error("The demo phone cannot listen on port {port}: {cause}. Choose another with --port, or 0 for any free one.")]
+    Port { port: u16, cause: io::Error },
+    #[error("The demo phone cannot start: {0}. Check the limits on threads and open files.")]
+    Start(#[from] io::Error),
+}
+
+pub fn app_names() -> Vec<&'static str> {
+    app::names()
+}
+
+/// A running phone, showing its launcher. It stops when dropped.
+pub struct Phone {
+    server: Arc<Server>,
+    address: SocketAddr,
+    package: String,
+    stop: CancellationToken,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Phone {
+    pub fn start(options: Options) -> Result<Self, Error> {
+        let source = app::source(&options.app).ok_or_else(|| Error::UnknownApp(options.app.clone()))?;
+        Self::start_with_app(&source, options)
+    }
+
+    /// Runs the app that this TOML text describes, in place of [`Options::app`].
+    pub fn start_with_app(source: &str, options: Options) -> Result<Self, Error> {
+        let Options { port, seed, data, .. } = options;
+        let app = app::parse(source).map_err(Error::InvalidApp)?;
+        let storage = match data {
+            Some(text) => Storage::restore(&app, &text).map_err(Error::InvalidData)?,
+            None => Storage::fresh(&app),
+        };
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| Error::Port { port, cause })?;
+        listener.set_nonblocking(true)?;
+        let (address, package) = (listener.local_addr()?, app.package.clone());
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+        let listener = {
+            let _context = runtime.enter();
+            tokio::net::TcpListener::from_std(listener)?
+        };
+        let server = Arc::new(Server::new(System::boot(app, storage, seed)));
+        let stop = CancellationToken::new();
+        let serving = stop.clone().run_until_cancelled_owned(server.clone().serve(listener));
+        let thread = std::thread::Builder::new().name("demo phone".to_owned()).spawn(move || {
+            runtime.block_on(serving);
+        })?;
+        Ok(Self { server, address, package, stop, thread: Some(thread) })
+    }
+
+    /// Where its adb server listens.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    pub fn serial(&self) -> &str {
+        SERIAL
+    }
+
+    pub fn package(&self) -> &str {
+        &self.package
+    }
+
+    /// The app's persistent data, for [`Options::data`].
+    pub fn data(&self) -> String {
+        let world = &self.server.system().world;
+        world.storage.save(&world.app)
+    }
+
+    /// For tests and benchmarks only.
+    pub fn truth(&self) -> Truth {
+        let world = &self.server.system().world;
+        Truth::of(&world.app, &world.tally)
+    }
+}
+
+impl Drop for Phone {
+    fn drop(&mut self) {
+        self.stop.cancel();
+        if let Some(thread) = self.thread.take() {
+            // A panic on that thread has already been printed.
+            thread.join().ok();
+        }
+    }
+}

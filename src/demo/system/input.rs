@@ -1,0 +1,111 @@
+//! Routes touches and keys to the window in front.
+
+use super::{Front, System};
+use crate::demo::runtime::{Edit, Press, Process};
+use crate::demo::ui::{KEYBOARD_TOP, Touch, View, system_windows};
+
+/// A finger that moves less than this many pixels is tapping.
+const TOUCH_SLOP: i32 = 16;
+const LONG_PRESS_MILLISECONDS: u32 = 400;
+/// Pixels a second above which a list keeps moving after the finger lifts.
+const FLING_SPEED: u32 = 2500;
+
+type Point = (i32, i32);
+
+pub enum Event {
+    Launch { clears_task: bool },
+    Touch { from: Point, to: Point, milliseconds: u32 },
+    Keys(Vec<Key>),
+}
+
+pub enum Key {
+    Back,
+    Home,
+    Menu,
+    Edit(Edit),
+}
+
+impl System {
+    pub(super) fn deliver(&mut self, event: Event) {
+        match event {
+            Event::Launch { clears_task } => {
+                if let Some(process) = self.process.as_mut().filter(|_| clears_task) {
+                    process.stack.clear();
+                    self.front = Front::Launcher;
+                }
+                self.bring_app_forward();
+            }
+            Event::Touch { from, to, milliseconds } => self.touch(from, to, milliseconds),
+            Event::Keys(keys) => keys.into_iter().for_each(|key| self.key(key)),
+        }
+    }
+
+    fn key(&mut self, key: Key) {
+        match (key, &self.front) {
+            (Key::Home, _) | (Key::Back, Front::CrashReport) => self.front = Front::Launcher,
+            (Key::Back, Front::Permission(..)) => self.answer_permission(false),
+            (Key::Back, Front::Other(_)) => self.bring_app_forward(),
+            (Key::Back, _) => self.in_app(Process::back),
+            (Key::Menu, _) => self.in_app(|process, world| process.press(world, Press::Overflow)),
+            (Key::Edit(edit), _) => self.in_app(|process, world| process.edit(world, edit)),
+        }
+    }
+
+    fn touch(&mut self, from: Point, to: Point, milliseconds: u32) {
+        let (across, down) = (to.0 - from.0, to.1 - from.1);
+        let moved = across.abs().max(down.abs()) > TOUCH_SLOP;
+        if self.shows_keyboard() && from.1 >= KEYBOARD_TOP {
+            if let Some((letter, _)) = system_windows::keyboard_keys().find(|(_, key)| !moved && key.contains(from)) {
+                self.key(Key::Edit(Edit::Insert(letter.into())));
+            }
+            return;
+        }
+        let Some(window) = self.windows(true).pop() else { return };
+        let touch = if !window.root.bounds.contains(from) {
+            window.outside
+        } else if moved {
+            if let Some(list) = window.root.at(from, &View::is_scrollable).filter(|_| down.abs() > across.abs()) {
+                let flung = down.unsigned_abs() * 1000 / milliseconds.max(1) > FLING_SPEED;
+                self.scroll_to(list, list.scroll.0 - if flung { down * 3 } else { down });
+            }
+            None
+        } else {
+            let view = window.root.at(from, &|view| view.tap.is_some() || view.long_press.is_some());
+            view.filter(|view| !view.disabled).and_then(|view| {
+                view.long_press.clone().filter(|_| milliseconds >= LONG_PRESS_MILLISECONDS).or(view.tap.clone())
+            })
+        };
+        let had_keyboard = self.shows_keyboard();
+        match touch {
+            Some(Touch::App(press)) => self.in_app(|process, world| process.press(world, press)),
+            Some(Touch::Grant(granted)) => self.answer_permission(granted),
+            Some(Touch::CloseCrashReport) => self.front = Front::Launcher,
+            Some(Touch::AppIcon) => self.bring_app_forward(),
+            Some(Touch::Absorb) | None => {}
+        }
+        if self.shows_keyboard() && !had_keyboard {
+            self.reveal_focus();
+        }
+    }
+
+    fn scroll_to(&mut self, list: &View, offset: i32) {
+        if let Some(frame) = self.process.as_mut().and_then(|process| process.stack.last_mut()) {
+            frame.scroll = offset.clamp(0, list.scroll.1);
+        }
+    }
+
+    /// Scrolls a field that the keyboard has just covered back into view.
+    fn reveal_focus(&mut self) {
+        let Some(window) = self.windows(true).pop() else { return };
+        let mut pending = vec![&window.root];
+        while let Some(view) = pending.pop() {
+            let focused_row = view.children.iter().find(|row| row.children.iter().any(|part| part.focused));
+            match focused_row {
+                Some(row) => {
+                    return self.scroll_to(view, view.scroll.0 + (row.bounds.bottom - view.bounds.bottom).max(0));
+                }
+                None => pending.extend(&view.children),
+            }
+        }
+    }
+}
