@@ -24,6 +24,9 @@ pub mod engine;
 pub mod model;
 
 #[doc(hidden)]
+pub mod reason;
+
+#[doc(hidden)]
 pub mod screen;
 
 #[doc(hidden)]

@@ -6,6 +6,7 @@ pub mod cues;
 pub mod detect;
 pub mod fragments;
 pub mod identity;
+pub mod ledger;
 pub mod routes;
 pub mod sight;
 pub mod trail;

@@ -36,11 +36,14 @@ pub struct Router<'a> {
     pub toll: &'a dyn Fn(Place, &Move) -> Option<Cost>,
 }
 
+/// The last hop to a place, and where it started. A restart starts anywhere.
+type Via = (Option<Place>, Way);
+
 /// Places in order of cost. It searches only as far as it is read.
 pub struct Search<'a> {
     router: Router<'a>,
     queue: BinaryHeap<Reverse<(Cost, Place)>>,
-    best: HashMap<Place, (Cost, Option<(Option<Place>, Way)>)>,
+    best: HashMap<Place, (Cost, Option<Via>)>,
 }
 
 impl<'a> Router<'a> {
@@ -72,7 +75,8 @@ impl<'a> Router<'a> {
         let (knowledge, trail) = (self.knowledge, self.trail);
         let mut edges = Vec::new();
         for (action, steps) in &knowledge.graph[from.page].edges {
-            if matches!(action.verb, Verb::Back | Verb::Other | Verb::ScrollDown | Verb::ScrollUp) {
+            if matches!(action.verb, Verb::Back | Verb::HideKeyboard | Verb::Other | Verb::ScrollDown | Verb::ScrollUp)
+            {
                 continue;
             }
             let mut recent: Vec<StepId> =
@@ -110,6 +114,17 @@ impl<'a> Router<'a> {
                 ));
             }
         }
+        // A tab leads to the same page from every other.
+        let node = &knowledge.graph[from.page];
+        for (key, candidate) in &node.candidates {
+            let Some(step) = trail.used_on_any_tab(knowledge, candidate.first) else { continue };
+            let action = Move::new(Verb::Tap, key);
+            let to =
+                trail.mark(step).to.filter(|to| !knowledge.pages[to.page].overlay && !node.edges.contains_key(&action));
+            if let Some((to, toll)) = to.and_then(|to| Some((to, (self.toll)(from, &action)?))) {
+                edges.push((to, EVENT + 1 + toll, step));
+            }
+        }
         edges
     }
 }
@@ -121,7 +136,7 @@ impl Search<'_> {
         }
     }
 
-    fn offer(&mut self, place: Place, cost: Cost, via: Option<(Option<Place>, Way)>) {
+    fn offer(&mut self, place: Place, cost: Cost, via: Option<Via>) {
         if self.best.get(&place).is_none_or(|(known, _)| cost < *known) {
             self.best.insert(place, (cost, via));
             self.queue.push(Reverse((cost, place)));

@@ -49,6 +49,8 @@ pub struct Trail {
     tops: HashSet<StateId>,
     ends: HashSet<StateId>,
     folds: HashMap<PageId, BTreeMap<String, Fold>>,
+    /// Tabs and the bars around them, by location and key, with the last step that used each.
+    shared: HashMap<(String, String), StepId>,
     process: u32,
     last: Option<StateId>,
     start: Option<Place>,
@@ -94,6 +96,9 @@ impl Trail {
             && (self.start.is_none() || (self.stack.len() == 1 && matches!(verb, Verb::Restart | Verb::Wipe)))
         {
             self.start = opened;
+        }
+        if let Some(at) = knowledge.target_of(step).filter(|_| verb == Verb::Tap && mark.from != mark.to) {
+            self.shared.extend(shared_key(knowledge, at).map(|key| (key, step.id)));
         }
         self.note_scrolling(knowledge, step, mark);
         self.marks.push(mark);
@@ -198,6 +203,11 @@ impl Trail {
         used.filter(|place| place.page == knowledge.page_at(widget.state)).or_else(|| self.place_of(widget.state))
     }
 
+    /// The last step that used this very widget, on whichever tab.
+    pub fn used_on_any_tab(&self, knowledge: &Knowledge, at: WidgetRef) -> Option<StepId> {
+        self.shared.get(&shared_key(knowledge, at)?).copied()
+    }
+
     pub fn at_top(&self, state: StateId) -> bool {
         self.tops.contains(&state)
     }
@@ -209,6 +219,12 @@ impl Trail {
     pub fn folds(&self, page: PageId) -> impl Iterator<Item = Fold> {
         self.folds.get(&page).into_iter().flat_map(|folds| folds.values().copied())
     }
+}
+
+fn shared_key(knowledge: &Knowledge, at: WidgetRef) -> Option<(String, String)> {
+    let (state, widget) = (&knowledge.states[at.state], knowledge.widget(at));
+    let on_every_tab = !state.screen.tab.is_empty() && !widget.in_list && widget.group.is_none() && !widget.up;
+    on_every_tab.then(|| (state.location.clone(), widget.key.clone()))
 }
 
 /// The last widget in view of a list that scrolls up and down.

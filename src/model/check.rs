@@ -70,6 +70,7 @@ impl Knowledge {
                 known(&self.mses, dependency.causes.iter().map(|cause| cause.mse))?;
                 let steps = dependency.evidence.iter().flat_map(|it| it.controls.iter().chain([&it.treated]));
                 known(&self.steps, steps.copied())?;
+                dependency.effect.via.map_or(Ok(()), |via| self.check_widget(via.state, Some(via.widget)))?;
                 self.check_place(dependency.effect.state, dependency.effect.widget)
             }
         }

@@ -157,6 +157,9 @@ pub struct Effect {
     pub state: StateId,
     /// The widget in that state that appears or starts to work.
     pub widget: Option<usize>,
+    /// The button that opens the page, when the effect shows only in what runs on the way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<WidgetRef>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

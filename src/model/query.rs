@@ -83,10 +83,8 @@ impl Knowledge {
     }
 
     pub fn effect_label(&self, effect: Effect) -> Option<&str> {
-        effect
-            .widget
-            .map(|widget| self.label(WidgetRef { state: effect.state, widget }))
-            .filter(|label| !label.is_empty())
+        let own = effect.widget.map(|widget| WidgetRef { state: effect.state, widget });
+        own.or(effect.via).map(|at| self.label(at)).filter(|label| !label.is_empty())
     }
 
     /// `Autoplay = on (Settings) → "Up next" on Player`.
@@ -97,6 +95,7 @@ impl Knowledge {
         let causes = dependency.causes.iter().map(cause).collect::<Vec<_>>().join(" and ");
         let page = self.place_name(dependency.effect.state);
         match self.effect_label(dependency.effect) {
+            Some(label) if dependency.effect.widget.is_none() => format!("{causes} → {page}, opened by \"{label}\""),
             Some(label) => format!("{causes} → \"{label}\" on {page}"),
             None => format!("{causes} → {page}"),
         }

@@ -16,6 +16,7 @@ pub enum Verb {
     ScrollRight,
     ScrollLeft,
     Back,
+    HideKeyboard,
     Enter,
     /// Return to the app as it was left.
     Resume,
@@ -37,6 +38,7 @@ impl Verb {
             Self::ScrollRight => "scroll right",
             Self::ScrollLeft => "scroll left",
             Self::Back => "back",
+            Self::HideKeyboard => "hide the keyboard",
             Self::Enter => "enter",
             Self::Resume => "return to the app",
             Self::Restart => "restart the app",

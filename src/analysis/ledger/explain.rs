@@ -1,0 +1,219 @@
+//! The sets of up to three values that fit every visit to an effect.
+
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+
+use super::effects::{Effect, Sample, Sign};
+use super::{World, world};
+use crate::analysis::Insight;
+use crate::analysis::controls::is_one_way;
+use crate::model::{Knowledge, MseId, StepId};
+
+/// Things are far more often shown by a change than hidden by one.
+const UNTOUCHED: f64 = 0.2;
+/// The share of dependencies that need a second condition, and of those that need a third.
+const COMPOUND: f64 = 0.25;
+/// An explanation with this share of the weight is the one that is left.
+const CERTAIN: f64 = 0.95;
+const MAX_SUSPECTS: usize = 64;
+const MAX_EXPLANATIONS: usize = 300;
+
+/// Variables that are all needed, each within its [`Inquiry::allowed`] values.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    pub variables: Vec<usize>,
+    pub weight: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inquiry {
+    pub effect: Effect,
+    /// For each variable, the values under which the effect has been seen.
+    pub allowed: Vec<u32>,
+    /// Likeliest first. The weights add up to 1.
+    pub explanations: Vec<Explanation>,
+    /// For each variable of the first explanation, a visit without the effect where it alone was undone.
+    pub controls: Option<Vec<StepId>>,
+    /// It has come and gone often enough to be more than an accident of time.
+    pub repeated: bool,
+    /// It is only an MSE showing its own value.
+    pub own: bool,
+}
+
+impl Inquiry {
+    pub fn is_proven(&self) -> bool {
+        self.repeated && self.controls.is_some() && self.explanations[0].weight >= CERTAIN
+    }
+
+    /// The chance that the effect shows under these values.
+    pub fn chance(&self, world: &[u32]) -> f64 {
+        let holds = |it: &&Explanation| it.variables.iter().all(|index| world[*index] & self.allowed[*index] != 0);
+        self.explanations.iter().filter(holds).map(|it| it.weight).sum()
+    }
+
+    pub fn last_seen(&self) -> Option<&Sample> {
+        self.effect.samples.iter().rfind(|sample| sample.present)
+    }
+
+    /// What the next visit must show for the effect to count as repeated.
+    pub fn wants_present(&self) -> bool {
+        visits_with(&self.effect.samples) < 2 || self.effect.samples.last().is_some_and(|last| !last.present)
+    }
+}
+
+fn visits_with(samples: &[Sample]) -> usize {
+    samples.iter().filter(|sample| sample.present).map(|sample| sample.visit).collect::<BTreeSet<_>>().len()
+}
+
+pub struct Explainer<'a> {
+    knowledge: &'a Knowledge,
+    insight: &'a Insight,
+    variables: &'a [MseId],
+    can_wipe: bool,
+    worlds: HashMap<StepId, Rc<World>>,
+}
+
+impl<'a> Explainer<'a> {
+    pub fn new(knowledge: &'a Knowledge, insight: &'a Insight, variables: &'a [MseId], can_wipe: bool) -> Self {
+        Self { knowledge, insight, variables, can_wipe, worlds: HashMap::new() }
+    }
+
+    /// None when no values fit, as for a random dialog.
+    pub fn explain(&mut self, mut effect: Effect) -> Option<Inquiry> {
+        self.fit(&effect).or_else(|| {
+            let count = effect.samples.len();
+            effect.samples.retain(|sample| !sample.maybe_stale);
+            (effect.samples.len() < count).then(|| self.fit(&effect))?
+        })
+    }
+
+    fn fit(&mut self, effect: &Effect) -> Option<Inquiry> {
+        let mut allowed = vec![0; self.variables.len()];
+        let mut absences: Vec<(StepId, Rc<World>)> = Vec::new();
+        for sample in &effect.samples {
+            let moment = effect.moment(sample);
+            let world =
+                self.worlds.entry(moment).or_insert_with(|| Rc::new(world(self.insight, self.variables, moment)));
+            if sample.present {
+                allowed.iter_mut().zip(world.iter()).for_each(|(allowed, value)| *allowed |= value);
+            } else if absences.iter().all(|(_, known)| known != world) {
+                absences.push((sample.step, world.clone()));
+            }
+        }
+        if absences.is_empty() || visits_with(&effect.samples) == 0 {
+            return None;
+        }
+        let own = self.own_variables(effect);
+        let suspects = self.suspects(&allowed, &absences, &own);
+        let mut explanations = covers(&suspects, absences.len());
+        let is_own = |it: &Explanation| it.variables.iter().all(|index| own.contains(index));
+        let own = explanations.iter().any(is_own);
+        explanations.retain(|it| !own || is_own(it));
+        explanations.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        explanations.truncate(MAX_EXPLANATIONS);
+        let total: f64 = explanations.iter().map(|it| it.weight).sum();
+        explanations.iter_mut().for_each(|it| it.weight /= total);
+        let best = &explanations.first()?.variables;
+        let control = |undone: &usize| {
+            let as_planned = |world: &World, index: &usize| {
+                world[*index] != 0 && (world[*index] & allowed[*index] == 0) == (index == undone)
+            };
+            let found = absences.iter().rfind(|(_, world)| best.iter().all(|index| as_planned(world, index)));
+            found.filter(|_| allowed[*undone] != 0).map(|(step, _)| *step)
+        };
+        let controls = best.iter().map(control).collect();
+        let turns = effect.samples.windows(2).filter(|pair| pair[0].present != pair[1].present).count();
+        let for_good =
+            !self.can_wipe && best.iter().all(|index| is_one_way(&self.knowledge.mses[self.variables[*index]]));
+        let repeated = visits_with(&effect.samples) >= 2 && (turns >= 2 || for_good);
+        Some(Inquiry { effect: effect.clone(), allowed, explanations, controls, repeated, own })
+    }
+
+    /// The variables whose own widgets the effect is about.
+    fn own_variables(&self, effect: &Effect) -> Vec<usize> {
+        let knowledge = self.knowledge;
+        let page = effect.site.place.page;
+        let is_own = |id: &&MseId| {
+            let mse = &knowledge.mses[**id];
+            let widgets = mse.values.iter().flat_map(|value| [value.setter, value.sign]).flatten().chain([mse.at]);
+            let keys: Vec<&str> = widgets
+                .filter(|at| knowledge.page_of(at.state) == Some(page))
+                .map(|at| knowledge.widget(at).key.as_str())
+                .collect();
+            let shows_value = |sign: &Sign| !matches!(sign, Sign::Crashes);
+            effect
+                .signs
+                .iter()
+                .all(|(sign, at)| shows_value(sign) && keys.contains(&knowledge.widget(*at).key.as_str()))
+        };
+        self.insight
+            .controls
+            .on_page(page)
+            .iter()
+            .filter(is_own)
+            .filter_map(|id| self.variables.binary_search(id).ok())
+            .collect()
+    }
+
+    fn suspects(&self, allowed: &[u32], absences: &[(StepId, Rc<World>)], own: &[usize]) -> Vec<Suspect> {
+        let prior = |index: usize| match allowed[index] {
+            0 => UNTOUCHED,
+            1 => UNTOUCHED,
+            // Seen under the first value and another: one value of several hides it.
+            mask if mask & 1 == 1 => UNTOUCHED / 2.0,
+            _ => 1.0,
+        };
+        let total = self.variables.len().max(4) as f64;
+        let mut suspects: Vec<Suspect> = (0..allowed.len())
+            .filter(|index| {
+                (allowed[*index].count_ones() as usize) < self.knowledge.mses[self.variables[*index]].values.len()
+            })
+            .map(|variable| {
+                let mut covered = vec![0u64; absences.len().div_ceil(64)];
+                for (bit, _) in
+                    absences.iter().enumerate().filter(|(_, (_, world))| world[variable] & allowed[variable] == 0)
+                {
+                    covered[bit / 64] |= 1 << (bit % 64);
+                }
+                Suspect { variable, prior: prior(variable) / total, covered }
+            })
+            .filter(|suspect| suspect.count() > 0)
+            .collect();
+        suspects.sort_by_key(|suspect| std::cmp::Reverse((own.contains(&suspect.variable), suspect.count())));
+        suspects.truncate(MAX_SUSPECTS);
+        suspects
+    }
+}
+
+/// A variable, and the absences that it can account for.
+struct Suspect {
+    variable: usize,
+    prior: f64,
+    covered: Vec<u64>,
+}
+
+impl Suspect {
+    fn count(&self) -> usize {
+        self.covered.iter().map(|word| word.count_ones() as usize).sum()
+    }
+}
+
+/// The smallest sets of suspects that account for every absence.
+fn covers(suspects: &[Suspect], absences: usize) -> Vec<Explanation> {
+    let explanation = |set: &[&Suspect]| {
+        let words = (0..set[0].covered.len()).map(|word| set.iter().fold(0, |all, it| all | it.covered[word]));
+        let whole = words.map(|word| word.count_ones() as usize).sum::<usize>() == absences;
+        let orders: f64 = (1..=set.len()).map(|count| count as f64).product();
+        let weight = set.iter().map(|it| it.prior).product::<f64>() * COMPOUND.powi(set.len() as i32 - 1) * orders;
+        whole.then(|| Explanation { variables: set.iter().map(|it| it.variable).collect(), weight })
+    };
+    let mut found: Vec<Explanation> = suspects.iter().filter_map(|one| explanation(&[one])).collect();
+    let partial: Vec<&Suspect> = suspects.iter().filter(|suspect| suspect.count() < absences).collect();
+    let pairs = || (0..partial.len()).flat_map(|a| (a + 1..partial.len()).map(move |b| (a, b)));
+    found.extend(pairs().filter_map(|(a, b)| explanation(&[partial[a], partial[b]])));
+    if found.is_empty() {
+        let triples = pairs().flat_map(|(a, b)| (b + 1..partial.len().min(32)).map(move |c| [a, b, c]));
+        found.extend(triples.filter_map(|set| explanation(&set.map(|index| partial[index]))));
+    }
+    found
+}

@@ -1,0 +1,58 @@
+//! Every visit is an experiment: a place, the values then held, and what showed or ran.
+//!
+//! [`effects`] lists what has been seen both ways, [`explain`] weighs the values that could account for each,
+//! [`claims`] words those that one explanation is left for, and [`design`] picks the visits that tell most.
+
+pub mod claims;
+pub mod design;
+mod effects;
+mod explain;
+
+pub use effects::{Sign, Site};
+pub use explain::Inquiry;
+
+use super::Insight;
+use crate::model::{Knowledge, Mse, MseId, MseKind, StepId};
+
+/// For each variable, the bit of its value, or 0 when that is unknown.
+pub type World = Vec<u32>;
+
+pub struct Ledger {
+    /// The MSEs that can be causes.
+    pub variables: Vec<MseId>,
+    /// The effects that some values can explain.
+    pub inquiries: Vec<Inquiry>,
+}
+
+/// Whether the MSE's value can reach beyond the visit to its own page.
+pub fn is_variable(insight: &Insight, mse: &Mse) -> bool {
+    let persists = insight.values.persists(mse.id);
+    match mse.kind {
+        MseKind::Expandable | MseKind::Container => false,
+        MseKind::Input => persists == Some(true),
+        _ => persists != Some(false),
+    }
+}
+
+impl Ledger {
+    /// `can_wipe` tells whether a press can be undone, and so whether a proof must see it undone.
+    pub fn of(knowledge: &Knowledge, insight: &Insight, can_wipe: bool) -> Self {
+        let variables: Vec<MseId> =
+            knowledge.mses.iter().filter(|mse| is_variable(insight, mse)).map(|mse| mse.id).collect();
+        let mut explainer = explain::Explainer::new(knowledge, insight, &variables, can_wipe);
+        let inquiries =
+            effects::collect(knowledge, insight).into_iter().filter_map(|effect| explainer.explain(effect)).collect();
+        Self { variables, inquiries }
+    }
+
+    pub fn world_now(&self, insight: &Insight) -> World {
+        world(insight, &self.variables, StepId(u32::MAX))
+    }
+}
+
+fn world(insight: &Insight, variables: &[MseId], after: StepId) -> World {
+    variables
+        .iter()
+        .map(|mse| insight.values.at(*mse, after).and_then(|value| 1u32.checked_shl(value as u32)).unwrap_or(0))
+        .collect()
+}

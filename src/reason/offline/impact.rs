@@ -1,0 +1,203 @@
+//! Ranks the pages that an MSE may change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+use crate::analysis::{cues, vocabulary};
+use crate::model::{Mse, MseId, MseKind, PageId, Status};
+use crate::reason::{Impact, View};
+use crate::screen::text::words;
+use crate::screen::{Role, Verb};
+
+const MAX_IMPACTS: usize = 4;
+const STATES_READ: usize = 12;
+/// Long words that start alike are one word: "subscribe" and "subscription". It needs no dictionary.
+const PREFIX: usize = 6;
+
+/// Words and their stems. A script without spaces is read as pairs of characters.
+fn terms(text: &str) -> Vec<(String, String)> {
+    let stemmer = Stemmer::create(Algorithm::English);
+    let mut terms = Vec::new();
+    for word in words(text) {
+        let letters: Vec<char> = word.chars().collect();
+        if letters[0] >= '\u{2e80}' {
+            terms.extend(letters.windows(2).map(|pair| (String::from_iter(pair), String::from_iter(pair))));
+        } else if letters.len() >= 3
+            && letters[0].is_alphabetic()
+            && !["the", "and", "for", "you", "your", "with", "show", "off", "new", "when", "from"]
+                .contains(&word.as_str())
+        {
+            terms.push((stemmer.stem(&word).chars().take(PREFIX).collect(), word));
+        }
+    }
+    terms
+}
+
+/// Where a word stands on a page.
+#[derive(Clone)]
+struct Mention {
+    weight: f64,
+    phrase: String,
+}
+
+pub struct PageIndex {
+    mentions: BTreeMap<String, BTreeMap<PageId, Mention>>,
+    /// Pages with something empty, disabled or refused, and what that is.
+    dead_ends: BTreeMap<PageId, String>,
+    related: Vec<BTreeSet<String>>,
+    pages: f64,
+}
+
+impl PageIndex {
+    pub fn of(view: View) -> Self {
+        let knowledge = view.knowledge;
+        let related = vocabulary::related()
+            .iter()
+            .map(|group| terms(&group.join(" ")).into_iter().map(|it| it.0).collect())
+            .collect();
+        let mut index = Self {
+            mentions: BTreeMap::new(),
+            dead_ends: BTreeMap::new(),
+            related,
+            pages: knowledge.pages.len() as f64,
+        };
+        for page in knowledge.live_pages() {
+            index.mention(page.id, &page.title, 1.0, "is called");
+            let mut read = BTreeSet::new();
+            for screen in knowledge.graph[page.id].states.iter().take(STATES_READ).map(|state| knowledge.screen(*state))
+            {
+                let (notice, refusal) = (cues::empty_notice(screen), cues::refusal(screen).filter(|it| it.fleeting));
+                for widget in
+                    screen.widgets.iter().filter(|widget| widget.role != Role::Tab && read.insert(&widget.key))
+                {
+                    let (weight, verb) = match widget {
+                        _ if Some(widget) == notice => (1.5, "says"),
+                        _ if Some(widget) == refusal => (2.0, "refuses with"),
+                        _ if widget.disabled => (1.5, "has a disabled"),
+                        _ if widget.role == Role::Message => continue,
+                        // A row that only leads to the page of that name.
+                        _ if widget.group.is_some() => (0.3, "lists"),
+                        _ => (0.7, "shows"),
+                    };
+                    if weight > 1.0 {
+                        index.dead_ends.entry(page.id).or_insert_with(|| format!("{verb} \"{}\"", widget.label));
+                    }
+                    index.mention(page.id, &widget.label, weight, verb);
+                }
+            }
+        }
+        index
+    }
+
+    fn mention(&mut self, page: PageId, text: &str, weight: f64, verb: &str) {
+        for (stem, _) in terms(text) {
+            let mention = Mention { weight, phrase: format!("{verb} \"{text}\"") };
+            let known = self.mentions.entry(stem).or_default().entry(page).or_insert_with(|| mention.clone());
+            if known.weight < weight {
+                *known = mention;
+            }
+        }
+    }
+
+    pub fn rank(&self, view: View, id: MseId) -> Vec<Impact> {
+        let knowledge = view.knowledge;
+        let mse = &knowledge.mses[id];
+        // For each page, its score, and its strongest sign in words.
+        let mut scores: BTreeMap<PageId, (f64, f64, String)> = BTreeMap::new();
+        let mut add = |page: PageId, score: f64, reason: &dyn Fn(&str) -> String| {
+            let entry = scores.entry(page).or_default();
+            entry.0 += score;
+            if score > entry.1 {
+                (entry.1, entry.2) = (score, reason(&knowledge.pages[page].title));
+            }
+        };
+        for (stem, (weight, word)) in own_terms(view, mse) {
+            let kin =
+                self.related.iter().filter(|group| group.contains(&stem)).flatten().filter(|other| **other != stem);
+            for (other, closeness, link) in
+                [(&stem, 1.0, "shares")].into_iter().chain(kin.map(|other| (other, 0.4, "goes with")))
+            {
+                let Some(pages) = self.mentions.get(other) else { continue };
+                let rarity = (1.0 + self.pages / pages.len() as f64).ln() / (1.0 + self.pages).ln();
+                for (page, mention) in pages {
+                    add(*page, weight * closeness * rarity * mention.weight, &|title| {
+                        format!("{title} {}, which {link} \"{word}\".", mention.phrase)
+                    });
+                }
+            }
+        }
+        for (page, dead_end) in &self.dead_ends {
+            add(*page, 0.15, &|title| format!("{title} {dead_end}, so it waits for something."));
+        }
+        for dependency in knowledge.dependencies.iter().filter(|it| it.status == Status::Confirmed) {
+            add(knowledge.page_at(dependency.effect.state), 0.04, &|title| {
+                format!("Other values have changed {title}.")
+            });
+        }
+        for (page, text) in echoes(view, mse) {
+            add(page, 2.0, &|title| format!("{title} shows \"{text}\", which was typed here."));
+        }
+        let own_pages: Vec<PageId> = mse
+            .values
+            .iter()
+            .filter_map(|value| value.setter)
+            .chain([mse.at])
+            .map(|at| knowledge.page_at(at.state))
+            .collect();
+        let mut impacts: Vec<Impact> = scores
+            .into_iter()
+            .filter(|(page, _)| !own_pages.contains(page))
+            .map(|(page, (score, _, reason))| Impact { page, confidence: score / (1.0 + score), reason })
+            .collect();
+        impacts.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+        impacts.truncate(MAX_IMPACTS);
+        impacts
+    }
+}
+
+/// The stems that describe an MSE, each with its weight and the word that it came from.
+fn own_terms(view: View, mse: &Mse) -> BTreeMap<String, (f64, String)> {
+    let knowledge = view.knowledge;
+    let widget = knowledge.widget(mse.at);
+    let title = &knowledge.pages[knowledge.mse_page(mse.id)].title;
+    let is_form = mse.kind == MseKind::Form;
+    let mut texts: Vec<(&str, f64)> = vec![
+        (title.as_str(), if is_form { 1.0 } else { 0.25 }),
+        (&widget.detail, 0.4),
+        (&mse.label, if is_form { 0.3 } else { 1.0 }),
+    ];
+    texts.extend(mse.values.iter().filter(|_| mse.kind == MseKind::Radio).map(|value| (value.name.as_str(), 0.5)));
+    texts.extend(knowledge.screen(mse.at.state).with_role(Role::Input).filter(|_| is_form).filter_map(|field| {
+        let candidate = knowledge.graph[knowledge.mse_page(mse.id)].candidates.get(&field.key)?;
+        Some((knowledge.label(candidate.first), 0.6))
+    }));
+    let answer =
+        mse.trigger.last().and_then(|step| knowledge.screen(knowledge.steps[*step].to).with_role(Role::Message).next());
+    texts.extend(answer.map(|message| (message.label.as_str(), 0.7)));
+    texts.sort_by(|a, b| a.1.total_cmp(&b.1));
+    texts
+        .into_iter()
+        .flat_map(|(text, weight)| terms(text).into_iter().map(move |(stem, word)| (stem, (weight, word))))
+        .collect()
+}
+
+/// The pages on which a value that was typed on this MSE's page has turned up.
+fn echoes(view: View, mse: &Mse) -> BTreeMap<PageId, String> {
+    let knowledge = view.knowledge;
+    let edges = &knowledge.graph[knowledge.mse_page(mse.id)].edges;
+    let typing = edges
+        .iter()
+        .filter(|(action, _)| action.verb == Verb::Input && matches!(mse.kind, MseKind::Form | MseKind::Input));
+    let typed: BTreeSet<&str> =
+        typing.flat_map(|(_, steps)| steps).filter_map(|step| knowledge.steps[*step].action.text.as_deref()).collect();
+    let mut echoes = BTreeMap::new();
+    for text in typed.into_iter().filter(|text| text.len() > 4) {
+        let shows = |widget: &crate::screen::Widget| {
+            widget.role != Role::Input && (widget.label.contains(text) || widget.detail.contains(text))
+        };
+        let states = knowledge.states.iter().filter(|state| state.screen.widgets.iter().any(shows));
+        echoes.extend(states.filter_map(|state| Some((state.page?, text.to_owned()))));
+    }
+    echoes
+}
