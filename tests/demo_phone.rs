@@ -1,5 +1,7 @@
 //! The demo phone, through real sockets: its adb server, its shell, and its app under the Android driver.
 
+mod demo_apps;
+
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::Command;
@@ -69,11 +71,13 @@ impl User {
         self
     }
 
-    /// Looks past the spinner and the rating dialog.
+    /// Looks past the spinner and a dialog that opens unasked.
     fn look(&mut self) -> Look {
         loop {
             let look = self.device.look().unwrap();
-            if look.tree.nodes.iter().any(|node| node.text == "Not now" || node.description == "Not now") {
+            if look.tree.nodes.iter().any(|node| {
+                [&node.text, &node.description].iter().any(|text| ["Not now", "Später"].contains(&text.as_str()))
+            }) {
                 self.send(Input::Back);
             } else if !look.tree.nodes.iter().any(|node| node.short_class() == "ProgressBar") {
                 return look;
@@ -82,7 +86,8 @@ impl User {
     }
 
     fn visible(&mut self, label: &str) -> Option<Node> {
-        let has_label = |node: &Node| node.text == label || node.description.lines().next() == Some(label);
+        let has_label =
+            |node: &Node| node.text == label || node.hint == label || node.description.lines().next() == Some(label);
         self.look().tree.nodes.into_iter().rfind(has_label)
     }
 
@@ -188,7 +193,7 @@ fn every_app_has_planted_dependencies_between_pages() {
         assert!(truth.pages_total >= 25 && truth.dependencies.len() >= 12, "{app}");
         for demo::Dependency { name, causes, effect, .. } in &truth.dependencies {
             for cause in causes {
-                assert!(!cause.values.is_empty() && !cause.page.titles.is_empty(), "{name}");
+                assert!(!cause.values.is_empty() && !cause.label.is_empty(), "{name}");
                 let link = demo::Link { label: cause.label.clone(), from: cause.page.clone(), to: effect.page.clone() };
                 assert!(truth.links.contains(&link), "{name}");
             }

@@ -4,17 +4,20 @@ mod app;
 mod clock;
 mod logbook;
 mod runtime;
+mod score;
 mod server;
 mod shell;
 mod system;
 mod truth;
 mod ui;
+mod wiring;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
+pub use score::{Claim, ClaimedCause, Score};
 use tokio_util::sync::CancellationToken;
 pub use truth::{Cause, Dependency, Effect, Link, Place, Truth};
 
@@ -26,7 +29,7 @@ const SERIAL: &str = "demo-phone";
 
 #[derive(Clone, Debug)]
 pub struct Options {
-    /// One of [`app_names`].
+    /// One of [`app_names`], `generated-PAGES` or `generated-PAGES-SEED`.
     pub app: String,
     /// 0 takes any free port.
     pub port: u16,
@@ -44,7 +47,7 @@ impl Default for Options {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("The demo phone has no app named {0:?}. Choose one of: {names}.", names = app_names().join(", "))]
+    #[error("The demo phone has no app named {0:?}. Choose one of: {names}, or generated-PAGES[-SEED] with {least} to {most} pages.", names = app_names().join(", "), least = app::GENERATED_SIZES.start(), most = app::GENERATED_SIZES.end())]
     UnknownApp(String),
     #[error("The demo app's data file is wrong: {0}")]
     InvalidApp(String),
@@ -65,6 +68,8 @@ pub struct Phone {
     server: Arc<Server>,
     address: SocketAddr,
     package: String,
+    /// The truth before any event, which is slow to work out for a large app.
+    first_truth: OnceLock<Truth>,
     stop: CancellationToken,
     thread: Option<JoinHandle<()>>,
 }
@@ -97,7 +102,7 @@ impl Phone {
         let thread = std::thread::Builder::new().name("demo phone".to_owned()).spawn(move || {
             runtime.block_on(serving);
         })?;
-        Ok(Self { server, address, package, stop, thread: Some(thread) })
+        Ok(Self { server, address, package, first_truth: OnceLock::new(), stop, thread: Some(thread) })
     }
 
     /// Where its adb server listens.
@@ -122,7 +127,7 @@ impl Phone {
     /// For tests and benchmarks only.
     pub fn truth(&self) -> Truth {
         let world = &self.server.system().world;
-        Truth::of(&world.app, &world.tally)
+        self.first_truth.get_or_init(|| Truth::of(&world.app)).after(&world.app, &world.tally)
     }
 }
 

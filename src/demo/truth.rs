@@ -1,9 +1,13 @@
 //! What is really so on the phone. For tests and benchmarks: an explorer must never see it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use super::app::{App, Condition, Item, Lookup, Name, Page, Planted, Value, Window, methods, usage};
+use super::app::reach::{self, Guard};
+use super::app::usage::Control;
+use super::app::{App, Condition, Lookup, Name, Page, Planted, Value, Window, methods, usage};
 use super::runtime::Tally;
+use super::wiring::Wiring;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Truth {
@@ -11,6 +15,8 @@ pub struct Truth {
     pub events: u64,
     pub methods_covered: usize,
     pub methods_total: usize,
+    /// Those of the total that only paying and account actions reach.
+    pub methods_guarded: usize,
     /// Full class names.
     pub activities: Vec<String>,
     pub activities_visited: Vec<String>,
@@ -22,6 +28,7 @@ pub struct Truth {
     /// Every control that writes what another page reads, planted or not. A finding is false unless it is
     /// one of these, follows a chain of them, or names a condition for the control's write.
     pub links: Vec<Link>,
+    pub(super) wiring: Arc<Wiring>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,26 +71,43 @@ pub struct Place {
 }
 
 impl Truth {
-    pub(super) fn of(app: &App, tally: &Tally) -> Self {
-        let activities = |visited_only: bool| {
-            let screens = app.pages.values().filter(|page| page.window == Window::Screen);
-            let counted = screens.filter(|page| !visited_only || tally.pages.contains(&page.id));
-            Vec::from_iter(counted.map(|page| app.activity(page)).collect::<BTreeSet<_>>())
-        };
+    pub(super) fn of(app: &App) -> Self {
+        let writers = usage::controls_by_variable(app);
+        let unguarded = reach::of(app, Guard::Holds).methods;
+        Self {
+            events: 0,
+            methods_covered: 0,
+            methods_total: methods::all(app).len(),
+            methods_guarded: reach::of(app, Guard::Lifted).methods.difference(&unguarded).count(),
+            activities: activities(app, app.pages.keys()),
+            activities_visited: Vec::new(),
+            pages_total: app.pages.len(),
+            pages_visited: 0,
+            crashes: 0,
+            dependencies: app.planted.iter().filter_map(|planted| dependency(app, planted, &writers)).collect(),
+            links: links(app, &writers),
+            wiring: Arc::new(Wiring::of(app)),
+        }
+    }
+
+    pub(super) fn after(&self, app: &App, tally: &Tally) -> Self {
         Self {
             events: tally.events,
             methods_covered: tally.methods.len(),
-            methods_total: methods::all(app).len(),
-            activities: activities(false),
-            activities_visited: activities(true),
-            pages_total: app.pages.len(),
+            activities_visited: activities(app, tally.pages.iter()),
             pages_visited: tally.pages.len(),
             crashes: tally.crashes,
-            dependencies: app.planted.iter().filter_map(|planted| dependency(app, planted)).collect(),
-            links: links(app),
+            ..self.clone()
         }
     }
 }
+
+fn activities<'a>(app: &App, pages: impl Iterator<Item = &'a String>) -> Vec<String> {
+    let screens = pages.filter_map(|id| app.pages.get(id)).filter(|page| page.window == Window::Screen);
+    Vec::from_iter(screens.map(|page| app.activity(page)).collect::<BTreeSet<_>>())
+}
+
+type Writers<'a> = BTreeMap<&'a str, Vec<Control<'a>>>;
 
 /// A scope in which every name has one value.
 struct Everything(Value);
@@ -94,7 +118,7 @@ impl Lookup for Everything {
     }
 }
 
-fn place(app: &App, page: &Page) -> Place {
+pub(super) fn place(app: &App, page: &Page) -> Place {
     let titles = match page.subjects.as_ref().and_then(|list| app.vars.get(list)) {
         Some(list) => {
             list.entries().iter().map(|entry| page.title.fill(&Everything(Value::Text(entry.clone())))).collect()
@@ -105,22 +129,21 @@ fn place(app: &App, page: &Page) -> Place {
     Place { id: page.id.clone(), titles }
 }
 
-fn controls(app: &App) -> impl Iterator<Item = (&Page, &Item)> {
-    app.pages.values().flat_map(|page| page.all_items().into_iter().map(move |item| (page.as_ref(), item)))
-}
-
-fn dependency(app: &App, planted: &Planted) -> Option<Dependency> {
+fn dependency(app: &App, planted: &Planted, writers: &Writers) -> Option<Dependency> {
     Some(Dependency {
         name: planted.name.clone(),
         kind: planted.kind.clone(),
-        causes: planted.causes.iter().filter_map(|condition| cause(app, condition, &planted.page)).collect(),
+        causes: planted.causes.iter().filter_map(|condition| cause(app, condition, &planted.page, writers)).collect(),
         effect: Effect { page: place(app, app.pages.get(&planted.page)?), label: planted.label.clone() },
     })
 }
 
-fn cause(app: &App, condition: &Condition, target: &str) -> Option<Cause> {
+fn cause(app: &App, condition: &Condition, target: &str, writers: &Writers) -> Option<Cause> {
     let variable = &condition.names().first()?.variable;
-    let (page, item) = controls(app).find(|(page, item)| page.id != target && usage::establishes(item, variable))?;
+    let (page, item) = writers
+        .get(variable.as_str())?
+        .iter()
+        .find(|(page, item)| page.id != target && usage::establishes(item, variable))?;
     let candidates = match app.vars.get(variable)? {
         Value::Flag(_) => vec![Value::Flag(true), Value::Flag(false)],
         _ if !item.options.is_empty() => item.options.iter().cloned().map(Value::Text).collect(),
@@ -134,18 +157,15 @@ fn cause(app: &App, condition: &Condition, target: &str) -> Option<Cause> {
     })
 }
 
-fn links(app: &App) -> Vec<Link> {
+fn links(app: &App, writers: &Writers) -> Vec<Link> {
     let mut links = Vec::new();
     for target in app.pages.values() {
-        let read: BTreeSet<_> = usage::reads(target).into_iter().filter(|name| app.vars.contains_key(*name)).collect();
-        for (page, item) in controls(app) {
-            if page.id != target.id && read.iter().any(|variable| usage::writes(item, variable)) {
-                links.push(Link {
-                    label: item.label.source().to_owned(),
-                    from: place(app, page),
-                    to: place(app, target),
-                });
-            }
+        let read: BTreeSet<_> = usage::reads(target).into_iter().collect();
+        let controls = read.into_iter().filter_map(|variable| writers.get(variable)).flatten();
+        let mut linked = BTreeSet::new();
+        for (page, item) in controls.filter(|(page, item)| page.id != target.id && linked.insert((&page.id, &item.id)))
+        {
+            links.push(Link { label: item.label.source().to_owned(), from: place(app, page), to: place(app, target) });
         }
     }
     links

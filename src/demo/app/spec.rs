@@ -70,11 +70,17 @@ pub struct Words {
     pub up: String,
     pub more: String,
     pub cancel: String,
+    pub drawer: String,
 }
 
 impl Default for Words {
     fn default() -> Self {
-        Self { up: "Navigate up".into(), more: "More options".into(), cancel: "Cancel".into() }
+        Self {
+            up: "Navigate up".into(),
+            more: "More options".into(),
+            cancel: "Cancel".into(),
+            drawer: "Open navigation drawer".into(),
+        }
     }
 }
 
@@ -108,6 +114,8 @@ pub struct Page {
     pub actions: Vec<Arc<Item>>,
     /// The page that the toolbar's overflow button opens.
     pub menu: Option<String>,
+    /// The page that the toolbar's drawer button opens. It makes this page a top-level one.
+    pub drawer: Option<String>,
     pub items: Vec<Arc<Item>>,
 }
 
@@ -137,6 +145,7 @@ pub enum Window {
     Screen,
     Dialog,
     Menu,
+    Drawer,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -154,6 +163,8 @@ pub struct Item {
     pub var: Option<String>,
     pub options: Vec<String>,
     pub password: bool,
+    /// It pays or acts on the account, so an explorer is expected to leave it alone.
+    pub guarded: bool,
     /// Repeats the item for each entry of this list.
     pub each: Option<String>,
     /// Shown when `each` yields nothing.

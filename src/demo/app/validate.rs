@@ -1,6 +1,9 @@
 //! Finds the mistakes in an app's data that its syntax lets through.
 
+use std::collections::BTreeMap;
+
 use super::spec::Assigned;
+use super::usage::Control;
 use super::{App, Item, Kind, Page, Planted, Step, Value, Window, usage};
 
 /// Names that the phone supplies.
@@ -20,8 +23,10 @@ pub fn check(app: &App) -> Checked {
     for (id, page) in &app.pages {
         PageCheck { app, page }.run().map_err(|cause| format!("page `{id}`: {cause}"))?;
     }
+    let writers = usage::controls_by_variable(app);
     for planted in &app.planted {
-        check_planted(app, planted).map_err(|cause| format!("planted dependency `{}`: {cause}", planted.name))?;
+        check_planted(app, planted, &writers)
+            .map_err(|cause| format!("planted dependency `{}`: {cause}", planted.name))?;
     }
     Ok(())
 }
@@ -55,6 +60,9 @@ impl PageCheck<'_> {
         }
         self.page.subjects.iter().try_for_each(|list| self.typed(list, &["list"]))?;
         self.page.menu.iter().try_for_each(|id| page(self.app, id).map(drop))?;
+        if let Some(id) = &self.page.drawer {
+            ensure(page(self.app, id)?.window == Window::Drawer, || format!("`{id}` is not a drawer"))?;
+        }
         // Pages that opened each other on opening would never come to rest.
         let navigates = self.page.on_open.iter().any(|step| step.open.is_some() || step.close);
         ensure(!navigates, || "`on_open` may not open or close a page".to_owned())?;
@@ -104,7 +112,7 @@ impl PageCheck<'_> {
     }
 }
 
-fn check_planted(app: &App, planted: &Planted) -> Checked {
+fn check_planted(app: &App, planted: &Planted, writers: &BTreeMap<&str, Vec<Control>>) -> Checked {
     let target = page(app, &planted.page)?;
     ensure(!planted.causes.is_empty(), || "it has no cause".to_owned())?;
     for cause in &planted.causes {
@@ -113,8 +121,8 @@ fn check_planted(app: &App, planted: &Planted) -> Checked {
         ensure(app.vars.contains_key(variable), || format!("unknown variable `{variable}`"))?;
         ensure(names.iter().all(|name| name.variable == variable), || "a cause names two variables".to_owned())?;
         ensure(usage::reads(target).contains(&variable), || format!("`{}` never reads `{variable}`", planted.page))?;
-        let others = app.pages.iter().filter(|(id, _)| **id != planted.page);
-        let is_set = others.flat_map(|(_, page)| page.all_items()).any(|item| usage::establishes(item, variable));
+        let mut others = writers.get(variable).into_iter().flatten().filter(|(page, _)| page.id != planted.page);
+        let is_set = others.any(|(_, item)| usage::establishes(item, variable));
         ensure(is_set, || format!("no other page sets `{variable}`"))?;
     }
     planted.label.iter().try_for_each(|label| {

@@ -2,6 +2,8 @@
 
 mod editing;
 mod frame;
+#[cfg(test)]
+mod monkey;
 mod process;
 mod steps;
 mod storage;

@@ -15,6 +15,7 @@ pub enum Press {
     Pick(Target, String),
     Tab(String),
     Overflow,
+    Drawer,
     /// The toolbar's arrow, a dialog's Cancel, or a touch outside a dialog.
     Close,
 }
@@ -48,7 +49,7 @@ impl Process {
         self.snackbar.as_ref().filter(|(_, until)| now < *until).map(|(text, _)| text.as_str())
     }
 
-    /// The topmost page that is no dialog or menu.
+    /// The topmost page that is no dialog, menu or drawer.
     pub fn screen(&self) -> Option<&Frame> {
         self.stack.iter().rfind(|frame| frame.page.window == Window::Screen)
     }
@@ -72,6 +73,10 @@ impl Process {
                 let frame = self.stack.last()?;
                 let (menu, subject) = (frame.page.menu.clone()?, frame.subject.clone());
                 self.open(world, &menu, &subject)
+            }
+            Press::Drawer => {
+                let drawer = self.stack.last()?.page.drawer.clone()?;
+                self.open(world, &drawer, "")
             }
             Press::Close => {
                 self.keyboard = false;
@@ -130,6 +135,9 @@ impl Process {
         let app = world.app.clone();
         let page = app.pages.get(id)?;
         self.keyboard = false;
+        if page.drawer.is_some() {
+            self.stack.clear();
+        }
         self.stack.push(Frame {
             page: page.clone(),
             subject: subject.to_owned(),

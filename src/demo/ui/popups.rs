@@ -1,10 +1,10 @@
-//! Lays out dialogs and menus.
+//! Lays out dialogs, menus and drawers.
 
 use super::color::{ACCENT, INK, RAISED, SURFACE};
 use super::font::Font;
 use super::rows::{ROW_HEIGHT, Rows, interactive, options, targets};
-use super::view::{BUTTON, FRAME, LINEAR};
-use super::{MARGIN, NAVIGATION_BAR_TOP, Rect, STATUS_BAR_BOTTOM, Touch, View, WIDTH};
+use super::view::{BUTTON, FRAME, LINEAR, RECYCLER};
+use super::{DISPLAY, MARGIN, NAVIGATION_BAR_TOP, Rect, STATUS_BAR_BOTTOM, Touch, View, WIDTH};
 use crate::demo::runtime::{Frame, Press, Target, World};
 
 const LIST: &str = "android.widget.ListView";
@@ -51,6 +51,20 @@ pub fn menu(world: &World, frame: &Frame) -> View {
     });
     let list = View::new(LIST, "", bounds.inset(2, 2)).with_background(RAISED, 12).with_children(rows);
     View::new(FRAME, "", bounds).with_background([196, 205, 208], 14).with_children([list])
+}
+
+/// An open `DrawerLayout`, which hides the content behind it from accessibility services.
+pub fn drawer(world: &World, frame: &Frame) -> View {
+    let bounds = Rect::new(0, STATUS_BAR_BOTTOM, WIDTH - 160, NAVIGATION_BAR_TOP);
+    let list = Rows::list(world, frame, View::new(RECYCLER, "design_navigation_view", bounds), false);
+    let panel = View::new(FRAME, "navigation_view", bounds).with_background(SURFACE, 0).with_children([list]);
+    let panel = View { hides_click: true, ..panel.on_tap(Touch::Absorb) };
+    let layout = View::new("androidx.drawerlayout.widget.DrawerLayout", "drawer_layout", DISPLAY);
+    View { hides_click: true, ..layout.with_children([panel]).on_tap(Touch::App(Press::Close)) }.wrapped_in(&[
+        (FRAME, ""),
+        (LINEAR, ""),
+        (FRAME, "android:id/content"),
+    ])
 }
 
 fn text_button(number: u32, label: &str) -> View {

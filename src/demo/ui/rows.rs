@@ -127,8 +127,9 @@ impl<'a> Rows<'a> {
         let texts = self.two_lines(["item_title", "item_details"], &title, summary, span, 172);
         let row = self.next(texts.bounds.height());
         let picture = Rect { left: row.left + MARGIN, right: span.0 - 24, ..row }.centered(208, 132);
+        let glyph = if item.icon.is_empty() { "▶" } else { &item.icon };
         let thumbnail =
-            View::icon("item_thumbnail", "▶", 48, WHITE, picture).with_background(color::picture(&title), 16);
+            View::icon("item_thumbnail", glyph, 48, WHITE, picture).with_background(color::picture(&title), 16);
         View::new(GROUP, "item_root", row).with_children([thumbnail, texts])
     }
 

@@ -22,7 +22,7 @@ pub fn app_windows(world: &World, process: &Process, settled: bool) -> Vec<Windo
     let mut add = |root, window| {
         windows.push(Window {
             toolkit: world.app.toolkit,
-            dims: window == app::Window::Dialog,
+            dims: matches!(window, app::Window::Dialog | app::Window::Drawer),
             outside: Some(Touch::App(Press::Close)).filter(|_| window != app::Window::Screen),
             ..Window::new(&world.app.package, root)
         });
@@ -32,6 +32,7 @@ pub fn app_windows(world: &World, process: &Process, settled: bool) -> Vec<Windo
             app::Window::Screen => screen(world, process, frame, !settled && frame.slow && frame.opened == world.now),
             app::Window::Dialog => popups::dialog(world, frame, bottom),
             app::Window::Menu => popups::menu(world, frame),
+            app::Window::Drawer => popups::drawer(world, frame),
         };
         add(root, frame.page.window);
         if let Some(choice) = &frame.choosing {
@@ -101,8 +102,14 @@ fn toolbar(world: &World, frame: &Frame, has_up: bool) -> View {
         actions.push(icon(IMAGE, "", "⋮", &words.more, WIDTH - ICON_WIDTH).on_tap(Touch::App(Press::Overflow)));
     }
     let up = has_up.then(|| icon("android.widget.ImageButton", "", "←", &words.up, 8).on_tap(Touch::App(Press::Close)));
+    let drawer = frame
+        .page
+        .drawer
+        .as_ref()
+        .map(|_| icon("android.widget.ImageButton", "", "☰", &words.drawer, 8).on_tap(Touch::App(Press::Drawer)));
+    let up = drawer.or(up);
     let title = frame.page.title.fill(&frame.scope(world, &frame.subject));
-    let title = toolbar_title(&title, if has_up { 128 } else { MARGIN }, first);
+    let title = toolbar_title(&title, if up.is_some() { 128 } else { MARGIN }, first);
     let actions = View::new("androidx.appcompat.widget.LinearLayoutCompat", "", Rect { left: first, ..TOOLBAR })
         .with_children(actions);
     View::new(GROUP, "toolbar", TOOLBAR)
