@@ -1,6 +1,32 @@
-//! The terminal workbench.
+//! The terminal workbench. `docs/workbench.md` describes it.
+//!
+//! [`App`] takes updates and input and draws frames, with no I/O. `event_loop` ties it to the terminal and the engine.
+
+mod actions;
+mod app;
+pub mod bindings;
+mod canvas;
+mod digest;
+mod draw;
+mod event_loop;
+mod layout;
+mod model;
+mod nav;
+mod page_tree;
+mod panes;
+pub mod picture;
+mod run_state;
+mod sheets;
+mod subject;
+mod terminal;
+mod text;
+mod theme;
+mod wireframe;
 
 use tokio_util::sync::CancellationToken;
+
+pub use app::{App, Exit};
+pub use theme::Theme;
 
 use crate::engine::link::{Mode, Remote};
 use crate::session::Session;
@@ -23,6 +49,5 @@ pub struct Live {
 
 /// Takes over the terminal until the tester quits or the token is cancelled.
 pub fn run(workbench: Workbench) -> std::io::Result<()> {
-    drop(workbench);
-    Err(std::io::ErrorKind::Unsupported.into())
+    event_loop::run(workbench)
 }

@@ -1,0 +1,35 @@
+//! A sheet, in its own pane or in a popup.
+
+use ratatui::layout::Rect;
+
+use crate::tui::bindings::{Action, key_for};
+use crate::tui::canvas::Canvas;
+use crate::tui::nav::Pane;
+use crate::tui::sheets;
+use crate::tui::text::line;
+use crate::tui::theme::Tone;
+
+pub fn draw(canvas: &mut Canvas, pane: Pane, mut area: Rect) {
+    let Some(subject) = canvas.nav.subject(canvas.model, pane) else {
+        let framed = canvas.frame(pane, area, line("Detail", Tone::Strong));
+        return canvas.empty(framed, "The chosen row shows here in full.");
+    };
+    let inner = |outer: u16, border: usize| usize::from(outer).saturating_sub(border);
+    let sheet = sheets::of(canvas.model, subject, inner(area.width, 4), inner(area.height, 2));
+    let hidden = sheet.lines.len().saturating_sub(inner(area.height, 2));
+    if pane == Pane::Popup && !canvas.nav.zoomed && area.x > 0 && area.right() < canvas.buffer.area.right() {
+        let spare = inner(area.height, 2).saturating_sub(sheet.lines.len()) as u16;
+        (area.y, area.height) = (area.y + spare / 2, area.height - spare);
+    }
+    let framed = canvas.frame(pane, area, sheet.title);
+    canvas.text(framed, Some(subject), 1, sheet.lines);
+    let below = hidden.saturating_sub(canvas.nav.cursor(pane).top);
+    let hint = match (pane, below) {
+        (Pane::Popup, 0) => format!("{} closes", key_for(Action::Back)),
+        (Pane::Popup, _) => format!("↓ {below} more · {} closes", key_for(Action::Back)),
+        (_, 0) => return,
+        _ if canvas.nav.active() == pane => format!("↓ {below} more"),
+        _ => format!("↓ {below} more · {} here to scroll", key_for(Action::NextPane)),
+    };
+    canvas.footer(framed, line(hint, Tone::Faint));
+}

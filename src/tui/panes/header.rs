@@ -1,0 +1,44 @@
+//! The views, and what is being tested.
+
+use ratatui::layout::Rect;
+
+use crate::tui::bindings::{Action, key_for};
+use crate::tui::canvas::{Canvas, Hit};
+use crate::tui::nav::View;
+use crate::tui::text::{Line, line};
+use crate::tui::theme::Tone;
+
+pub fn draw(canvas: &mut Canvas, area: Rect) {
+    let (model, width, shown) = (canvas.model, usize::from(area.width), canvas.nav.view);
+    let tab = |view: View, named: bool| {
+        let (count, tone) = match view {
+            View::Explore => (0, Tone::Plain),
+            View::Fragments => (model.knowledge.fragments.len(), Tone::Faint),
+            View::Plans => (model.knowledge.plans.len(), Tone::Faint),
+            View::Dependencies => (model.digest.confirmed, Tone::Good),
+            View::Findings => (model.digest.finding_rows.len(), Tone::Attention),
+        };
+        line(format!(" {} ", key_for(Action::Show(view))), Tone::Accent)
+            .put_if(named, format!("{} ", view.name()), Tone::Plain)
+            .put_if(named && count > 0, format!("({count}) "), tone)
+    };
+    let needed: usize = View::ALL.iter().map(|view| tab(*view, true).width()).sum();
+    let mut column = 0;
+    if width >= 100 {
+        column += usize::from(canvas.write(area, 0, 0, line(" epiweave  ", Tone::Strong)).width);
+    }
+    for view in View::ALL {
+        let place = canvas.write(area, column, 0, tab(view, needed <= width || view == shown));
+        canvas.hits.push((place, Hit::Action(Action::Show(view))));
+        if view == shown {
+            canvas.highlight(place);
+        }
+        column += usize::from(place.width);
+    }
+    let app = line(&model.target, Tone::Plain);
+    let device = model.knowledge.devices.last().map(|it| app.clone().put(format!(" · {}", it.name), Tone::Faint));
+    let fits = |text: &Line| column + text.width() + 2 <= width;
+    if let Some(text) = device.into_iter().chain([app]).find(fits) {
+        canvas.write_right(area, 0, text.space(1));
+    }
+}

@@ -1,0 +1,58 @@
+//! The MSE priority queue.
+
+use ratatui::layout::Rect;
+
+use crate::model::{Mse, Ranked, Scope};
+use crate::tui::canvas::{Canvas, title};
+use crate::tui::nav::Pane;
+use crate::tui::sheets::mse::{rank_reason, values};
+use crate::tui::subject::Subject;
+use crate::tui::text::{Line, line};
+use crate::tui::theme::Tone;
+
+pub fn draw(canvas: &mut Canvas, area: Rect) {
+    let model = canvas.model;
+    let (knowledge, queue) = (&model.knowledge, &model.digest.queue);
+    let unjudged = queue.first().is_some_and(|first| first.scope.is_none());
+    let heading = title("MSE queue", queue.len()).put_if(unjudged, " · unjudged", Tone::Faint);
+    let framed = canvas.frame(Pane::Queue, area, heading);
+    let rank_of = |subject| queue.iter().find(|ranked| Subject::Mse(ranked.mse) == subject);
+    let promise = "Switches, fields and buttons that change what the app remembers are ranked here.";
+    canvas.list(framed, promise, |subject, width| {
+        let Some(ranked) = rank_of(subject) else { return Vec::new() };
+        let mse = &knowledge.mses[ranked.mse];
+        let start = if unjudged && width < 40 { Line::default() } else { scope(ranked.scope).fit(7) };
+        let label = line(&mse.label, Tone::Plain);
+        let page = line(&knowledge.pages[knowledge.mse_page(mse.id)].title, Tone::Faint);
+        let room = width.saturating_sub(start.width() + 9);
+        let middle = match room {
+            ..24 => label,
+            24..48 => label.fit(room * 3 / 5).space(1).then(&page),
+            _ => {
+                let values = values(mse).fold(Line::default(), |all, value| all.then(&value).space(1));
+                label.fit(room / 3).space(1).then(&page.fit(room / 4)).space(1).then(&values)
+            }
+        };
+        vec![start.then(&middle).spread(seen(mse, ranked), width)]
+    });
+    if let Some(ranked) = canvas.nav.subject(model, Pane::Queue).and_then(rank_of) {
+        canvas.footer(framed, line(rank_reason(ranked), Tone::Faint));
+    }
+}
+
+fn scope(scope: Option<Scope>) -> Line {
+    match scope {
+        Some(Scope::InterPage) => line("inter", Tone::Cause),
+        Some(Scope::Global) => line("global", Tone::Good),
+        Some(Scope::IntraPage) => line("intra", Tone::Plain),
+        None => line("?", Tone::Faint),
+    }
+}
+
+fn seen(mse: &Mse, ranked: &Ranked) -> Line {
+    let total = mse.values.len();
+    let tone = if ranked.unseen > 0 { Tone::Attention } else { Tone::Faint };
+    Line::default()
+        .put_if(ranked.demotions > 0, format!("↓{} ", ranked.demotions), Tone::Bad)
+        .put(format!("{}/{total}", total - ranked.unseen), tone)
+}

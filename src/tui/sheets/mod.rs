@@ -1,0 +1,110 @@
+//! Each subject in full, as lines of text for a given width.
+
+pub mod dependency;
+pub mod finding;
+pub mod fragment;
+mod help;
+pub mod mse;
+mod page;
+pub mod plan;
+pub mod session;
+mod steps;
+
+use super::model::Model;
+use super::subject::Subject;
+use super::text::{Line, flow, line};
+use super::theme::Tone;
+
+pub struct Sheet {
+    pub title: Line,
+    pub lines: Vec<Line>,
+    width: usize,
+    /// The lines that are in sight at once.
+    height: usize,
+}
+
+pub fn of(model: &Model, subject: Subject, width: usize, height: usize) -> Sheet {
+    let mut sheet = Sheet { title: Line::default(), lines: Vec::new(), width, height };
+    let knowledge = &model.knowledge;
+    match subject {
+        Subject::Page(id) => page::write(&mut sheet, knowledge, id),
+        Subject::Mse(id) => mse::write(&mut sheet, model, id),
+        Subject::Fragment(id) => fragment::write(&mut sheet, model, id),
+        Subject::Plan(id) => plan::write(&mut sheet, model, id),
+        Subject::Dependency(id) => dependency::write(&mut sheet, knowledge, id),
+        Subject::Crash(id) => finding::write_crash(&mut sheet, model, id),
+        Subject::Held(id) => finding::write_held(&mut sheet, knowledge, id),
+        Subject::StillHeld => finding::write_still_held(&mut sheet, model),
+        Subject::RecentSteps => steps::write_recent(&mut sheet, knowledge),
+        Subject::Session => session::write(&mut sheet, model),
+        Subject::Help => help::write(&mut sheet),
+        Subject::Note(index) => {
+            let note = &knowledge.notes[index];
+            sheet.title =
+                line("Reasoning", Tone::Strong).put(format!(" · {} · {}", note.stage, note.source), Tone::Faint);
+            sheet.say(&note.subject, Tone::Strong);
+            note.text.lines().for_each(|paragraph| sheet.say(paragraph, Tone::Plain));
+        }
+    }
+    sheet
+}
+
+impl Sheet {
+    /// A paragraph, unless it is empty.
+    fn say(&mut self, text: impl AsRef<str>, tone: Tone) {
+        if !text.as_ref().is_empty() {
+            self.wrap(line(text, tone));
+        }
+    }
+
+    fn wrap(&mut self, text: Line) {
+        self.lines.extend(text.wrap(self.width));
+    }
+
+    fn item(&mut self, start: Line, body: Line) {
+        self.lines.extend(start.hang(body, self.width));
+    }
+
+    fn field(&mut self, name: &str, body: Line) {
+        self.item(line(name, Tone::Faint).fit(10), body);
+    }
+
+    /// Whole items, as many to a line as fit.
+    fn flow(&mut self, start: Line, items: impl IntoIterator<Item = Line>) {
+        let room = self.width.saturating_sub(start.width());
+        self.lines.extend(start.beside(flow(items, &line(" · ", Tone::Faint), room)));
+    }
+
+    /// An empty line, where there is room for one.
+    fn gap(&mut self) {
+        if self.height > 12 && !self.lines.is_empty() {
+            self.lines.push(Line::default());
+        }
+    }
+
+    fn heading(&mut self, text: impl AsRef<str>) {
+        self.gap();
+        self.say(text, Tone::Strong);
+    }
+
+    /// The width of each of two columns.
+    fn half(&self) -> usize {
+        self.width.saturating_sub(3) / 2
+    }
+
+    fn columns(&mut self, left: Vec<Line>, right: Vec<Line>) {
+        let (rows, half) = (left.len().max(right.len()), self.half());
+        let (mut left, mut right) = (left.into_iter(), right.into_iter());
+        for _ in 0..rows {
+            let (left, right) = (left.next().unwrap_or_default(), right.next().unwrap_or_default());
+            self.lines.push(left.fit(half).put(" │ ", Tone::Faint).then(&right.cut(half)));
+        }
+    }
+
+    /// Says how many items were left out.
+    fn more(&mut self, total: usize, shown: usize) {
+        if total > shown {
+            self.say(format!("and {} more", total - shown), Tone::Faint);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! A page: its summary, MSEs, dependencies, transitions and states.
+
+use std::collections::BTreeSet;
+
+use super::{Sheet, dependency, mse};
+use crate::model::{Knowledge, PageId, StateId};
+use crate::screen::selector::Diff;
+use crate::tui::text::{Line, count, line};
+use crate::tui::theme::Tone;
+
+const MOST_STATES: usize = 20;
+const MOST_TRANSITIONS: usize = 100;
+/// Where a move leads is read from this many of its latest uses.
+const RECENT_USES: usize = 8;
+
+pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, id: PageId) {
+    let (page, node) = (&knowledge.pages[id], &knowledge.graph[id]);
+    sheet.title = line(&page.title, Tone::Strong).put(format!(" · {id}"), Tone::Faint);
+    match node.summary.as_str() {
+        "" => sheet.say("No summary yet: the profile stage writes it.", Tone::Faint),
+        summary => sheet.say(summary, Tone::Plain),
+    }
+    sheet.say(&page.location, Tone::Faint);
+
+    let mses: Vec<_> = knowledge.mses.iter().filter(|mse| knowledge.mse_page(mse.id) == id).collect();
+    sheet.heading(count(mses.len(), "MSE"));
+    for element in mses {
+        let dismissed = knowledge.assessments.get(&element.id).is_some_and(|it| !it.valid);
+        let start = line("✎ ", Tone::Cause)
+            .then(&line(&element.label, Tone::Plain).cut(sheet.width / 2))
+            .put(format!(" ({}{}) ", element.kind, if dismissed { ", dismissed" } else { "" }), Tone::Faint);
+        sheet.flow(start, mse::values(element));
+    }
+    dependency::write_related(sheet, knowledge, |it| {
+        knowledge.page_at(it.effect.state) == id || it.causes.iter().any(|cause| knowledge.mse_page(cause.mse) == id)
+    });
+
+    sheet.heading(count(node.edges.len(), "transition"));
+    for uses in node.edges.values().take(MOST_TRANSITIONS) {
+        let Some(last) = uses.last().map(|step| &knowledge.steps[*step]) else { continue };
+        let ends = uses.iter().rev().take(RECENT_USES).map(|step| knowledge.steps[*step].to);
+        let elsewhere = ends.filter(|to| knowledge.page_of(*to) != Some(id)).map(|to| knowledge.place_name(to));
+        let places = Vec::from_iter(elsewhere.collect::<BTreeSet<_>>()).join(" or ");
+        let text = line(knowledge.describe(last), Tone::Plain).put_if(
+            !places.is_empty(),
+            format!(" → {places}"),
+            Tone::Accent,
+        );
+        sheet.lines.push(text.spread(line(format!("×{}", uses.len()), Tone::Faint), sheet.width.min(100)));
+    }
+    sheet.more(node.edges.len(), MOST_TRANSITIONS);
+
+    sheet.heading(count(node.states.len(), "state"));
+    for state in node.states.iter().take(MOST_STATES) {
+        let text = line(format!("{state:6}"), Tone::Faint).then(&difference(knowledge, node.states[0], *state));
+        sheet.lines.push(text.cut(sheet.width));
+    }
+    sheet.more(node.states.len(), MOST_STATES);
+}
+
+/// How a state differs from the page's first.
+fn difference(knowledge: &Knowledge, first: StateId, state: StateId) -> Line {
+    let (before, after) = (knowledge.screen(first), knowledge.screen(state));
+    if first == state {
+        return line(format!("as first seen, with {}", count(after.widgets.len(), "widget")), Tone::Plain);
+    }
+    let diff = Diff::between(before, after);
+    let changed = diff.changed.iter().map(|(_, index)| ("~", &after.widgets[*index], Tone::Attention));
+    let added = diff.added.iter().map(|index| ("+", &after.widgets[*index], Tone::Good));
+    let removed = diff.removed.iter().map(|index| ("-", &before.widgets[*index], Tone::Bad));
+    let named = changed.chain(added).chain(removed).filter(|(_, widget, _)| !widget.label.is_empty()).take(6);
+    let text = named.fold(Line::default(), |text, (sign, widget, tone)| {
+        text.put(sign, tone).then(&line(&widget.label, Tone::Plain).cut(24)).space(2)
+    });
+    if text.width() == 0 { line("reads the same", Tone::Faint) } else { text }
+}

@@ -1,0 +1,115 @@
+//! A plan: what it sets, what it replays, why, and what it gained.
+
+use std::collections::BTreeMap;
+
+use super::{Sheet, dependency, steps};
+use crate::model::{Feedback, Id, Outcome, PageId, Plan, PlanId, PlanStatus};
+use crate::tui::model::Model;
+use crate::tui::text::{Line, capitalized, count, line};
+use crate::tui::theme::Tone;
+
+const MOST_STEPS: usize = 200;
+
+/// A sign and a word for where a plan stands.
+pub fn standing(model: &Model, plan: &Plan) -> (&'static str, &'static str, Tone) {
+    match (plan.outcome.as_ref().map(|outcome| outcome.feedback), plan.status) {
+        _ if model.waiting_plan() == Some(plan.id) => ("?", "waiting for you", Tone::Attention),
+        (Some(Feedback::Discovery), _) => ("✓", "found something", Tone::Good),
+        (Some(Feedback::Mismatch), _) => ("=", "nothing new", Tone::Faint),
+        (Some(Feedback::Failure), _) => ("✗", "failed", Tone::Bad),
+        (None, PlanStatus::Running) if model.live().is_some() => ("●", "running", Tone::Accent),
+        (Some(Feedback::Cut), _) | (None, PlanStatus::Running) => ("◐", "cut short", Tone::Faint),
+        (None, PlanStatus::Skipped) => ("-", "skipped", Tone::Faint),
+        (None, status) => ("○", status.name(), Tone::Plain),
+    }
+}
+
+/// `+12 methods +2 states`.
+pub fn gain(outcome: &Outcome) -> Line {
+    let gains = [(outcome.methods as usize, "method"), (outcome.states, "state"), (outcome.pages, "page")];
+    let gains: Vec<String> = gains.iter().filter(|it| it.0 > 0).map(|it| format!("+{}", count(it.0, it.1))).collect();
+    if gains.is_empty() { line("no new coverage", Tone::Faint) } else { line(gains.join(" "), Tone::Good) }
+}
+
+pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
+    let knowledge = &model.knowledge;
+    let plan = &knowledge.plans[id];
+    let (_, word, tone) = standing(model, plan);
+    sheet.title = line(capitalized(&id.to_string()), Tone::Strong)
+        .put(format!(" · {} · ", plan.kind), Tone::Faint)
+        .put(word, tone);
+    if let Some(outcome) = &plan.outcome {
+        sheet.wrap(
+            gain(outcome).put(format!(" in {} ({})", count(outcome.events, "event"), outcome.feedback), Tone::Plain),
+        );
+        sheet.say(
+            capitalized(&outcome.detail),
+            if outcome.feedback == Feedback::Failure { Tone::Bad } else { Tone::Plain },
+        );
+        sheet.gap();
+    }
+    if plan.wipe {
+        sheet.say("! It erases the app's data first.", Tone::Attention);
+    }
+    // A long plan leads with its size and its reason, which would otherwise be out of sight.
+    let long = plan.settings.len() + plan.targets.len() > 6;
+    if long {
+        let (values, pages) = (count(plan.settings.len(), "value"), count(plan.targets.len(), "page"));
+        sheet.wrap(line(format!("Sets {values}, then replays {pages}. "), Tone::Strong).put(&plan.reason, Tone::Plain));
+        sheet.gap();
+    }
+    write_settings(sheet, model, plan);
+    let begun = plan.status == PlanStatus::Running && model.digest.plan_steps.contains_key(&id);
+    let target = |page: &PageId| {
+        let done = begun && model.digest.replayed.contains(page);
+        line(&knowledge.pages[*page].title, Tone::Plain).put_if(done, " ✓", Tone::Good)
+    };
+    sheet.flow(line("Replay ", Tone::Faint), plan.targets.iter().map(target));
+    if !long && !plan.reason.is_empty() {
+        sheet.item(line("Why    ", Tone::Faint), line(&plan.reason, Tone::Plain));
+    }
+    write_results(sheet, model, plan);
+}
+
+/// The settings, by page.
+fn write_settings(sheet: &mut Sheet, model: &Model, plan: &Plan) {
+    let knowledge = &model.knowledge;
+    let mut by_page: BTreeMap<PageId, Vec<Line>> = BTreeMap::new();
+    for setting in &plan.settings {
+        let value = line(" = ", Tone::Faint).put(&setting.value, Tone::Cause).cut(sheet.width / 2);
+        let label =
+            line(&knowledge.mses[setting.mse].label, Tone::Plain).cut(sheet.width.saturating_sub(value.width() + 7));
+        by_page.entry(knowledge.mse_page(setting.mse)).or_default().push(label.then(&value));
+    }
+    for (index, (page, settings)) in by_page.into_iter().enumerate() {
+        let start = line(if index == 0 { "Set" } else { "" }, Tone::Faint).fit(7);
+        let page = line(&knowledge.pages[page].title, Tone::Strong).cut(sheet.width / 3).put(": ", Tone::Faint);
+        if settings.iter().all(|setting| 7 + page.width() + setting.width() <= sheet.width) {
+            sheet.flow(start.then(&page), settings);
+        } else {
+            sheet.lines.push(start.then(&page));
+            sheet.flow(Line::default().space(7), settings);
+        }
+    }
+}
+
+fn write_results(sheet: &mut Sheet, model: &Model, plan: &Plan) {
+    let knowledge = &model.knowledge;
+    dependency::write_related(sheet, knowledge, |it| {
+        it.evidence.as_ref().is_some_and(|evidence| knowledge.steps[evidence.treated].plan == Some(plan.id))
+    });
+    if let Some(outcome) = plan.outcome.as_ref().filter(|outcome| !outcome.failed_prefix.is_empty()) {
+        sheet.heading("The steps that did not replay");
+        outcome.failed_prefix.iter().for_each(|step| sheet.wrap(steps::sentence(knowledge, &knowledge.steps[*step])));
+    }
+    if let Some((first, last)) = model.digest.plan_steps.get(&plan.id) {
+        let taken = &(*knowledge.steps)[first.index()..=last.index()];
+        sheet.heading(count(taken.len(), "step"));
+        if plan.status == PlanStatus::Running {
+            let room = sheet.height.saturating_sub(sheet.lines.len()).max(3);
+            return steps::write(sheet, knowledge, &taken[taken.len().saturating_sub(room)..]);
+        }
+        steps::write(sheet, knowledge, &taken[..taken.len().min(MOST_STEPS)]);
+        sheet.more(taken.len(), MOST_STEPS);
+    }
+}

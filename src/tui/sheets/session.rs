@@ -1,0 +1,78 @@
+//! The session: how its run ended, what it found, and what was imported.
+
+use std::time::Duration;
+
+use super::Sheet;
+use crate::model::Ending;
+use crate::tui::bindings::{Action, key_for};
+use crate::tui::model::Model;
+use crate::tui::text::{Line, capitalized, count, line};
+use crate::tui::theme::Tone;
+
+/// How things stand, in a sentence.
+pub fn verdict(model: &Model) -> Line {
+    let knowledge = &model.knowledge;
+    match (&model.fault, &knowledge.ending, &knowledge.import) {
+        (Some(fault), ..) => line(format!("✗ {fault}"), Tone::Bad),
+        _ if model.live().is_some() => line("The run is going on.", Tone::Plain),
+        (_, Some((why, detail)), _) => {
+            let (sentence, tone) = match why {
+                Ending::Exhausted => ("✓ The run finished: nothing is left to try.", Tone::Good),
+                Ending::Events => ("The run used its budget of events.", Tone::Plain),
+                Ending::Time => ("The run used its time.", Tone::Plain),
+                Ending::Quit => ("The tester ended the run.", Tone::Plain),
+                Ending::Interrupted => ("The run was interrupted.", Tone::Attention),
+                Ending::Failed => ("✗ The run failed.", Tone::Bad),
+            };
+            line(sentence, tone).put_if(!detail.is_empty(), format!(" {}", capitalized(detail)), tone)
+        }
+        (_, None, Some(import)) if knowledge.settings.is_none() => {
+            let skipped = format!("; skipped {} ({})", count(import.skipped.len(), "file"), key_for(Action::Session));
+            line(
+                format!("Imported {} and {}", count(import.states, "state"), count(import.events, "event")),
+                Tone::Plain,
+            )
+            .put_if(!import.skipped.is_empty(), skipped, Tone::Attention)
+        }
+        _ => line("The run has no recorded end: it was killed, or still goes on.", Tone::Attention),
+    }
+}
+
+pub fn write(sheet: &mut Sheet, model: &Model) {
+    let (knowledge, digest) = (&model.knowledge, &model.digest);
+    let plain = |text: String| line(text, Tone::Plain);
+    sheet.title = line("Session", Tone::Strong);
+    sheet.wrap(verdict(model));
+    sheet.gap();
+    sheet.field("App", line(&model.target, Tone::Plain));
+    if let Some(device) = knowledge.devices.last() {
+        let version = device.app_version.as_ref().map(|it| format!(", app version {it}")).unwrap_or_default();
+        sheet.field("Device", plain(format!("{} ({}){version}", device.name, device.serial)));
+    }
+    if let Some(settings) = &knowledge.settings {
+        let time = humantime::format_duration(Duration::from_secs(knowledge.milliseconds / 1000));
+        let events = count(knowledge.events, "event");
+        sheet
+            .field("Run", plain(format!("strategy {}, seed {}, {events} in {time}", settings.strategy, settings.seed)));
+    }
+    let found = [
+        (digest.tree.rows.len(), "page"),
+        (knowledge.states.len(), "state"),
+        (knowledge.fragments.len(), "fragment"),
+        (digest.queue.len(), "MSE"),
+        (knowledge.plans.len(), "plan"),
+        (digest.confirmed, "confirmed dependency"),
+        (knowledge.crashes.len(), "crash"),
+    ];
+    sheet.flow(line("Found", Tone::Faint).fit(10), found.map(|(number, noun)| plain(count(number, noun))));
+    sheet.field("Folder", plain(model.folder.display().to_string()));
+    if let Some(import) = &knowledge.import {
+        sheet.field("Imported", plain(format!("from {}", import.format)));
+        if !import.skipped.is_empty() {
+            sheet.heading(format!("Skipped {}", count(import.skipped.len(), "file")));
+        }
+        for skipped in &import.skipped {
+            sheet.wrap(line(format!("{}: ", skipped.file), Tone::Attention).put(&skipped.cause, Tone::Plain));
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! A screen's widgets as lines of text, in reading order.
+
+use std::collections::BTreeMap;
+
+use super::text::{Line, at_most, flow, line};
+use super::theme::Tone;
+use crate::screen::{Role, Screen, Widget};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    Target,
+    Added,
+    Removed,
+    Changed,
+}
+
+impl Mark {
+    pub fn sign(self) -> (&'static str, Tone) {
+        match self {
+            Self::Target => ("▸", Tone::Attention),
+            Self::Added => ("+", Tone::Good),
+            Self::Removed => ("-", Tone::Bad),
+            Self::Changed => ("~", Tone::Attention),
+        }
+    }
+}
+
+/// By index of widget.
+pub type Marks = BTreeMap<usize, Mark>;
+
+pub struct Wireframe {
+    pub lines: Vec<Line>,
+    /// The last line of the first row that has a mark.
+    pub marked_line: Option<usize>,
+}
+
+pub fn render(screen: &Screen, marks: &Marks, width: usize) -> Wireframe {
+    let mut wireframe = Wireframe { lines: Vec::new(), marked_line: None };
+    let mut after_bar = false;
+    for row in rows(screen) {
+        let in_bar = row.iter().any(|index| screen.widgets[*index].in_bar);
+        if std::mem::replace(&mut after_bar, in_bar) && !in_bar {
+            wireframe.lines.push(line("─".repeat(width), Tone::Faint));
+        }
+        let lines = match row[..] {
+            [only] => marked(marks.get(&only), alone(screen, &screen.widgets[only], width.saturating_sub(2))),
+            _ => {
+                let item = |index: &usize| marked(marks.get(index), vec![inline(screen, &screen.widgets[*index])]);
+                flow(row.iter().flat_map(item), &Line::default(), width)
+            }
+        };
+        wireframe.lines.extend(lines);
+        if row.iter().any(|index| marks.contains_key(index)) {
+            wireframe.marked_line.get_or_insert(wireframe.lines.len().saturating_sub(1));
+        }
+    }
+    wireframe
+}
+
+/// The widgets that stand side by side, from the top down.
+fn rows(screen: &Screen) -> Vec<Vec<usize>> {
+    let bounds = |index: usize| screen.widgets[index].bounds;
+    let mut order: Vec<usize> = (0..screen.widgets.len()).filter(|at| screen.widgets[*at].role != Role::List).collect();
+    order.sort_by_key(|index| bounds(*index).top);
+    let mut rows: Vec<Vec<usize>> = Vec::new();
+    for index in order {
+        let beside = |other: usize| {
+            let (a, b) = (bounds(index), bounds(other));
+            a.same_line(b) && a.height().max(b.height()) <= 4 * a.height().min(b.height())
+        };
+        match rows.last_mut() {
+            Some(row) if row.iter().all(|other| beside(*other)) => row.push(index),
+            _ => rows.push(vec![index]),
+        }
+    }
+    rows.iter_mut().for_each(|row| row.sort_by_key(|index| bounds(*index).left));
+    rows
+}
+
+fn marked(mark: Option<&Mark>, lines: Vec<Line>) -> Vec<Line> {
+    match mark.map(|mark| mark.sign()) {
+        Some((sign, tone)) => line(sign, tone).beside(lines.into_iter().map(|text| text.toned(tone)).collect()),
+        None => Line::default().space(1).beside(lines),
+    }
+}
+
+fn name(screen: &Screen, widget: &Widget) -> Line {
+    let name = match widget.role {
+        _ if widget.label.is_empty() && widget.id.is_empty() => line(widget.role.name(), Tone::Faint),
+        _ if widget.label.is_empty() => line(&widget.id, Tone::Faint),
+        _ if widget.disabled => line(&widget.label, Tone::Faint),
+        Role::Text if widget.label == screen.title => line(&widget.label, Tone::Strong),
+        Role::Message => line("! ", Tone::Bad).put(&widget.label, Tone::Bad),
+        _ => line(&widget.label, Tone::Plain),
+    };
+    name.put_if(widget.disabled, " ⊘", Tone::Faint)
+}
+
+fn switch(widget: &Widget) -> Line {
+    if widget.on { line("[on]", Tone::Good) } else { line("[off]", Tone::Faint) }
+}
+
+fn field(widget: &Widget) -> Line {
+    let content = if widget.password && !widget.detail.is_empty() { "••••" } else { &widget.detail };
+    line("[", Tone::Faint).put(content, Tone::Cause).put(if content.is_empty() { "____]" } else { "]" }, Tone::Faint)
+}
+
+/// A widget that shares its row.
+fn inline(screen: &Screen, widget: &Widget) -> Line {
+    let name = name(screen, widget);
+    match widget.role {
+        _ if widget.up => line("←", Tone::Plain),
+        Role::Button => line("[", Tone::Faint).then(&name).put("]", Tone::Faint),
+        Role::Switch => name.space(1).then(&switch(widget)),
+        Role::Radio if widget.on => line("(•) ", Tone::Good).then(&name),
+        Role::Radio => line("( ) ", Tone::Faint).then(&name),
+        Role::Input => name.space(1).then(&field(widget)),
+        Role::Tab if widget.on => line("«", Tone::Accent).then(&name.toned(Tone::Accent)).put("»", Tone::Accent),
+        Role::Slider => name.put(" ──○──", Tone::Faint),
+        Role::Tab | Role::List | Role::Text | Role::Message => name,
+    }
+}
+
+/// A widget with a row to itself.
+fn alone(screen: &Screen, widget: &Widget, width: usize) -> Vec<Line> {
+    let (name, detail) = (name(screen, widget), line(&widget.detail, Tone::Faint));
+    let first = match widget.role {
+        Role::Text | Role::Message => return at_most(name.space(1).then(&detail).wrap(width), 3, width),
+        Role::Input => return vec![name.spread(field(widget), width)],
+        Role::Button if !widget.up && name.width() + detail.width() + 4 <= width => {
+            return vec![name.spread(detail.put(" ›", Tone::Faint), width)];
+        }
+        Role::Button if !widget.up => name.spread(line("›", Tone::Faint), width),
+        Role::Switch => name.spread(switch(widget), width),
+        _ => inline(screen, widget).cut(width),
+    };
+    let second = (detail.width() > 0).then(|| Line::default().space(2).then(&detail).cut(width));
+    [first].into_iter().chain(second).collect()
+}
