@@ -14,11 +14,16 @@ pub mod demo;
 #[doc(hidden)]
 pub mod analysis;
 
+mod cli;
+
 #[doc(hidden)]
 pub mod device;
 
 #[doc(hidden)]
 pub mod engine;
+
+#[doc(hidden)]
+pub mod import;
 
 #[doc(hidden)]
 pub mod model;
@@ -37,6 +42,5 @@ pub mod tui;
 
 /// Runs the `epiweave` command line. The first argument is the program's name.
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    drop(args);
-    ExitCode::from(2)
+    cli::run(args.into_iter().map(Into::into))
 }

@@ -45,3 +45,8 @@ pub fn empty_notice(screen: &Screen) -> Option<&Widget> {
     let says_so = |text: &&Widget| text.id.contains("empty") || Sense::Emptiness.within(&text.label);
     screen.with_role(Role::Text).filter(|text| text.label != screen.title).find(says_so)
 }
+
+/// Whether a message finds fault with what was typed.
+pub fn is_about_input(message: &Widget) -> bool {
+    Sense::Invalid.within(&message.label)
+}

@@ -38,7 +38,10 @@ struct Frame {
 #[derive(Clone, Copy, Debug)]
 pub struct Fold {
     pub row: WidgetRef,
-    pub scrolled: bool,
+    /// The last step that scrolled on from it.
+    pub scrolled: Option<StepId>,
+    /// Nothing follows it.
+    pub at_end: bool,
 }
 
 #[derive(Default)]
@@ -158,12 +161,12 @@ impl Trail {
             });
         self.ends.extend(((verb == Verb::ScrollDown && stopped) || still_at_end).then_some(step.to));
         let scrolled_from = step.from.filter(|_| verb == Verb::ScrollDown);
-        for (state, scrolled) in
-            scrolled_from.map(|from| (from, true)).into_iter().chain([(step.to, self.ends.contains(&step.to))])
-        {
+        for (state, scrolled) in scrolled_from.map(|from| (from, Some(step.id))).into_iter().chain([(step.to, None)]) {
             if let Some(((key, row), page)) = last_row(knowledge, state).zip(knowledge.page_of(state)) {
                 let folds = self.folds.entry(page).or_default();
-                folds.entry(key.to_owned()).or_insert(Fold { row, scrolled }).scrolled |= scrolled;
+                let fold = folds.entry(key.to_owned()).or_insert(Fold { row, scrolled: None, at_end: false });
+                fold.scrolled = fold.scrolled.max(scrolled);
+                fold.at_end |= self.ends.contains(&state);
             }
         }
     }

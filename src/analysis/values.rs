@@ -90,6 +90,15 @@ impl Values {
         let pages = mark.from.into_iter().chain(mark.to.filter(|to| Some(to.page) != mark.from.map(|from| from.page)));
         let touched: Vec<MseId> = pages.flat_map(|place| controls.on_page(place.page)).copied().collect();
         let before: Vec<Value> = touched.iter().map(|mse| self.now(*mse)).collect();
+        let after_warm_up =
+            step.id.index().checked_sub(1).is_some_and(|last| knowledge.steps[StepId::from_index(last)].events == 0);
+        if step.from.is_none() && step.events > 0 && after_warm_up {
+            // The warm-up may have been on another phone.
+            self.histories
+                .iter_mut()
+                .filter(|history| history.now() != Some(0))
+                .for_each(|history| history.set(step.id, None));
+        }
         self.restart(step);
         let used = self.act(knowledge, trail, controls, step, mark);
         if let Some(place) = mark.to {

@@ -31,7 +31,7 @@ pub struct Header {
 }
 
 /// A session as it stood when it was read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Session {
     pub folder: PathBuf,
     pub header: Header,

@@ -13,8 +13,6 @@ use crate::screen::Verb;
 const BITS_PER_EVENT: f64 = 0.025;
 /// A site is left out when a visit would tell less.
 const WORTHWHILE: f64 = 0.12;
-/// A way counts as open when it is this likely to be.
-const OPEN: f64 = 0.85;
 const STARTS: usize = 3;
 const MAX_OPEN: usize = 120;
 
@@ -82,10 +80,6 @@ impl<'a> Gates<'a> {
         let setter = mse.values.get(value)?.setter?;
         let place = self.insight.trail.place_of_use(self.knowledge, mse, setter)?;
         Some((place, self.before(place, Some(&self.knowledge.widget(setter).key))?))
-    }
-
-    pub fn are_open(&self, gates: &[usize], world: &[u32]) -> bool {
-        gates.iter().all(|gate| self.ledger.inquiries[*gate].chance(world) >= OPEN)
     }
 }
 
@@ -262,9 +256,9 @@ impl<'a> Designer<'a> {
         let open_by_then = || {
             let mut before = world.clone();
             before[index] = base[index];
-            self.gates.are_open(&setter.gates, &before)
+            self.gates.ledger.are_open(&setter.gates, &before)
         };
-        (self.gates.are_open(&setter.gates, base) || open_by_then()).then_some(Some(setter))
+        (self.gates.ledger.are_open(&setter.gates, base) || open_by_then()).then_some(Some(setter))
     }
 
     fn cost(&self, base: &World, world: &World) -> Option<f64> {
@@ -293,7 +287,7 @@ impl<'a> Designer<'a> {
 
     /// What a visit would tell. Effects at one site mostly share a cause, so the rest count for less than the first.
     fn bits(&self, target: &Target, world: &World) -> f64 {
-        if !self.gates.are_open(&target.gates, world) {
+        if !self.gates.ledger.are_open(&target.gates, world) {
             return 0.0;
         }
         let (top, sum) = target

@@ -45,6 +45,11 @@ impl Ledger {
         Self { variables, inquiries }
     }
 
+    /// Whether each of these inquiries' effects is likely to show under the values.
+    pub fn are_open(&self, gates: &[usize], world: &[u32]) -> bool {
+        gates.iter().all(|gate| self.inquiries[*gate].chance(world) >= 0.85)
+    }
+
     pub fn world_now(&self, insight: &Insight) -> World {
         world(insight, &self.variables, StepId(u32::MAX))
     }

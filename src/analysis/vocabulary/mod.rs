@@ -25,6 +25,7 @@ pub enum Sense {
     Commit,
     Removal,
     Refusal,
+    Invalid,
     Emptiness,
     Settings,
     Global,

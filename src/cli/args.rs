@@ -1,0 +1,139 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::model::{Reset, Risk, Strategy};
+
+const EXAMPLES: &str = "\
+Examples:
+  epiweave demo                              watch the built-in phone being explored
+  epiweave explore com.example.app           explore an app on the connected phone
+  epiweave open                              reopen the latest session
+  epiweave open droidbot-output              look at another explorer's recording";
+
+/// Finds and proves cross-page state dependencies in Android apps.
+#[derive(Parser)]
+#[command(name = "epiweave", version, after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Explore an app on the built-in phone
+    Demo {
+        /// Which of the phone's apps [default: media]
+        #[arg(long, value_name = "NAME")]
+        app: Option<String>,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Explore an app on a phone or an emulator
+    Explore {
+        /// The app's package name
+        target: String,
+        #[command(flatten)]
+        options: Options,
+    },
+    /// Open a session or a DroidBot recording, with no device
+    Open {
+        /// The folder [default: the latest session]
+        path: Option<PathBuf>,
+    },
+    /// Turn a DroidBot recording into a session
+    Import {
+        /// The folder that DroidBot wrote
+        path: PathBuf,
+        /// The folder to make
+        #[arg(long, value_name = "DIR")]
+        session: PathBuf,
+    },
+    /// Print what a session knows
+    Summary {
+        /// The session's folder
+        session: PathBuf,
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+    /// List the widgets of a UI hierarchy file
+    Inspect {
+        /// XML from `uiautomator dump`
+        dump: PathBuf,
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+    /// Serve the built-in phone as an adb server, and print its address
+    Phone {
+        /// Which of the phone's apps
+        #[arg(long, value_name = "NAME", default_value = "media")]
+        app: String,
+        /// 0 takes any free port
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        port: u16,
+        /// Decides the phone's noise
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        seed: u64,
+    },
+}
+
+#[derive(Args, Default)]
+pub struct Options {
+    /// The device, as `adb devices` lists it [default: $ANDROID_SERIAL, or the only one]
+    #[arg(long, value_name = "SERIAL")]
+    pub device: Vec<String>,
+    /// Where to keep the session [default: a new folder in your data folder]
+    #[arg(long, value_name = "DIR")]
+    pub session: Option<PathBuf>,
+    /// Carry on with an existing session
+    #[arg(long, requires = "session")]
+    pub resume: bool,
+    /// The most inputs to send in the whole session
+    #[arg(long, value_name = "N")]
+    pub events: Option<u64>,
+    /// The most time to spend in the whole session, such as 30m
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub time: Option<Duration>,
+    /// How to explore [default: full]
+    #[arg(long, value_parser = one_of(Strategy::ALL, Strategy::name))]
+    pub strategy: Option<Strategy>,
+    /// How many pages deep `dfs` goes [default: 10]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    pub depth: Option<u16>,
+    /// Ablation: replay the raw trace, with no stage 1
+    #[arg(long)]
+    pub no_stabilize: bool,
+    /// Ablation: choose MSEs and pages with no reasoner
+    #[arg(long)]
+    pub no_reasoning: bool,
+    /// The same seed gives the same run [default: 0]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// No workbench and no questions: plans are approved, held actions skipped
+    #[arg(long)]
+    pub headless: bool,
+    /// A session or a recording to take as the warm-up
+    #[arg(long, value_name = "PATH", conflicts_with = "resume")]
+    pub from: Option<PathBuf>,
+    /// The reasoner
+    #[arg(long, value_name = "NAME", value_parser = ["offline"])]
+    pub llm: Option<String>,
+    /// `clear` lets a run erase the app's data [default: restart; clear in the demo]
+    #[arg(long, value_parser = one_of(Reset::ALL, Reset::name))]
+    pub reset: Option<Reset>,
+    /// Lift the guard on these kinds of action [default: none; sending and deleting in the demo]
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = one_of(Risk::ALL, Risk::name))]
+    pub allow: Vec<Risk>,
+    /// The logcat tag of AndroLog's lines [default: ANDROLOG]
+    #[arg(long, value_name = "TAG")]
+    pub coverage_tag: Option<String>,
+}
+
+fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(all.iter().map(|value| name(*value)));
+    names.try_map(move |text| all.iter().copied().find(|value| name(*value) == text).ok_or("unknown value"))
+}

@@ -1,0 +1,193 @@
+//! `explore` and `demo`: checks the call, connects, opens the session, and runs the engine beside its watcher.
+
+use std::net::SocketAddr;
+use std::path::Path;
+
+use super::args::Options;
+use super::error::{Error, Exit, Outcome};
+use super::signals::Interruption;
+use super::{headless, open, output, places, summary};
+use crate::demo::{self, Phone};
+use crate::device::android::{self, Android};
+use crate::engine::link::{Mode, link};
+use crate::engine::{self, Run, warm_up};
+use crate::import::Recording;
+use crate::model::{Ending, Reset, Risk, Settings, Strategy};
+use crate::reason::Offline;
+use crate::session::{Session, Writer, is_session};
+use crate::tui::{Live, Workbench};
+
+const DEFAULT_DEPTH: usize = 10;
+/// A headless run with no budget ends after this many seconds.
+const HEADLESS_LIMIT: u64 = 3600;
+/// The demo phone answers at once, which is too fast to watch. Actions a second.
+const DEMO_PACE: u32 = 12;
+/// In a demo session, the app's name and then its data, so that `--resume` finds the phone as it was left.
+const DEMO_FILE: &str = "demo-phone.txt";
+
+pub fn android(target: &str, options: Options) -> Outcome {
+    if target.ends_with(".apk") || target.contains("://") {
+        return Err(Error::usage(format!(
+            "{target} is not a package name. Install the app, and name it as `adb shell pm list packages -3` does."
+        )));
+    }
+    let start = Start::check(&options)?;
+    explore(target, None, start, options, |_| ())
+}
+
+pub fn demo(app: Option<String>, mut options: Options) -> Outcome {
+    let start = Start::check(&options)?;
+    let saved = start.resumed().and_then(|session| std::fs::read_to_string(session.folder.join(DEMO_FILE)).ok());
+    let (saved_app, data) = saved.as_deref().and_then(|text| text.split_once('\n')).unzip();
+    let app = app.or(saved_app.map(str::to_owned)).unwrap_or_else(|| demo::Options::default().app);
+    let data = data.filter(|data| !data.is_empty() && saved_app == Some(&app)).map(str::to_owned);
+    let seed = start.settings(&options, true).seed;
+    let phone = Phone::start(demo::Options { app: app.clone(), port: 0, seed, data })?;
+    options.reset.get_or_insert(Reset::Clear);
+    options.allow.extend([Risk::Sending, Risk::Deleting]);
+    // Without this file a resumed demo starts from a fresh app, which it can.
+    let save = |folder: &Path| drop(std::fs::write(folder.join(DEMO_FILE), format!("{app}\n{}", phone.data())));
+    explore(phone.package(), Some(phone.address()), start, options, save)
+}
+
+/// What the session starts from. It is read before the device is touched, so that a wrong call changes nothing.
+enum Start {
+    Fresh,
+    Resumed(Box<Writer>),
+    Session(Box<Session>),
+    Recording(Recording),
+}
+
+impl Start {
+    fn check(options: &Options) -> Outcome<Self> {
+        if options.device.len() > 1 {
+            return Err(Error::usage("a run drives one device. Give --device once."));
+        }
+        match &options.session {
+            Some(folder) if options.resume && is_session(folder) => {
+                return Ok(Self::Resumed(Box::new(Writer::resume(folder)?)));
+            }
+            Some(folder) => Writer::check_free(folder)?,
+            None => {}
+        }
+        Ok(match &options.from {
+            Some(path) if is_session(path) => Self::Session(Box::new(Session::open(path)?)),
+            Some(path) => Self::Recording(open::read_recording(path)?),
+            None => Self::Fresh,
+        })
+    }
+
+    fn resumed(&self) -> Option<&Session> {
+        if let Self::Resumed(writer) = self { Some(&writer.session) } else { None }
+    }
+
+    fn target(&self) -> Option<&str> {
+        match self {
+            Self::Fresh => None,
+            Self::Resumed(writer) => Some(&writer.session.header.target),
+            Self::Session(session) => Some(&session.header.target),
+            Self::Recording(recording) => Some(&recording.package),
+        }
+    }
+
+    /// A resumed run keeps what it is not told anew, except leave to wipe or to take risks.
+    fn settings(&self, options: &Options, headless: bool) -> Settings {
+        let earlier = self.resumed().and_then(|session| session.knowledge.settings.as_ref());
+        let budgets = (options.events, options.time.map(|time| time.as_secs_f64().ceil() as u64));
+        let (events, seconds) =
+            earlier.filter(|_| budgets == (None, None)).map_or(budgets, |it| (it.events, it.seconds));
+        let mut allow = options.allow.clone();
+        allow.sort();
+        allow.dedup();
+        let same_strategy = earlier.filter(|_| options.strategy.is_none());
+        Settings {
+            strategy: options.strategy.or(earlier.map(|it| it.strategy)).unwrap_or(Strategy::Full),
+            seed: options.seed.or(earlier.map(|it| it.seed)).unwrap_or(0),
+            events,
+            seconds: seconds.or((headless && events.is_none()).then_some(HEADLESS_LIMIT)),
+            depth: options.depth.map(usize::from).or(earlier.map(|it| it.depth)).unwrap_or(DEFAULT_DEPTH),
+            reset: options.reset.unwrap_or(Reset::Restart),
+            allow,
+            stabilize: !options.no_stabilize && same_strategy.is_none_or(|it| it.stabilize),
+            reasoning: !options.no_reasoning && same_strategy.is_none_or(|it| it.reasoning),
+        }
+    }
+
+    fn into_writer(self, target: &str, options: &Options, settings: &Settings) -> Outcome<Writer> {
+        let create = || -> Outcome<Writer> {
+            let folder = options.session.clone().map_or_else(|| places::new_session(target), Ok)?;
+            Ok(Writer::create(&folder, target, Some(settings.clone()))?)
+        };
+        match self {
+            Self::Fresh => create(),
+            Self::Resumed(writer) => Ok(*writer),
+            Self::Session(source) => {
+                let mut writer = create()?;
+                warm_up::copy(&source, &mut writer)?;
+                Ok(writer)
+            }
+            Self::Recording(recording) => Ok(warm_up::import(&recording, create()?, &mut Offline)?),
+        }
+    }
+}
+
+/// `save` is given the session's folder before and after the run.
+fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Options, save: impl Fn(&Path)) -> Outcome {
+    if let Some((other, path)) =
+        start.target().filter(|other| *other != target).zip(options.from.as_ref().or(options.session.as_ref()))
+    {
+        return Err(Error::usage(format!(
+            "{} is of {other}, not of {target}. Name that app, or another folder.",
+            path.display()
+        )));
+    }
+    let headless = options.headless || !output::is_terminal();
+    let settings = start.settings(&options, headless);
+    let interruption = Interruption::watch()?;
+    let cancel = interruption.token.clone();
+    let coverage_tag = options.coverage_tag.clone().unwrap_or_else(|| "ANDROLOG".into());
+    let serial = options.device.first().cloned();
+    let device = Android::connect(
+        android::Options { server, serial, package: target.to_owned(), coverage_tag },
+        cancel.clone(),
+    )?;
+    let writer = start.into_writer(target, &options, &settings)?;
+    save(&writer.session.folder);
+    let so_far = (writer.session.knowledge.events, writer.session.knowledge.methods);
+    let snapshot = (!headless).then(|| writer.session.clone());
+    let (mode, pace) =
+        ((!headless).then_some(Mode::Approve), Some(DEMO_PACE).filter(|_| server.is_some() && !headless));
+    let (link, remote) = link();
+    let run = Run {
+        writer,
+        device: Box::new(device),
+        reasoner: Box::new(Offline),
+        settings,
+        link,
+        mode,
+        pace,
+        cancel: cancel.clone(),
+    };
+    let engine = std::thread::spawn(|| engine::run(run));
+    let shown = match snapshot.zip(mode) {
+        Some((session, mode)) => {
+            open::show(Workbench { session, live: Some(Live { remote, mode, pace, cancel: cancel.clone() }) })
+        }
+        None => {
+            headless::follow(remote, so_far.0, so_far.1);
+            Ok(())
+        }
+    };
+    let (session, ending) =
+        engine.join().map_err(|_| Error::outside("the engine stopped on a fault of its own. The session is kept."))?;
+    save(&session.folder);
+    output::text(&summary::closing(&session))?;
+    shown?;
+    let crashed = session.knowledge.steps.iter().any(|step| step.crash.is_some() && step.events > 0);
+    Ok(match ending? {
+        _ if cancel.is_cancelled() => Exit::Interrupted,
+        Ending::Interrupted => Exit::Interrupted,
+        _ if headless && crashed => Exit::Findings,
+        _ => Exit::Clean,
+    })
+}

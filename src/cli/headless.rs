@@ -1,0 +1,46 @@
+//! Progress as plain lines on standard error.
+
+use super::output::progress;
+use crate::engine::link::{Remote, Update};
+use crate::model::{Ending, Record, Stage};
+
+/// A line of figures comes this often, in events.
+const EVERY: u64 = 100;
+
+/// Returns when the engine has ended.
+pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
+    let mut pages = 0;
+    for update in &remote.updates {
+        let Update::Entry(entry) = update else { continue };
+        match entry.record {
+            Record::Device(device) => progress(&format!("On {} ({})", device.name, device.serial)),
+            Record::Stage { stage, iteration } if iteration == 1 || stage == Stage::Recompose => {
+                progress(&format!("Stage: {stage}, iteration {iteration}"))
+            }
+            Record::Page(page) => pages = pages.max(page.id.0),
+            Record::Step(step) => {
+                let before = events;
+                (events, methods) = (events + u64::from(step.events), methods + step.methods_gained());
+                if events / EVERY > before / EVERY {
+                    progress(&format!(
+                        "{events} events: {methods} methods{}",
+                        if pages > 0 { format!(", {pages} pages") } else { String::new() }
+                    ));
+                }
+            }
+            Record::Note(note) if note.source == "device" => progress(&format!("{}. {}", note.subject, note.text)),
+            Record::Crash(crash) if !crash.reproduced => {
+                progress(&format!("Crash {}: {}: {}", crash.id, crash.exception, crash.message))
+            }
+            Record::Held(held) => progress(&format!("Held as {}: {}", held.risk, held.reason)),
+            Record::End { why: Ending::Exhausted, .. } => progress("Nothing is left to try."),
+            Record::End { why: Ending::Events, .. } => {
+                progress("The budget of events is spent. To go on, use --resume with a larger --events.")
+            }
+            Record::End { why: Ending::Time, .. } => {
+                progress("The budget of time is spent. To go on, use --resume with a larger --time.")
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! The command line.
+
+mod args;
+mod error;
+mod explore;
+mod headless;
+mod inspect;
+mod open;
+mod output;
+mod phone;
+mod places;
+mod signals;
+mod summary;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::args::{Arguments, Command};
+use self::error::Exit;
+
+pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
+    let arguments = match Arguments::try_parse_from(args) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            error.print().ok();
+            return if error.use_stderr() { Exit::Usage } else { Exit::Clean }.into();
+        }
+    };
+    let result = match arguments.command {
+        Command::Demo { app, options } => explore::demo(app, options),
+        Command::Explore { target, options } => explore::android(&target, options),
+        Command::Open { path } => open::open(path),
+        Command::Import { path, session } => open::import(&path, &session),
+        Command::Summary { session, json } => summary::run(&session, json),
+        Command::Inspect { dump, json } => inspect::run(&dump, json),
+        Command::Phone { app, port, seed } => phone::serve(app, port, seed),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        output::progress(&format!("epiweave: {}", error.message));
+        error.exit
+    });
+    exit.into()
+}

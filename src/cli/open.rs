@@ -1,0 +1,73 @@
+//! `open` and `import`.
+
+use std::path::{Path, PathBuf};
+
+use super::error::{Error, Exit, Outcome};
+use super::signals::Interruption;
+use super::{output, places, summary};
+use crate::engine::warm_up;
+use crate::import::{self, Recording};
+use crate::reason::Offline;
+use crate::session::{Session, Writer, is_session};
+use crate::tui::{self, Workbench};
+
+/// The most skipped files named one by one. The session lists them all.
+const MAX_NAMED: usize = 20;
+
+pub fn read_recording(path: &Path) -> Outcome<Recording> {
+    let recording = import::read(path)?;
+    let skipped = &recording.report.skipped;
+    for file in skipped.iter().take(MAX_NAMED) {
+        output::progress(&format!("Skipped {}: {}.", path.join(&file.file).display(), file.cause));
+    }
+    if skipped.len() > MAX_NAMED {
+        output::progress(&format!("Skipped {} more.", skipped.len() - MAX_NAMED));
+    }
+    Ok(recording)
+}
+
+fn into_session(path: &Path, folder: &Path) -> Outcome<Session> {
+    let recording = read_recording(path)?;
+    Ok(warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, &mut Offline)?.session)
+}
+
+pub fn import(path: &Path, folder: &Path) -> Outcome {
+    if is_session(path) {
+        return Err(Error::usage(format!(
+            "{} is a session already. Use `epiweave open`, or `explore --from`.",
+            path.display()
+        )));
+    }
+    if is_session(folder) {
+        return Err(Error::usage(format!(
+            "{} already holds a session. Name a new folder with --session.",
+            folder.display()
+        )));
+    }
+    Writer::check_free(folder)?;
+    output::text(&summary::closing(&into_session(path, folder)?)).map(|()| Exit::Clean)
+}
+
+pub fn open(path: Option<PathBuf>) -> Outcome {
+    let path = path.map_or_else(places::latest_session, Ok)?;
+    // A recording is someone's data, and is only read.
+    let scratch = (!is_session(&path)).then(tempfile::tempdir).transpose();
+    let scratch = scratch
+        .map_err(|error| Error::outside(format!("cannot make a temporary folder: {error}. Use `epiweave import`.")))?;
+    let session = match &scratch {
+        Some(scratch) => into_session(&path, scratch.path())?,
+        None => Session::open(&path)?,
+    };
+    if !output::is_terminal() {
+        return output::text(&summary::text(&session)).map(|()| Exit::Clean);
+    }
+    let interruption = Interruption::watch()?;
+    show(Workbench { session, live: None })?;
+    Ok(if interruption.token.is_cancelled() { Exit::Interrupted } else { Exit::Clean })
+}
+
+pub fn show(workbench: Workbench) -> Outcome<()> {
+    tui::run(workbench).map_err(|error| {
+        Error::outside(format!("the terminal failed: {error}. Use --headless, or `epiweave summary`."))
+    })
+}

@@ -1,0 +1,42 @@
+//! Where sessions go when no folder is named.
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use etcetera::BaseStrategy;
+
+use super::error::{Error, Outcome};
+use crate::session::is_session;
+
+fn sessions() -> Outcome<PathBuf> {
+    let base = etcetera::choose_base_strategy()
+        .map_err(|_| Error::usage("there is no home folder to keep sessions in. Name a folder with --session."))?;
+    Ok(base.data_dir().join("epiweave").join("sessions"))
+}
+
+/// A folder that does not exist yet, named for the app and the time in UTC.
+pub fn new_session(target: &str) -> Outcome<PathBuf> {
+    let time =
+        humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace([':', 'Z'], "").replace('T', "-");
+    let name = format!("{}-{time}", target.replace(|c: char| !c.is_alphanumeric() && c != '.', "_"));
+    let folder = sessions()?;
+    let mut free = (1..).map(|count| folder.join(if count == 1 { name.clone() } else { format!("{name}-{count}") }));
+    Ok(free.find(|path| !path.exists()).unwrap_or(folder))
+}
+
+pub fn latest_session() -> Outcome<PathBuf> {
+    let folder = sessions()?;
+    let found = std::fs::read_dir(&folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| is_session(path));
+    let latest = found.max_by_key(|path| path.join("journal.jsonl").metadata().and_then(|it| it.modified()).ok());
+    latest.ok_or_else(|| {
+        Error::usage(format!(
+            "{} holds no session yet. Name a folder, or start with `epiweave demo`.",
+            folder.display()
+        ))
+    })
+}

@@ -1,0 +1,186 @@
+//! What a session knows, as JSON and as text.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::error::{Exit, Outcome};
+use super::output::{self, count};
+use crate::model::{Dependency, Knowledge, Mse, Scope, Setting, Status};
+use crate::session::Session;
+
+/// The version of the JSON document.
+const FORMAT: u32 = 1;
+
+pub fn run(folder: &Path, as_json: bool) -> Outcome {
+    let session = Session::open(folder)?;
+    if as_json { output::json(&document(&session)) } else { output::text(&text(&session)) }.map(|()| Exit::Clean)
+}
+
+/// With no coverage source, states stand in for methods.
+fn coverage(knowledge: &Knowledge) -> (&'static str, usize) {
+    if knowledge.methods > 0 { ("methods", knowledge.methods as usize) } else { ("states", knowledge.states.len()) }
+}
+
+fn valid_mses(knowledge: &Knowledge) -> Vec<(&Mse, Scope)> {
+    knowledge
+        .queue()
+        .into_iter()
+        .map(|ranked| (&knowledge.mses[ranked.mse], ranked.scope.unwrap_or(Scope::IntraPage)))
+        .collect()
+}
+
+pub fn document(session: &Session) -> Value {
+    let knowledge = &session.knowledge;
+    let pages = knowledge.live_pages().map(|page| {
+        json!({"id": page.id.to_string(), "title": page.title, "activity": page.location, "summary": knowledge.graph[page.id].summary})
+    });
+    let mses = valid_mses(knowledge).into_iter().map(|(mse, scope)| {
+        let values: Value = mse.values.iter().map(|value| value.name.as_str()).collect();
+        json!({"id": mse.id.to_string(), "kind": mse.kind, "label": mse.label, "page": knowledge.mse_page(mse.id).to_string(), "scope": scope, "values": values})
+    });
+    let crashes = knowledge.crashes.iter().map(|crash| {
+        json!({"id": crash.id.to_string(), "exception": crash.exception, "message": crash.message, "steps": crash.steps, "reproduced": crash.reproduced})
+    });
+    let held = knowledge.held.iter().map(|held| {
+        json!({"id": held.id.to_string(), "kind": held.risk, "label": knowledge.label(held.at), "page": knowledge.page_at(held.at.state).to_string(), "allowed": held.allowed})
+    });
+    let ((kind, covered), (attempted, succeeded)) = (coverage(knowledge), knowledge.replays());
+    let mut document = json!({
+        "format": FORMAT,
+        "target": session.header.target,
+        "events": knowledge.events,
+        "states": knowledge.states.len(),
+        "transitions": knowledge.graph.transitions(),
+        "fragments": knowledge.fragments.len(),
+        "activities": knowledge.activities(),
+        "pages": pages.collect::<Value>(),
+        "mses": mses.collect::<Value>(),
+        "dependencies": knowledge.dependencies.iter().map(|it| dependency(knowledge, it)).collect::<Value>(),
+        "crashes": crashes.collect::<Value>(),
+        "held": held.collect::<Value>(),
+        "coverage": {"kind": kind, "covered": covered, "total": null},
+        "replay": {"attempted": attempted, "succeeded": succeeded},
+        "llm": {"calls": 0, "input_tokens": 0, "output_tokens": 0, "usd": 0.0},
+    });
+    if let Some(import) = &knowledge.import {
+        document["imported"] =
+            json!({"states": import.states, "events": import.events, "skipped": import.skipped.len()});
+    }
+    document
+}
+
+fn dependency(knowledge: &Knowledge, dependency: &Dependency) -> Value {
+    let cause = |cause: &Setting| json!({"label": knowledge.mses[cause.mse].label, "page": knowledge.mse_page(cause.mse).to_string(), "value": cause.value});
+    json!({
+        "id": dependency.id.to_string(),
+        "status": dependency.status,
+        "proof": dependency.proof,
+        "vetted": null,
+        "causes": dependency.causes.iter().map(cause).collect::<Value>(),
+        "effect": {"page": knowledge.page_at(dependency.effect.state).to_string(), "label": knowledge.effect_label(dependency.effect)},
+        "reason": dependency.reason,
+    })
+}
+
+fn figures(session: &Session) -> Vec<String> {
+    let knowledge = &session.knowledge;
+    let mut lines = vec![session.header.target.clone()];
+    lines.extend(knowledge.import.iter().map(|it| {
+        format!(
+            "  Imported {} states and {} events; skipped {}",
+            it.states,
+            it.events,
+            count(it.skipped.len(), "file", "files")
+        )
+    }));
+    let sizes = [
+        count(knowledge.live_pages().count(), "page", "pages"),
+        count(knowledge.activities().len(), "activity", "activities"),
+        count(knowledge.states.len(), "state", "states"),
+        count(knowledge.graph.transitions(), "transition", "transitions"),
+        count(knowledge.fragments.len(), "fragment", "fragments"),
+        count(valid_mses(knowledge).len(), "MSE", "MSEs"),
+    ];
+    lines.push(format!("  {}", sizes.join(", ")));
+    let (attempted, succeeded) = knowledge.replays();
+    if knowledge.settings.is_some() {
+        let methods = if knowledge.methods > 0 {
+            format!("{} methods covered", knowledge.methods)
+        } else {
+            "no method coverage reported".into()
+        };
+        lines.push(format!(
+            "  {} events, {methods}, {succeeded} of {} ran to the end",
+            knowledge.events,
+            count(attempted, "plan", "plans")
+        ));
+    } else {
+        lines.push(format!("  {} proposed", count(knowledge.plans.len(), "plan", "plans")));
+    }
+    lines
+}
+
+fn section(lines: &mut Vec<String>, heading: &str, rows: impl Iterator<Item = String>) {
+    let rows: Vec<String> = rows.map(|row| format!("  {row}")).collect();
+    if !rows.is_empty() {
+        lines.extend([String::new(), heading.to_owned()].into_iter().chain(rows));
+    }
+}
+
+fn dependencies(lines: &mut Vec<String>, knowledge: &Knowledge, status: Status, heading: &str) {
+    let rows = knowledge.dependencies.iter().filter(|it| it.status == status);
+    section(lines, heading, rows.map(|it| format!("{:<4} {}", it.id, knowledge.describe_dependency(it))));
+}
+
+fn findings(lines: &mut Vec<String>, knowledge: &Knowledge) {
+    dependencies(lines, knowledge, Status::Confirmed, "Confirmed dependencies");
+    let crashes = knowledge.crashes.iter().map(|crash| {
+        format!(
+            "{:<4} {}: {} ({})",
+            crash.id,
+            crash.exception,
+            crash.message,
+            if crash.reproduced { "reproduced" } else { "not reproduced" }
+        )
+    });
+    section(lines, "Crashes", crashes);
+    let held = knowledge.held.iter().filter(|held| !held.allowed);
+    let rows = held.map(|it| {
+        format!("{:<4} {:<8} \"{}\" on {}", it.id, it.risk, knowledge.label(it.at), knowledge.place_name(it.at.state))
+    });
+    section(lines, "Held by the guard (--allow KIND lifts it)", rows);
+}
+
+pub fn text(session: &Session) -> String {
+    let knowledge = &session.knowledge;
+    let mut lines = figures(session);
+    findings(&mut lines, knowledge);
+    dependencies(&mut lines, knowledge, Status::Proposed, "Proposed dependencies");
+    let mses = valid_mses(knowledge).into_iter().map(|(mse, scope)| {
+        format!(
+            "{:<4} {scope:<10} {:<10} {} ({})",
+            mse.id,
+            mse.kind,
+            mse.label,
+            knowledge.pages[knowledge.mse_page(mse.id)].title
+        )
+    });
+    section(&mut lines, "MSE queue", mses);
+    section(
+        &mut lines,
+        "Pages",
+        knowledge
+            .live_pages()
+            .map(|page| format!("{:<4} {} · {}", page.id, page.title, knowledge.graph[page.id].summary)),
+    );
+    lines.join("\n")
+}
+
+/// What is printed when a run or an import ends.
+pub fn closing(session: &Session) -> String {
+    let mut lines = figures(session);
+    findings(&mut lines, &session.knowledge);
+    lines.push(format!("\nOpen it with: epiweave open {}", output::quoted(&session.folder)));
+    lines.join("\n")
+}

@@ -1,0 +1,118 @@
+//! The two plain explorers: TestWeaver's depth-first search, and random.
+
+use std::collections::HashSet;
+
+use super::Going;
+use super::pilot::Pilot;
+use crate::model::{PageId, Purpose, Stage, StepId, WidgetRef};
+use crate::screen::{Action, Role, Verb};
+
+/// One in this many random actions is Back.
+const BACK_ODDS: usize = 12;
+/// The most scrolls down one page in a depth-first search.
+const MAX_SCROLLS: usize = 10;
+
+/// The plain use of a widget.
+fn use_widget(pilot: &mut Pilot, widget: usize) -> Going<Option<StepId>> {
+    let (verb, text) = match pilot.screen().widgets[widget].role {
+        Role::Input => (Verb::Input, Some(pilot.value_for(widget))),
+        Role::List => (Verb::ScrollDown, None),
+        _ => (Verb::Tap, None),
+    };
+    pilot.executor.act(Action { verb, widget: Some(widget), text }, Purpose::Explore)
+}
+
+pub fn random(pilot: &mut Pilot) -> Going {
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    loop {
+        pilot.recover()?;
+        let state = pilot.state();
+        let usable = |index: &usize| {
+            let (widget, at) = (&pilot.screen().widgets[*index], WidgetRef { state, widget: *index });
+            let known_held = pilot.executor.held_record(at).is_some() && pilot.executor.is_held(at);
+            widget.role.is_interactive() && !widget.disabled && !known_held
+        };
+        let choices: Vec<usize> = (0..pilot.screen().widgets.len()).filter(usable).collect();
+        let choice = pilot.random.choice(choices).filter(|_| pilot.random.usize(..BACK_ODDS) != 0);
+        let rarely = pilot.random.usize(..3) == 0;
+        match choice.map(|index| (index, &pilot.screen().widgets[index])) {
+            None => pilot.send(Verb::Back, Purpose::Explore)?,
+            Some((index, widget)) if rarely && widget.role == Role::List => {
+                pilot.executor.act(Action::on(Verb::ScrollUp, index), Purpose::Explore)?
+            }
+            Some((index, widget)) if rarely && widget.long_press => {
+                pilot.executor.act(Action::on(Verb::LongPress, index), Purpose::Explore)?
+            }
+            Some((index, _)) => use_widget(pilot, index)?,
+        };
+    }
+}
+
+/// A page under way, and the steps from the start that lead to it.
+struct Visit {
+    page: PageId,
+    path: Vec<StepId>,
+    scrolls: usize,
+}
+
+/// Algorithm 1 of TestWeaver: use each widget once, descend into each new page, and return by restarting and replaying.
+pub fn depth_first(pilot: &mut Pilot) -> Going {
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    let root = pilot.recover()?.page;
+    let mut pages = HashSet::from([root]);
+    let mut used: HashSet<(PageId, String)> = HashSet::new();
+    let mut stack = vec![Visit { page: root, path: Vec::new(), scrolls: 0 }];
+    loop {
+        let depth = stack.len();
+        let Some(visit) = stack.last_mut() else { return Ok(()) };
+        let Some(seen) = next_widget(pilot, visit, &used) else {
+            stack.pop();
+            continue;
+        };
+        if !return_to(pilot, visit)? {
+            stack.pop();
+            continue;
+        }
+        let widget = pilot.knowledge().widget(seen);
+        visit.scrolls += usize::from(widget.role == Role::List);
+        used.insert((visit.page, widget.key.clone()));
+        let Some(widget) = pilot.reveal(seen, Purpose::Navigate)? else { continue };
+        let known = pilot.knowledge().graph[visit.page].candidates.len();
+        let Some(step) = use_widget(pilot, widget)? else { continue };
+        if pilot.knowledge().graph[visit.page].candidates.len() > known
+            && pilot.knowledge().widget(seen).role == Role::List
+        {
+            used.remove(&(visit.page, pilot.knowledge().widget(seen).key.clone()));
+        }
+        let path = visit.path.iter().copied().chain([step]).collect();
+        if let Some(here) = pilot.here().filter(|here| depth < pilot.executor.settings.depth && pages.insert(here.page))
+        {
+            stack.push(Visit { page: here.page, path, scrolls: 0 });
+        }
+    }
+}
+
+/// In the order in which they were seen, but a list is scrolled after its rows.
+fn next_widget(pilot: &Pilot, visit: &Visit, used: &HashSet<(PageId, String)>) -> Option<WidgetRef> {
+    let knowledge = pilot.knowledge();
+    let unused =
+        knowledge.graph[visit.page].candidates.iter().filter(|(key, _)| !used.contains(&(visit.page, (*key).clone())));
+    let is_list = |at: WidgetRef| knowledge.widget(at).role == Role::List;
+    let open = unused
+        .map(|(_, it)| it)
+        .filter(|it| !knowledge.widget(it.last).disabled && !(is_list(it.last) && visit.scrolls >= MAX_SCROLLS));
+    open.min_by_key(|candidate| (is_list(candidate.last), candidate.order)).map(|candidate| candidate.last)
+}
+
+fn return_to(pilot: &mut Pilot, visit: &Visit) -> Going<bool> {
+    let arrived = |pilot: &Pilot| pilot.here().is_some_and(|here| here.page == visit.page);
+    if !arrived(pilot) {
+        pilot.send(Verb::Restart, Purpose::Navigate)?;
+        for step in &visit.path {
+            if pilot.here().is_none() || pilot.repeat(*step, Purpose::Navigate)?.is_none() {
+                break;
+            }
+        }
+    }
+    Ok(arrived(pilot) || pilot.go(|place| place.page == visit.page, Purpose::Navigate)?)
+}

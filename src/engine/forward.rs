@@ -1,0 +1,104 @@
+//! The forward explorer: untried widgets first, by the shortest path.
+
+use super::Going;
+use super::frontier::{Task, Tier};
+use super::pilot::{MAX_HOPS, Pilot};
+use crate::analysis::routes::Hop;
+use crate::model::{Purpose, Stage, StepId};
+use crate::screen::{Action, Verb};
+
+/// This many rounds in a row with nothing new end the run.
+const DRY_ROUNDS: usize = 2;
+
+/// Tries everything, then everything again for as long as that finds something.
+pub fn run(pilot: &mut Pilot) -> Going {
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    let mut dry = 0;
+    while dry < DRY_ROUNDS {
+        let before = pilot.haul();
+        let first = pilot.frontier.since == StepId(0);
+        // What is taken away cannot unlock anything, so that waits until a round has found nothing.
+        pilot.explore(
+            if dry > 0 {
+                Tier::Removal
+            } else if first {
+                Tier::Dull
+            } else {
+                Tier::Fresh
+            },
+            u64::MAX,
+        )?;
+        dry = if pilot.haul() == before { dry + 1 } else { 0 };
+        pilot.frontier.since = pilot.knowledge().steps.next_id();
+        pilot.forgive();
+    }
+    pilot.frontier.since = StepId(0);
+    Ok(())
+}
+
+impl Pilot {
+    /// What has been found so far: methods, pages and MSEs.
+    pub fn haul(&self) -> (u32, usize, usize) {
+        let knowledge = self.knowledge();
+        (knowledge.methods, knowledge.pages.len(), knowledge.mses.len())
+    }
+
+    /// Works through the frontier up to a tier, or until the session has sent `until` events.
+    pub fn explore(&mut self, limit: Tier, until: u64) -> Going {
+        let tiers = [Tier::Fresh, Tier::Similar, Tier::Dull, Tier::Removal].into_iter().filter(|tier| *tier <= limit);
+        let mut reached = Tier::Fresh;
+        let mut hops = 0;
+        while self.knowledge().events < until {
+            self.recover()?;
+            // Once a tier is open it stays open, so that its tasks are done in passing.
+            let floor = reached;
+            let found = tiers.clone().filter(|tier| *tier >= floor).find_map(|tier| {
+                reached = tier;
+                self.nearest(|place| self.frontier.next(&self.executor, place, tier))
+            });
+            let Some((task, route)) = found else { break };
+            self.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
+            reached = reached.min(Tier::Dull);
+        }
+        Ok(())
+    }
+
+    /// Takes the next hop toward a task, or does it. Tells whether the task is over.
+    pub fn advance(&mut self, task: &Task, hop: Option<Hop>, hops: &mut usize, purpose: Purpose) -> Going<bool> {
+        match hop {
+            Some(hop) if *hops < MAX_HOPS => {
+                *hops += 1;
+                self.hop(hop, Purpose::Navigate)?;
+                return Ok(false);
+            }
+            None if self.perform(task, purpose)?.is_some() => {}
+            _ => self.frontier.give_up(self.executor.knowledge(), task),
+        }
+        *hops = 0;
+        Ok(true)
+    }
+
+    /// Does a task at the current place. None if it could not be done as asked.
+    pub fn perform(&mut self, task: &Task, purpose: Purpose) -> Going<Option<StepId>> {
+        let before = self.haul();
+        if task.fill {
+            self.fill_form(purpose)?;
+        }
+        let Some(found) = self.reveal(task.at, purpose)? else { return Ok(None) };
+        let same = self.screen().widgets[found].key == self.knowledge().widget(task.at).key;
+        let widget = if task.verb == Verb::ScrollDown { self.screen().main_list() } else { Some(found) };
+        let Some(widget) = widget.filter(|widget| same && !self.screen().widgets[*widget].disabled) else {
+            return Ok(None);
+        };
+        let text = (task.verb == Verb::Input).then(|| self.value_for(widget));
+        let step = self.executor.act(Action { verb: task.verb, widget: Some(widget), text }, purpose)?;
+        if let Some(gamble) = task.gamble {
+            self.frontier.settle_gamble(gamble, self.haul() != before);
+        }
+        if task.verb == Verb::ScrollDown {
+            // The row may no longer be the last in view, and then this scroll would not count as one from it.
+            self.frontier.give_up(self.executor.knowledge(), task);
+        }
+        Ok(step)
+    }
+}

@@ -1,0 +1,389 @@
+//! What is left to try on each page, and how promising it is.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::executor::Executor;
+use crate::analysis::cluster::sorted_dice;
+use crate::analysis::cues;
+use crate::analysis::trail::Place;
+use crate::analysis::vocabulary::Sense;
+use crate::model::{Candidate, Knowledge, Move, MseKind, PageId, StepId, WidgetRef};
+use crate::reason::View;
+use crate::screen::{Role, Verb, short_hash};
+
+/// The most rows of one kind that are opened once they stop bringing anything.
+const MAX_DULL_ROWS: usize = 6;
+/// The most places on one page to scroll on from. A feed has no end.
+const MAX_FOLDS: usize = 10;
+const MAX_SUBMITS: usize = 4;
+
+/// How promising a task is. Explorers finish each tier before the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Fresh,
+    /// Much like something that has been tried.
+    Similar,
+    /// Ways back, and ways to undo.
+    Dull,
+    /// It takes state away, so it comes last.
+    Removal,
+}
+
+/// Tasks that pay in some apps and not in others. Each kind counts as fresh for as long as it pays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gamble {
+    ToggleBack,
+    OtherOption,
+    EmptyForm,
+    LongPress,
+    SharedButton,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub place: Place,
+    pub verb: Verb,
+    /// The widget to use, or for a scroll, the row to scroll on from.
+    pub at: WidgetRef,
+    /// Fill the page's fields first.
+    pub fill: bool,
+    pub gamble: Option<Gamble>,
+}
+
+/// What a widget's words say, which is slow to work out and does not change.
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    pub risky: bool,
+    pub takes_away: bool,
+    pub way_back: bool,
+    pub confirms: bool,
+}
+
+pub struct Frontier {
+    seed: String,
+    /// Steps before this one do not count as tries: a new round tries everything again.
+    pub since: StepId,
+    given_up: HashSet<(PageId, Verb, String)>,
+    /// How often each gamble was taken, and how often it paid.
+    winnings: BTreeMap<Gamble, (u32, u32)>,
+    verdicts: RefCell<HashMap<(u32, usize), Verdict>>,
+}
+
+impl Frontier {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed: seed.to_string(),
+            since: StepId(0),
+            given_up: HashSet::new(),
+            winnings: BTreeMap::new(),
+            verdicts: RefCell::default(),
+        }
+    }
+
+    pub fn give_up(&mut self, knowledge: &Knowledge, task: &Task) {
+        self.given_up.insert((task.place.page, task.verb, knowledge.widget(task.at).key.clone()));
+    }
+
+    pub fn forgive(&mut self) {
+        self.given_up.clear();
+    }
+
+    pub fn settle_gamble(&mut self, gamble: Gamble, paid: bool) {
+        let (taken, won) = self.winnings.entry(gamble).or_default();
+        (*taken, *won) = (*taken + 1, *won + u32::from(paid));
+    }
+
+    fn tier_of(&self, gamble: Gamble) -> Tier {
+        let (taken, won) = self.winnings.get(&gamble).copied().unwrap_or_default();
+        if (won + 1) * 3 > taken { Tier::Fresh } else { Tier::Similar }
+    }
+
+    pub fn verdict(&self, executor: &Executor, at: WidgetRef) -> Verdict {
+        let (screen, widget) = (executor.knowledge().screen(at.state), executor.knowledge().widget(at));
+        *self.verdicts.borrow_mut().entry((at.state.0, at.widget)).or_insert_with(|| Verdict {
+            risky: executor.is_held(at),
+            takes_away: cues::takes_away(screen, widget),
+            way_back: cues::is_way_back(widget),
+            confirms: cues::is_confirm(widget),
+        })
+    }
+
+    /// The task to do first at a place, of those up to a tier.
+    pub fn next(&self, executor: &Executor, place: Place, limit: Tier) -> Option<Task> {
+        let view = executor.recorder.view();
+        let (knowledge, trail) = (view.knowledge, &view.insight.trail);
+        let in_view = knowledge.current().filter(|_| trail.here() == Some(place));
+        let sighting = |key: &str, candidate: &Candidate| {
+            let now =
+                in_view.and_then(|state| Some(WidgetRef { state, widget: knowledge.screen(state).position(key)? }));
+            let was_here =
+                |at: &WidgetRef| knowledge.pages[place.page].overlay || trail.place_of(at.state) == Some(place);
+            now.or([candidate.last, candidate.first].into_iter().find(was_here))
+        };
+        let page = Survey { frontier: self, executor, view, place };
+        let widgets =
+            knowledge.graph[place.page].candidates.iter().filter_map(|(key, candidate)| sighting(key, candidate));
+        let tasks = widgets.flat_map(|at| page.tasks(at)).chain(page.scroll(in_view));
+        let is_open = |task: &Task| {
+            self.given_up.is_empty()
+                || !self.given_up.contains(&(place.page, task.verb, knowledge.widget(task.at).key.clone()))
+        };
+        let best = tasks.filter(|(tier, _, task)| *tier <= limit && is_open(task)).min_by_key(|(tier, turn, task)| {
+            let widget = knowledge.widget(task.at);
+            let order = if widget.role == Role::Input {
+                task.at.widget as u32
+            } else {
+                short_hash([self.seed.as_str(), &widget.key])
+            };
+            (*tier, *turn == Turn::Tab, Some(task.at.state) != in_view, *turn, order)
+        });
+        best.map(|(_, _, task)| task)
+    }
+}
+
+/// The order of work on a page: what stays on it comes before what may leave it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    EmptyForm,
+    Field,
+    Tick,
+    Submit,
+    Press,
+    Scroll,
+    Tab,
+}
+
+type Offer = (Tier, Turn, Task);
+
+struct Survey<'a> {
+    frontier: &'a Frontier,
+    executor: &'a Executor,
+    view: View<'a>,
+    place: Place,
+}
+
+impl Survey<'_> {
+    /// The times that a move has been made in this round.
+    fn tries(&self, verb: Verb, key: &str) -> &[StepId] {
+        let steps =
+            self.view.knowledge.graph[self.place.page].edges.get(&Move::new(verb, key)).map_or(&[][..], Vec::as_slice);
+        &steps[steps.partition_point(|step| *step < self.frontier.since)..]
+    }
+
+    fn offer(&self, tier: Tier, turn: Turn, verb: Verb, at: WidgetRef) -> Offer {
+        (tier, turn, Task { place: self.place, verb, at, fill: false, gamble: None })
+    }
+
+    fn gamble(&self, gamble: Gamble, turn: Turn, verb: Verb, at: WidgetRef) -> Offer {
+        (self.frontier.tier_of(gamble), turn, Task { place: self.place, verb, at, fill: false, gamble: Some(gamble) })
+    }
+
+    fn tasks(&self, at: WidgetRef) -> impl Iterator<Item = Offer> {
+        let knowledge = self.view.knowledge;
+        let widget = knowledge.widget(at);
+        let untried = |verb: Verb| self.tries(verb, &widget.key).is_empty();
+        let known_held = self.executor.held_record(at).is_some_and(|held| !held.allowed) && self.executor.is_held(at);
+        let first = match widget.role {
+            _ if widget.disabled || known_held => None,
+            Role::Input if untried(Verb::Input) => Some(self.offer(Tier::Fresh, Turn::Field, Verb::Input, at)),
+            Role::Input
+                if untried(Verb::Enter) && Sense::Search.within(&format!("{} {}", knowledge.label(at), widget.id)) =>
+            {
+                let (tier, turn, task) = self.offer(Tier::Fresh, Turn::Submit, Verb::Enter, at);
+                Some((tier, turn, Task { fill: true, ..task }))
+            }
+            Role::Switch => self.switch(at),
+            Role::Radio => self.radio(at),
+            Role::Tab if !widget.on && untried(Verb::Tap) => {
+                let used = self
+                    .view
+                    .insight
+                    .trail
+                    .used_on_any_tab(knowledge, at)
+                    .is_some_and(|step| step >= self.frontier.since);
+                (!used).then(|| self.offer(Tier::Fresh, Turn::Tab, Verb::Tap, at))
+            }
+            Role::List
+                if untried(Verb::ScrollRight)
+                    && (widget.bounds.height() * 3 <= widget.bounds.width() || widget.id.contains("pager")) =>
+            {
+                Some(self.offer(Tier::Similar, Turn::Scroll, Verb::ScrollRight, at))
+            }
+            Role::Button => self.button(at),
+            _ => None,
+        };
+        let long = widget.long_press && !widget.disabled && !known_held && untried(Verb::LongPress);
+        let long = long && self.row_tries(at, Verb::LongPress).is_empty();
+        first.into_iter().chain(long.then(|| self.gamble(Gamble::LongPress, Turn::Press, Verb::LongPress, at)))
+    }
+
+    /// A switch is left flipped, so that what it unlocks is met on the way.
+    fn switch(&self, at: WidgetRef) -> Option<Offer> {
+        let (knowledge, insight) = (self.view.knowledge, self.view.insight);
+        let key = &knowledge.widget(at).key;
+        let tries = self.tries(Verb::Tap, key).len();
+        let Some(mse) = insight.controls.find(knowledge, &insight.trail, self.place, key) else {
+            let is_first = tries == 0 && self.row_tries(at, Verb::Tap).len() < MAX_DULL_ROWS;
+            return is_first.then(|| self.offer(Tier::Similar, Turn::Tick, Verb::Tap, at));
+        };
+        let flipped = insight.values.now(mse.id) != Some(0);
+        match tries {
+            0 => Some(self.offer(Tier::Fresh, Turn::Tick, Verb::Tap, at)),
+            1 if flipped && self.frontier.since == StepId(0) => {
+                Some(self.gamble(Gamble::ToggleBack, Turn::Tick, Verb::Tap, at))
+            }
+            2 if !flipped && insight.values.persists(mse.id) != Some(false) => {
+                Some(self.offer(Tier::Fresh, Turn::Tick, Verb::Tap, at))
+            }
+            _ => None,
+        }
+    }
+
+    fn radio(&self, at: WidgetRef) -> Option<Offer> {
+        let (knowledge, insight) = (self.view.knowledge, self.view.insight);
+        let widget = knowledge.widget(at);
+        let mse = insight.controls.find(knowledge, &insight.trail, self.place, &widget.key)?;
+        let tried = |value: &crate::model::MseValue| {
+            value.setter.is_some_and(|option| !self.tries(Verb::Tap, &knowledge.widget(option).key).is_empty())
+        };
+        let index = mse.value(&widget.label).filter(|index| !tried(&mse.values[*index]))?;
+        let count = mse.values.iter().filter(|value| tried(value)).count();
+        match index {
+            _ if widget.on || insight.values.now(mse.id) == Some(index) => None,
+            0 => Some(self.offer(Tier::Dull, Turn::Tick, Verb::Tap, at)),
+            _ if count == 0 => Some(self.offer(Tier::Fresh, Turn::Tick, Verb::Tap, at)),
+            // One choice a round is enough once each has been had.
+            _ if count >= MAX_DULL_ROWS || mse.values[index].seen => None,
+            _ => Some(self.gamble(Gamble::OtherOption, Turn::Press, Verb::Tap, at)),
+        }
+    }
+
+    fn button(&self, at: WidgetRef) -> Option<Offer> {
+        let (knowledge, insight) = (self.view.knowledge, self.view.insight);
+        let (screen, widget) = (knowledge.screen(at.state), knowledge.widget(at));
+        let tries = self.tries(Verb::Tap, &widget.key);
+        let verdict = self.frontier.verdict(self.executor, at);
+        let press = |tier: Tier| self.offer(tier, Turn::Press, Verb::Tap, at);
+        if verdict.confirms && !verdict.takes_away && screen.with_role(Role::Input).next().is_some() {
+            return self.submit(at, tries);
+        }
+        let mse = insight
+            .controls
+            .find(knowledge, &insight.trail, self.place, &widget.key)
+            .filter(|mse| mse.kind == MseKind::Button);
+        let undoes =
+            mse.filter(|mse| mse.values[0].setter.is_some_and(|setter| knowledge.widget(setter).key == widget.key));
+        if let Some(mse) =
+            mse.filter(|mse| undoes.is_none() && tries.len() == 1 && insight.values.now(mse.id) == Some(0))
+        {
+            // It has been flipped there and back, and is left on like a switch.
+            return mse.values[1].sign.map(|_| press(Tier::Fresh));
+        }
+        if !tries.is_empty() {
+            return None;
+        }
+        let used_elsewhere =
+            insight.trail.used_on_any_tab(knowledge, at).is_some_and(|step| step >= self.frontier.since);
+        Some(match () {
+            () if undoes.is_some() && verdict.takes_away && !verdict.risky => press(Tier::Similar),
+            () if undoes.is_some() && !verdict.risky => self.gamble(Gamble::ToggleBack, Turn::Press, Verb::Tap, at),
+            // Trying it tells the tester that it is held, and costs no event.
+            () if verdict.risky && self.executor.is_held(at) => self.offer(Tier::Fresh, Turn::EmptyForm, Verb::Tap, at),
+            () if verdict.takes_away => press(Tier::Removal),
+            () if verdict.way_back => press(Tier::Dull),
+            () if used_elsewhere => self.gamble(Gamble::SharedButton, Turn::Press, Verb::Tap, at),
+            () => press(self.row_tier(at)?),
+        })
+    }
+
+    /// A form is tried empty, then filled, and with other values while the app refuses them.
+    fn submit(&self, at: WidgetRef, tries: &[StepId]) -> Option<Offer> {
+        let (knowledge, trail) = (self.view.knowledge, &self.view.insight.trail);
+        let filled: Vec<&StepId> = tries.iter().filter(|step| trail.mark(**step).filled).collect();
+        let untouched = tries.is_empty() && !(trail.here() == Some(self.place) && trail.filled_here());
+        if untouched && self.frontier.since == StepId(0) && self.frontier.tier_of(Gamble::EmptyForm) == Tier::Fresh {
+            return Some(self.gamble(Gamble::EmptyForm, Turn::EmptyForm, Verb::Tap, at));
+        }
+        let faulted = |step: &&StepId| {
+            cues::refusal(knowledge.screen(knowledge.steps[**step].to))
+                .is_some_and(|it| !it.fleeting || cues::is_about_input(it))
+        };
+        let (tier, turn, task) = self.offer(Tier::Fresh, Turn::Submit, Verb::Tap, at);
+        let pending = filled.iter().all(faulted) && filled.len() < MAX_SUBMITS && tries.len() < MAX_SUBMITS + 2;
+        pending.then_some((tier, turn, Task { fill: true, ..task }))
+    }
+
+    /// The first try of each row of the widget's kind, oldest first.
+    fn row_tries(&self, at: WidgetRef, verb: Verb) -> Vec<StepId> {
+        let knowledge = self.view.knowledge;
+        let Some(group) = knowledge.widget(at).group else { return Vec::new() };
+        let node = &knowledge.graph[self.place.page];
+        let is_row =
+            |key: &String| node.candidates.get(key).is_some_and(|row| knowledge.widget(row.first).group == Some(group));
+        let rows = node.edges.keys().filter(|action| action.verb == verb && is_row(&action.key));
+        let mut tries: Vec<StepId> = rows.filter_map(|action| self.tries(verb, &action.key).first().copied()).collect();
+        tries.sort();
+        tries
+    }
+
+    /// Rows of content lead to one page, and rows of a menu each to their own. Two that came out alike tell which.
+    fn row_tier(&self, at: WidgetRef) -> Option<Tier> {
+        let knowledge = self.view.knowledge;
+        let tries = self.row_tries(at, Verb::Tap);
+        let repeats = |index: usize| {
+            let step = &knowledge.steps[tries[index]];
+            let earlier = || tries[..index].iter().map(|step| &knowledge.steps[*step]);
+            let same_page = earlier().any(|other| knowledge.page_of(other.to) == knowledge.page_of(step.to));
+            let laid_out_alike = |other: &crate::model::Step| {
+                sorted_dice(&knowledge.screen(other.to).structure, &knowledge.screen(step.to).structure) > 0.95
+            };
+            let never_paid = |id: &StepId| knowledge.steps[*id].methods_gained() == 0;
+            let all_tries = knowledge.move_of(step).and_then(|(page, action)| knowledge.graph[page].edges.get(&action));
+            let opens_page = knowledge
+                .page_of(step.to)
+                .is_some_and(|page| page != self.place.page && !knowledge.pages[page].overlay);
+            let is_twin = knowledge.methods > 0 && opens_page && earlier().any(laid_out_alike);
+            all_tries.into_iter().flatten().all(never_paid)
+                && ((same_page && (opens_page || knowledge.methods > 0 || tries.len() > 8)) || is_twin)
+        };
+        let dull = (1..tries.len()).filter(|index| repeats(*index)).count();
+        let varied = tries.len() - dull;
+        match dull {
+            _ if dull < varied || dull == 0 || knowledge.pages[self.place.page].overlay && dull < 3 => {
+                Some(Tier::Fresh)
+            }
+            _ if dull < MAX_DULL_ROWS => Some(Tier::Similar),
+            _ => None,
+        }
+    }
+
+    fn scroll(&self, in_view: Option<crate::model::StateId>) -> Option<Offer> {
+        let (knowledge, trail) = (self.view.knowledge, &self.view.insight.trail);
+        let done = trail
+            .folds(self.place.page)
+            .filter(|fold| fold.scrolled.is_some_and(|step| step >= self.frontier.since))
+            .count();
+        let open = trail.folds(self.place.page).filter(|fold| {
+            fold.scrolled.is_none_or(|step| step < self.frontier.since) && !fold.at_end && done < MAX_FOLDS
+        });
+        let here =
+            |row: &WidgetRef| knowledge.pages[self.place.page].overlay || trail.place_of(row.state) == Some(self.place);
+        let rows = open.map(|fold| fold.row).filter(here);
+        let visible = |row: WidgetRef| {
+            in_view.and_then(|state| {
+                Some(WidgetRef { state, widget: knowledge.screen(state).position(&knowledge.widget(row).key)? })
+            })
+        };
+        let row = rows.map(|row| visible(row).unwrap_or(row)).max_by_key(|row| Some(row.state) == in_view)?;
+        // More of a list whose rows are all alike is seldom new, but what follows the list may be.
+        let is_more_of_the_same =
+            knowledge.widget(row).group.is_some() && done >= 2 && self.row_tier(row) != Some(Tier::Fresh);
+        Some(self.offer(
+            if is_more_of_the_same { Tier::Similar } else { Tier::Fresh },
+            Turn::Scroll,
+            Verb::ScrollDown,
+            row,
+        ))
+    }
+}

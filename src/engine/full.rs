@@ -1,0 +1,361 @@
+//! The `full` strategy: cover first by exploring and sweeping, then spend what is left on proof.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::frontier::Tier;
+use super::pilot::Pilot;
+use super::plans::{self, Draft, Mishap};
+use super::tour::{self, Presses, Stop};
+use super::{Going, profile, proof, stabilize};
+use crate::analysis::ledger::design::{Designer, Gates};
+use crate::analysis::ledger::{Ledger, Sign, Site, World};
+use crate::model::*;
+use crate::reason::CONFIDENT;
+use crate::screen::Verb;
+
+/// A value that could not be set this often is not asked for again.
+const MAX_FAILURES: u32 = 2;
+/// A site whose effects stay open after this many experiments shows something that no MSE explains.
+const MAX_EXPERIMENTS: u32 = 12;
+/// Sweeps in a row that may find nothing before the run ends.
+const DRY_SWEEPS: usize = 3;
+
+/// What has been tried, beyond what the journal says.
+#[derive(Default)]
+struct Campaign {
+    failures: BTreeMap<(MseId, usize), u32>,
+    experiments: BTreeMap<Site, u32>,
+    guessed: HashSet<(MseId, usize)>,
+    /// The values of each sweep, by MSE.
+    swept: Vec<BTreeMap<MseId, u32>>,
+}
+
+pub fn run(pilot: &mut Pilot) -> Going {
+    let mut campaign = Campaign::default();
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    pilot.explore(Tier::Fresh, u64::MAX)?;
+    campaign.cover(pilot)?;
+    campaign.sweep_untouched(pilot)?;
+    campaign.prove(pilot)?;
+    let mut dry = 0;
+    while dry < DRY_SWEEPS {
+        let before = (pilot.haul(), confirmed(pilot));
+        if !campaign.sweep_pairs(pilot)? {
+            break;
+        }
+        campaign.prove(pilot)?;
+        dry = if (pilot.haul(), confirmed(pilot)) == before { dry + 1 } else { 0 };
+    }
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    pilot.forgive();
+    pilot.explore(Tier::Removal, u64::MAX)?;
+    campaign.prove(pilot)
+}
+
+fn confirmed(pilot: &Pilot) -> usize {
+    pilot.knowledge().dependencies.iter().filter(|dependency| dependency.status == Status::Confirmed).count()
+}
+
+/// Stages 1 and 2 for what is new, and the ledger as it then stands.
+fn take_stock(pilot: &mut Pilot) -> Going<Ledger> {
+    let settings = pilot.executor.settings.clone();
+    let knowledge = pilot.knowledge();
+    if knowledge.assessments.len() < knowledge.mses.len()
+        || knowledge.stage.is_none_or(|(stage, _)| stage != Stage::Recompose)
+    {
+        if settings.stabilize {
+            stabilize::in_passing(pilot)?;
+        }
+        pilot.executor.recorder.enter(Stage::Profile)?;
+        profile::update(&mut pilot.executor.recorder, pilot.reasoner.as_mut(), settings.reasoning)?;
+        pilot.executor.recorder.enter(Stage::Recompose)?;
+    }
+    Ok(proof::update(&mut pilot.executor.recorder, &settings)?)
+}
+
+impl Campaign {
+    fn stuck(&self) -> HashSet<(MseId, usize)> {
+        self.failures.iter().filter(|(_, count)| **count >= MAX_FAILURES).map(|(value, _)| *value).collect()
+    }
+
+    /// Sweeps with everything changed, for as long as that finds code.
+    fn cover(&mut self, pilot: &mut Pilot) -> Going {
+        for round in 0.. {
+            let before = pilot.haul();
+            take_stock(pilot)?;
+            self.guess(pilot)?;
+            let ledger = take_stock(pilot)?;
+            let wished = self.all_changed(pilot, &ledger);
+            let is_new = |(mse, value): (&MseId, &u32)| self.swept.iter().all(|swept| swept.get(mse) != Some(value));
+            if ledger.variables.iter().zip(&wished).any(is_new) {
+                let reason = if round == 0 {
+                    "Change every value at once, then look at every page and press its buttons again."
+                } else {
+                    "Sweep again with the values that no sweep has had."
+                };
+                self.sweep(pilot, &ledger, false, wished, Presses::All, reason)?;
+            }
+            if round == 0 {
+                pilot.executor.recorder.enter(Stage::Explore)?;
+                pilot.explore(Tier::Similar, u64::MAX)?;
+            }
+            if round > 0 && pilot.haul() == before || round >= 1 && pilot.haul().0 < before.0 + 2 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// For each variable, a value other than its first, and one that no sweep has had if there is any.
+    fn all_changed(&self, pilot: &Pilot, ledger: &Ledger) -> World {
+        let now = ledger.world_now(pilot.insight());
+        let choose = |(id, now): (&MseId, u32)| {
+            let mse = &pilot.knowledge().mses[*id];
+            let is_unswept = |value: &usize| self.swept.iter().all(|swept| swept.get(id) != Some(&(1 << value)));
+            let current = Some(now.trailing_zeros() as usize).filter(|value| (1..mse.values.len()).contains(value));
+            // A switch that starts on may be what shows something, so it is swept both ways.
+            let first = Some(0).filter(|_| mse.kind == MseKind::Switch && mse.values[0].name == "on");
+            let others = (1..mse.values.len()).filter(|value| mse.values[*value].setter.is_some());
+            let value = current.into_iter().chain(others).chain(first).find(is_unswept).or(first).or(current);
+            value.or(plans::value_to_try(mse, |_| true)).map_or(now, |value| 1 << value)
+        };
+        ledger.variables.iter().zip(now).map(choose).collect()
+    }
+
+    /// A plan for each value whose likely pages have not been seen under it.
+    fn guess(&mut self, pilot: &mut Pilot) -> Going {
+        let knowledge = pilot.knowledge();
+        let reaching =
+            knowledge.queue().into_iter().filter(|it| it.scope.is_some_and(|scope| scope != Scope::IntraPage));
+        let mses: Vec<MseId> =
+            reaching.map(|it| it.mse).filter(|mse| knowledge.mses[*mse].kind != MseKind::Container).collect();
+        if !pilot.executor.settings.reasoning {
+            return Ok(());
+        }
+        let impacts = pilot.reasoner.infer_impact(pilot.executor.recorder.view(), &mses);
+        for (id, mut impacts) in mses.into_iter().zip(impacts) {
+            let mse = pilot.knowledge().mses[id].clone();
+            let now =
+                pilot.insight().values.now(id).filter(|value| *value != 0 && !self.guessed.contains(&(id, *value)));
+            let Some(value) = now.or(plans::value_to_try(&mse, |value| !self.guessed.contains(&(id, value)))) else {
+                continue;
+            };
+            let seen_under = |page: PageId| {
+                pilot.knowledge().graph[page]
+                    .arrivals
+                    .iter()
+                    .any(|step| pilot.insight().values.at(id, *step) == Some(value))
+            };
+            impacts.retain(|impact| impact.confidence >= CONFIDENT);
+            impacts.truncate(2);
+            impacts.retain(|impact| !seen_under(impact.page));
+            self.guessed.insert((id, value));
+            if impacts.is_empty() {
+                continue;
+            }
+            let cause = plans::setting(&mse, value);
+            for impact in &impacts {
+                plans::suppose(&mut pilot.executor.recorder, pilot.reasoner.name(), &cause, impact)?;
+            }
+            let stops = impacts.iter().flat_map(|impact| pilot.stops_on(impact.page, Presses::All)).collect();
+            plans::run(pilot, Draft::guess(cause, &impacts), |pilot| match pilot.ensure(id, value)? {
+                Ok(()) => pilot.tour(stops, false).map(|missed| unreached(pilot, &missed)),
+                Err(detail) => Ok(Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) })),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A gate that was open when it was first met looks like none, until it is seen shut.
+    fn sweep_untouched(&mut self, pilot: &mut Pilot) -> Going {
+        let ledger = take_stock(pilot)?;
+        let reason = "Put every value back as it was found, to see what goes away.";
+        self.sweep(
+            pilot,
+            &ledger,
+            pilot.executor.can_wipe(),
+            vec![1; ledger.variables.len()],
+            Presses::Harmless,
+            reason,
+        )?;
+        let ledger = take_stock(pilot)?;
+        let pages: Vec<PageId> = pilot.knowledge().live_pages().map(|page| page.id).collect();
+        let harmless: Vec<Stop> = pages.iter().flat_map(|page| pilot.stops_on(*page, Presses::Harmless)).collect();
+        let stops = pages
+            .iter()
+            .flat_map(|page| pilot.stops_on(*page, Presses::All))
+            .filter(|stop| !harmless.contains(stop))
+            .collect();
+        let reason = "Press the buttons that the app remembers, with the settings still as they were found.";
+        let world = ledger.world_now(pilot.insight());
+        self.carry_out(
+            pilot,
+            &ledger,
+            Trial { kind: PlanKind::Sweep, wipe: false, world, stops, reason: reason.into() },
+        )
+    }
+
+    /// Tells whether there was a pair of values left to try.
+    fn sweep_pairs(&mut self, pilot: &mut Pilot) -> Going<bool> {
+        let ledger = take_stock(pilot)?;
+        let gates = Gates::new(pilot.knowledge(), pilot.insight(), &ledger);
+        let swept: Vec<World> = self
+            .swept
+            .iter()
+            .map(|it| ledger.variables.iter().map(|mse| it.get(mse).copied().unwrap_or(1)).collect())
+            .collect();
+        let wipe = pilot.executor.can_wipe();
+        let base = if wipe { vec![1; ledger.variables.len()] } else { ledger.world_now(pilot.insight()) };
+        let (world, pairs) = Designer::new(&gates, &self.stuck(), &|_| false).cover_pairs(&base, &swept);
+        if pairs > 0 {
+            let reason = format!("Try {pairs} pairs of values that no sweep has had together.");
+            self.sweep(pilot, &ledger, wipe, world, Presses::All, &reason)?;
+        }
+        Ok(pairs > 0)
+    }
+
+    fn sweep(
+        &mut self,
+        pilot: &mut Pilot,
+        ledger: &Ledger,
+        wipe: bool,
+        wished: World,
+        presses: Presses,
+        reason: &str,
+    ) -> Going {
+        self.swept.push(ledger.variables.iter().copied().zip(wished.iter().copied()).collect());
+        let base = if wipe { vec![1; wished.len()] } else { ledger.world_now(pilot.insight()) };
+        let gates = Gates::new(pilot.knowledge(), pilot.insight(), ledger);
+        let world = Designer::new(&gates, &self.stuck(), &|_| true).feasible(&base, wished);
+        let stops = pilot.knowledge().live_pages().flat_map(|page| pilot.stops_on(page.id, presses)).collect();
+        self.carry_out(pilot, ledger, Trial { kind: PlanKind::Sweep, wipe, world, stops, reason: reason.into() })
+    }
+
+    /// Runs the most telling experiment, again and again, until none is worth its events.
+    fn prove(&mut self, pilot: &mut Pilot) -> Going {
+        loop {
+            let ledger = take_stock(pilot)?;
+            let mut random = pilot.random.fork();
+            let gates = Gates::new(pilot.knowledge(), pilot.insight(), &ledger);
+            let spent = |site: &Site| self.experiments.get(site).is_some_and(|count| *count >= MAX_EXPERIMENTS);
+            let designer = Designer::new(&gates, &self.stuck(), &spent);
+            let Some(experiment) =
+                designer.design(&ledger.world_now(pilot.insight()), pilot.executor.can_wipe(), &mut random)
+            else {
+                return Ok(());
+            };
+            for (site, _) in &experiment.sites {
+                *self.experiments.entry(site.clone()).or_default() += 1;
+            }
+            let stops = experiment.sites.iter().flat_map(|(site, widgets)| tour::stops_at(site, widgets)).collect();
+            let reason = format!(
+                "{} changes that were seen still have more than one explanation. These values should tell about {:.1} bits of which is right.",
+                experiment.effects, experiment.bits
+            );
+            self.carry_out(
+                pilot,
+                &ledger,
+                Trial { kind: PlanKind::Control, wipe: experiment.wipe, world: experiment.world, stops, reason },
+            )?;
+        }
+    }
+
+    fn carry_out(&mut self, pilot: &mut Pilot, ledger: &Ledger, trial: Trial) -> Going {
+        let Trial { kind, wipe, world, stops, reason } = trial;
+        if stops.is_empty() {
+            return Ok(());
+        }
+        let base = if wipe { vec![1; world.len()] } else { ledger.world_now(pilot.insight()) };
+        let changes: Vec<usize> =
+            (0..world.len()).filter(|index| world[*index] != base[*index] && world[*index] != 0).collect();
+        let settings = changes.iter().map(|index| {
+            plans::setting(&pilot.knowledge().mses[ledger.variables[*index]], world[*index].trailing_zeros() as usize)
+        });
+        let draft = Draft { kind, wipe, settings: settings.collect(), targets: tour::pages_of(&stops), reason };
+        let is_about_code = |site: &Site| {
+            ledger.inquiries.iter().any(|it| {
+                it.effect.site == *site && it.effect.signs.iter().any(|(sign, _)| matches!(sign, Sign::Method(_)))
+            })
+        };
+        let watches_code = kind == PlanKind::Sweep
+            || self
+                .experiments
+                .keys()
+                .any(|site| stops.iter().any(|(place, _)| *place == site.place) && is_about_code(site));
+        let body = |pilot: &mut Pilot| {
+            // A method is logged once a process, so its absence shows only after a restart.
+            let restart_loses = ledger
+                .variables
+                .iter()
+                .zip(&world)
+                .any(|(mse, value)| *value != 1 && pilot.insight().values.lost_on_restart(*mse));
+            if wipe || restart_loses && watches_code {
+                pilot.send(if wipe { Verb::Wipe } else { Verb::Restart }, Purpose::Mutate)?;
+            }
+            let mishap = self.set_all(pilot, ledger, &world)?;
+            if !restart_loses && (watches_code || changes.is_empty()) && !(wipe && changes.is_empty()) {
+                pilot.send(Verb::Restart, Purpose::Navigate)?;
+            }
+            let missed = pilot.tour(stops, kind == PlanKind::Sweep)?;
+            Ok(mishap.or(unreached(pilot, &missed).filter(|_| kind == PlanKind::Control)))
+        };
+        plans::run(pilot, draft, body).map(drop)
+    }
+
+    /// Nearest first, but a value waits for the gates before it, and one that shuts a gate waits for those behind it.
+    fn set_all(&mut self, pilot: &mut Pilot, ledger: &Ledger, world: &World) -> Going<Option<Mishap>> {
+        let gates = Gates::new(pilot.knowledge(), pilot.insight(), ledger);
+        let now = ledger.world_now(pilot.insight());
+        let way = |index: usize| {
+            Some((index, gates.before_setting(ledger.variables[index], world[index].trailing_zeros() as usize)?))
+        };
+        let mut pending: Vec<_> =
+            (0..world.len()).filter(|index| world[*index] != now[*index]).filter_map(way).collect();
+        let mut mishap = None;
+        let mut retried = HashSet::new();
+        while !pending.is_empty() {
+            pilot.recover()?;
+            let now = ledger.world_now(pilot.insight());
+            let readiness = |(index, (_, before)): &(usize, (_, Vec<usize>))| {
+                let mut after = now.clone();
+                after[*index] = world[*index];
+                let shuts = pending.iter().any(|(other, (_, gates))| {
+                    other != index && ledger.are_open(gates, &now) && !ledger.are_open(gates, &after)
+                });
+                (retried.contains(index), !ledger.are_open(before, &now), shuts)
+            };
+            let readiness: Vec<_> = pending.iter().map(readiness).collect();
+            let ready = |position: &usize| Some(&readiness[*position]) == readiness.iter().min();
+            let nearest = pilot
+                .nearest(|place| (0..pending.len()).filter(ready).find(|position| pending[*position].1.0 == place));
+            let position = nearest.map(|(position, _)| position).or((0..pending.len()).find(ready)).unwrap_or(0);
+            let wish = pending.remove(position);
+            let (mse, value) = (ledger.variables[wish.0], world[wish.0].trailing_zeros() as usize);
+            match pilot.ensure(mse, value)? {
+                Ok(()) => drop(self.failures.remove(&(mse, value))),
+                // A gate that we do not know of may be among the values still to set.
+                Err(_) if !pending.is_empty() && retried.insert(wish.0) => pending.push(wish),
+                Err(detail) => {
+                    *self.failures.entry((mse, value)).or_default() += 1;
+                    mishap = Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) });
+                }
+            }
+        }
+        Ok(mishap)
+    }
+}
+
+/// The values to have, and the stops to make under them.
+struct Trial {
+    kind: PlanKind,
+    wipe: bool,
+    world: World,
+    stops: Vec<Stop>,
+    reason: String,
+}
+
+fn unreached(pilot: &Pilot, missed: &[Stop]) -> Option<Mishap> {
+    let (place, _) = missed.first()?;
+    let detail = format!("{} could not be reached", pilot.knowledge().pages[place.page].title);
+    Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) })
+}

@@ -1,0 +1,99 @@
+//! Gives an MSE a value: reads it, acts only if needed, and finishes the form or dialog on the way.
+
+use super::Going;
+use super::pilot::Pilot;
+use crate::analysis::cues;
+use crate::model::{MseId, MseKind, Purpose, WidgetRef};
+use crate::screen::{Action, Role, Verb};
+
+/// The most fields filled in one form.
+const MAX_FIELDS: usize = 12;
+
+impl Pilot {
+    /// Why not, if the value could not be had.
+    pub fn ensure(&mut self, id: MseId, value: usize) -> Going<Result<(), String>> {
+        let mse = self.knowledge().mses[id].clone();
+        let holds = |pilot: &Self| pilot.insight().values.now(id) == Some(value);
+        // What a page forgets has to be read on that page.
+        if holds(self) && crate::analysis::ledger::is_variable(self.insight(), &mse) {
+            return Ok(Ok(()));
+        }
+        let Some(setter) = mse.values[value].setter else {
+            return Ok(Err(format!("no way is known to make {} {}", mse.label, mse.values[value].name)));
+        };
+        let place = self.insight().trail.place_of_use(self.knowledge(), &mse, setter);
+        let page = self.knowledge().place_name(setter.state).to_owned();
+        if !self.go(|at| Some(at) == place, Purpose::Navigate)? {
+            return Ok(Err(format!("{page} could not be reached")));
+        }
+        let submits = mse.kind == MseKind::Form
+            || mse
+                .trigger
+                .last()
+                .is_some_and(|step| self.insight().trail.mark(*step).filled && mse.kind == MseKind::Container);
+        if submits {
+            self.fill_form(Purpose::Mutate)?;
+        }
+        let widget = if holds(self) { None } else { self.reveal(setter, Purpose::Navigate)? };
+        if holds(self) {
+            return Ok(Ok(()));
+        }
+        let Some(widget) = widget.filter(|widget| !self.screen().widgets[*widget].disabled) else {
+            return Ok(Err(format!("\"{}\" is missing or disabled on {page}", self.knowledge().label(setter))));
+        };
+        let text =
+            (mse.kind == MseKind::Input).then(|| if value == 0 { String::new() } else { self.value_for(widget) });
+        let action = Action { verb: if text.is_some() { Verb::Input } else { Verb::Tap }, widget: Some(widget), text };
+        if self.executor.act(action, Purpose::Mutate)?.is_none() {
+            return Ok(Err(format!("the guard holds \"{}\"", mse.label)));
+        }
+        let refusal = cues::refusal(self.screen()).map(|message| message.label.clone());
+        let asks = self.screen().overlay && !holds(self) && mse.kind != MseKind::Input && refusal.is_none();
+        if let Some(confirm) = cues::confirm_button(self.screen()).filter(|_| asks) {
+            self.tap(confirm, Purpose::Mutate)?;
+        }
+        // A container shows its value on its own page, which the plan may not be on.
+        Ok(match refusal {
+            _ if holds(self) => Ok(()),
+            Some(message) => Err(format!("the app answered \"{message}\"")),
+            None if mse.kind == MseKind::Container => Ok(()),
+            None => Err(format!("{} did not become {}", mse.label, mse.values[value].name)),
+        })
+    }
+
+    /// What to type into a field in view, given what the app has said to earlier tries on this page.
+    pub fn value_for(&mut self, widget: usize) -> String {
+        let field = WidgetRef { state: self.state(), widget };
+        let view = self.executor.recorder.view();
+        let knowledge = view.knowledge;
+        let edges = knowledge.page_of(field.state).into_iter().flat_map(|page| knowledge.graph[page].edges.iter());
+        let mut tries: Vec<_> =
+            edges.filter(|(action, _)| action.verb == Verb::Tap).flat_map(|(_, steps)| steps.iter().copied()).collect();
+        tries.retain(|step| view.insight.trail.mark(*step).filled);
+        tries.sort();
+        let errors = tries.iter().filter_map(|step| cues::refusal(knowledge.screen(knowledge.steps[*step].to)));
+        let refusals: Vec<String> = errors
+            .filter(|error| !error.fleeting || cues::is_about_input(error))
+            .map(|error| error.label.clone())
+            .collect();
+        self.reasoner.fill(view, field, &refusals)
+    }
+
+    /// Types into each field in view that does not hold its value yet.
+    pub fn fill_form(&mut self, purpose: Purpose) -> Going {
+        let start = self.here();
+        let fields = self.screen().with_role(Role::Input).filter(|field| !field.disabled);
+        let keys: Vec<String> = fields.take(MAX_FIELDS).map(|field| field.key.clone()).collect();
+        for key in keys {
+            let Some(widget) = self.screen().position(&key).filter(|_| self.here() == start) else { continue };
+            let text = self.value_for(widget);
+            let field = &self.screen().widgets[widget];
+            let has_it =
+                field.detail == text || (field.password && field.detail.chars().count() == text.chars().count());
+            if !has_it || !self.insight().trail.filled_here() {
+                self.executor.act(Action { verb: Verb::Input, widget: Some(widget), text: Some(text) }, purpose)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,281 @@
+//! Gets the device to a place, and a widget into view.
+
+use std::collections::HashMap;
+
+use super::Going;
+use super::executor::Executor;
+use super::frontier::Frontier;
+use crate::analysis::controls::is_one_way;
+use crate::analysis::routes::{Cost, EVENT, Hop, Router, Way};
+use crate::analysis::sight::{Presence, presence};
+use crate::analysis::trail::Place;
+use crate::analysis::{Insight, cues};
+use crate::device::DeviceError;
+use crate::model::{Knowledge, Move, MseKind, Purpose, StateId, StepId, WidgetRef};
+use crate::reason::Reasoner;
+use crate::screen::selector::resolve;
+use crate::screen::{Action, Screen, Verb};
+
+/// The most scrolls and unfoldings in search of one widget, and the most hops to one place.
+const MAX_REVEALS: usize = 12;
+pub const MAX_HOPS: usize = 40;
+/// A move that has missed this often in a row is left alone until the next plan or round.
+const MAX_MISSES: u32 = 4;
+
+/// A move that did not lead where it had.
+#[derive(Clone, Copy, Default)]
+struct Miss {
+    count: u32,
+    /// It is no use trying again until some value has changed since this count of changes.
+    barred_at: Option<u64>,
+}
+
+pub struct Pilot {
+    pub executor: Executor,
+    pub reasoner: Box<dyn Reasoner>,
+    pub frontier: Frontier,
+    pub random: fastrand::Rng,
+    misses: HashMap<(Place, Move), Miss>,
+    /// The recorded step that last failed to replay.
+    pub last_miss: Option<StepId>,
+}
+
+impl Pilot {
+    pub fn new(executor: Executor, reasoner: Box<dyn Reasoner>) -> Self {
+        let seed = executor.settings.seed;
+        let random = fastrand::Rng::with_seed(seed ^ executor.knowledge().events);
+        Self { executor, reasoner, frontier: Frontier::new(seed), random, misses: HashMap::new(), last_miss: None }
+    }
+
+    pub fn knowledge(&self) -> &Knowledge {
+        self.executor.knowledge()
+    }
+
+    pub fn insight(&self) -> &Insight {
+        &self.executor.recorder.insight
+    }
+
+    pub fn here(&self) -> Option<Place> {
+        self.insight().trail.here()
+    }
+
+    /// Every run starts with a launch, so there is always a state.
+    pub fn state(&self) -> StateId {
+        self.knowledge().current().unwrap_or(StateId(1))
+    }
+
+    pub fn screen(&self) -> &Screen {
+        self.knowledge().screen(self.state())
+    }
+
+    pub fn tap(&mut self, widget: usize, purpose: Purpose) -> Going<Option<StepId>> {
+        self.executor.act(Action::on(Verb::Tap, widget), purpose)
+    }
+
+    pub fn send(&mut self, verb: Verb, purpose: Purpose) -> Going<Option<StepId>> {
+        self.executor.act(Action::bare(verb), purpose)
+    }
+
+    /// Gives the moves that missed another chance.
+    pub fn forgive(&mut self) {
+        self.misses.values_mut().for_each(|miss| *miss = Miss { count: 1, barred_at: None });
+        self.frontier.forgive();
+    }
+
+    /// Gets back into the app, by the gentlest way that works.
+    pub fn recover(&mut self) -> Going<Place> {
+        let last = self.knowledge().steps.last();
+        let first = match last.map(|step| (step.crash.is_some(), step.action.verb)) {
+            Some((true, _) | (_, Verb::Restart | Verb::Wipe)) => 2,
+            Some((_, Verb::Back)) => 1,
+            _ => 0,
+        };
+        for verb in &[Verb::Back, Verb::Resume, Verb::Restart, Verb::Restart, Verb::Restart][first..] {
+            if self.here().is_some() {
+                break;
+            }
+            self.send(*verb, Purpose::Recover)?;
+        }
+        self.here().ok_or_else(|| {
+            let (target, front) = (self.executor.recorder.target(), &self.screen().title);
+            let crashed = self.knowledge().steps.last().is_some_and(|step| step.crash.is_some());
+            let cause = if crashed { "it crashes as it starts".to_owned() } else { format!("{front} stays in front") };
+            DeviceError::Failed(format!("{target} does not come to the front: {cause}. Unlock the device, and check that the app starts by hand.")).into()
+        })
+    }
+
+    fn toll(&self, place: Place, action: &Move) -> Option<Cost> {
+        let (knowledge, insight) = (self.knowledge(), self.insight());
+        let miss = if self.misses.is_empty() { None } else { self.misses.get(&(place, action.clone())) };
+        let miss = miss.copied().unwrap_or_default();
+        if miss.count >= MAX_MISSES || miss.barred_at == Some(insight.values.changes) {
+            return None;
+        }
+        let mut toll = miss.count * 3 * EVENT;
+        if let Some(candidate) = knowledge.graph[place.page].candidates.get(&action.key) {
+            let verdict = self.frontier.verdict(&self.executor, candidate.first);
+            if verdict.risky && self.executor.is_held(candidate.first) {
+                return None;
+            }
+            toll += if verdict.takes_away { 100 * EVENT } else { 0 };
+            toll += match insight.controls.find(knowledge, &insight.trail, place, &action.key) {
+                Some(mse)
+                    if mse.kind == MseKind::Button && is_one_way(mse) && insight.values.now(mse.id) == Some(1) =>
+                {
+                    1
+                }
+                Some(_) => 30 * EVENT,
+                None => 0,
+            };
+        }
+        Some(toll)
+    }
+
+    /// The nearest place for which `wanted` has something, with that and the way there.
+    pub fn nearest<T>(&self, mut wanted: impl FnMut(Place) -> Option<T>) -> Option<(T, Vec<Hop>)> {
+        let toll = |place: Place, action: &Move| self.toll(place, action);
+        let mut search =
+            Router { knowledge: self.knowledge(), trail: &self.insight().trail, toll: &toll }.starting_here();
+        let (place, found) = search.by_ref().find_map(|(place, _)| Some((place, wanted(place)?)))?;
+        Some((found, search.route(place)))
+    }
+
+    /// Whether it got there. It checks where it is after each hop, and plans again.
+    pub fn go(&mut self, is_goal: impl Fn(Place) -> bool, purpose: Purpose) -> Going<bool> {
+        for _ in 0..MAX_HOPS {
+            self.recover()?;
+            match self.nearest(|place| is_goal(place).then_some(())).map(|((), route)| route.first().copied()) {
+                None => return Ok(false),
+                Some(None) => return Ok(true),
+                Some(Some(hop)) => self.hop(hop, purpose)?,
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn hop(&mut self, hop: Hop, purpose: Purpose) -> Going {
+        let from = self.recover()?;
+        let just_started = self.knowledge().steps.last().is_some_and(|step| step.action.verb.is_launch());
+        let (action, taken) = match hop.way {
+            // A dialog that greets each start would greet the next one too.
+            Way::Restart if just_started && self.screen().overlay => return self.leave(purpose).map(drop),
+            Way::Restart => return self.send(Verb::Restart, purpose).map(drop),
+            Way::Back => (Move::new(Verb::Back, ""), self.leave(purpose)?),
+            Way::Repeat(step) => {
+                let action = self.knowledge().move_of(&self.knowledge().steps[step]).map(|(_, action)| action);
+                (action.unwrap_or(Move::new(Verb::Other, "")), self.repeat(step, purpose)?)
+            }
+        };
+        if self.here() == Some(hop.to) {
+            self.misses.remove(&(from, action));
+            return Ok(());
+        }
+        if let Way::Repeat(step) = hop.way {
+            self.last_miss = Some(step);
+        }
+        // Back follows a stack that we can only guess, so landing elsewhere in the app is no fault of its own.
+        let stuck = self.here().is_none_or(|here| here == from);
+        if hop.way != Way::Back || stuck {
+            let changes = self.insight().values.changes;
+            let miss = self.misses.entry((from, action)).or_default();
+            miss.count += 1;
+            miss.barred_at = (taken.is_none() || stuck || miss.count >= 2).then_some(changes);
+        }
+        Ok(())
+    }
+
+    /// Closes the page. Its own Up or Cancel costs no more than Back, and may run code that Back does not.
+    pub fn leave(&mut self, purpose: Purpose) -> Going<Option<StepId>> {
+        let knowledge = self.knowledge();
+        let Some(page) = self.here().map(|here| here.page) else { return Ok(None) };
+        let last = |action: Move| {
+            knowledge.graph[page]
+                .edges
+                .get(&action)
+                .and_then(|steps| steps.last())
+                .map(|step| self.insight().trail.mark(*step))
+        };
+        let back_fails = last(Move::new(Verb::Back, "")).is_some_and(|mark| mark.to.is_none() || mark.to == mark.from);
+        let own_way = self.screen().widgets.iter().position(|widget| {
+            let worth_it = || {
+                last(Move::new(Verb::Tap, &widget.key))
+                    .is_none_or(|mark| mark.returned && (back_fails || self.executor.keyboard))
+            };
+            (widget.up || (self.screen().overlay && cues::is_way_back(widget))) && !widget.disabled && worth_it()
+        });
+        match own_way {
+            Some(widget) => self.tap(widget, purpose),
+            None => self.send(Verb::Back, purpose),
+        }
+    }
+
+    /// Does on this page what a recorded step did. None if its widget is not to be found.
+    pub fn repeat(&mut self, id: StepId, purpose: Purpose) -> Going<Option<StepId>> {
+        let step = self.knowledge().steps[id].clone();
+        let Some(seen) = self.knowledge().target_of(&step) else {
+            let is_key = matches!(step.action.verb, Verb::Back | Verb::Enter)
+                || (step.action.verb == Verb::HideKeyboard && self.executor.keyboard);
+            return if is_key { self.send(step.action.verb, purpose) } else { Ok(None) };
+        };
+        let submits = step.action.verb == Verb::Enter
+            || (step.action.verb == Verb::Tap && cues::is_confirm(self.knowledge().widget(seen)));
+        let lists_results = self.knowledge().widget(seen).in_list
+            && self.screen().position(&self.knowledge().widget(seen).key).is_none();
+        if self.insight().trail.mark(id).filled && (submits || lists_results) {
+            self.fill_form(purpose)?;
+        }
+        let Some(widget) = self.reveal(seen, purpose)? else { return Ok(None) };
+        // What another explorer typed may be anything, or not typeable here.
+        let text = match step.action.text {
+            Some(_) if step.events == 0 => Some(self.value_for(widget)),
+            text => text,
+        };
+        self.executor.act(Action { verb: step.action.verb, widget: Some(widget), text }, purpose)
+    }
+
+    /// Scrolls and unfolds until a widget that was seen on this page is in view.
+    pub fn reveal(&mut self, seen: WidgetRef, purpose: Purpose) -> Going<Option<usize>> {
+        let start = self.here();
+        let mut unfolded = false;
+        for _ in 0..MAX_REVEALS {
+            if self.here() != start {
+                break;
+            }
+            let (knowledge, state) = (self.knowledge(), self.state());
+            let list = self.screen().main_list();
+            match (presence(knowledge, &self.insight().trail, seen, state), list) {
+                (Presence::At(widget), _) => return Ok(Some(widget)),
+                _ if self.executor.keyboard => self.send(Verb::HideKeyboard, purpose)?,
+                _ if !unfolded && self.fold_over(seen).is_some() => {
+                    unfolded = true;
+                    let Some(header) = self.fold_over(seen) else { break };
+                    self.tap(header, purpose)?
+                }
+                (Presence::Above, Some(list)) => self.executor.act(Action::on(Verb::ScrollUp, list), purpose)?,
+                (Presence::Below, Some(list)) => self.executor.act(Action::on(Verb::ScrollDown, list), purpose)?,
+                _ => return Ok(resolve(knowledge.widget(seen), self.screen())),
+            };
+        }
+        Ok(None)
+    }
+
+    /// The header in view that is folded now, and was unfolded above the widget when that was seen.
+    fn fold_over(&self, seen: WidgetRef) -> Option<usize> {
+        let (knowledge, insight) = (self.knowledge(), self.insight());
+        let page = self.here()?.page;
+        let folds = insight
+            .controls
+            .on_page(page)
+            .iter()
+            .map(|id| &knowledge.mses[*id])
+            .filter(|mse| mse.kind == MseKind::Expandable);
+        let wanted = &knowledge.widget(seen).key;
+        folds.filter(|mse| insight.values.now(mse.id) != Some(1)).find_map(|mse| {
+            let (closed, open) = (knowledge.screen(mse.at.state), knowledge.screen(mse.values.get(1)?.sign?.state));
+            let first_inside = &knowledge.widget(mse.values[1].sign?).key;
+            let beneath = knowledge.screen(seen.state).position(first_inside).is_some_and(|first| first <= seen.widget);
+            let was_hidden = closed.position(wanted).is_none() && (open.position(wanted).is_some() || beneath);
+            self.screen().position(&knowledge.widget(mse.at).key).filter(|_| was_hidden)
+        })
+    }
+}

@@ -1,0 +1,155 @@
+//! The life of a composite plan: proposed, approved or skipped, run, and scored.
+
+use super::Going;
+use super::pilot::Pilot;
+use super::recorder::Recorder;
+use crate::analysis::ledger::claims::dependency_key;
+use crate::model::*;
+use crate::reason::Impact;
+use crate::session::SessionError;
+
+type Recorded<T = ()> = Result<T, SessionError>;
+
+/// A plan before it has an id.
+pub struct Draft {
+    pub kind: PlanKind,
+    pub wipe: bool,
+    pub settings: Vec<Setting>,
+    pub targets: Vec<PageId>,
+    pub reason: String,
+}
+
+impl Draft {
+    pub fn guess(setting: Setting, impacts: &[Impact]) -> Self {
+        let reason = impacts.iter().map(|impact| impact.reason.as_str()).collect::<Vec<_>>().join(" ");
+        Self {
+            kind: PlanKind::Guess,
+            wipe: false,
+            settings: vec![setting],
+            targets: impacts.iter().map(|it| it.page).collect(),
+            reason,
+        }
+    }
+}
+
+/// Why a plan did not run to its end.
+pub struct Mishap {
+    pub detail: String,
+    pub failed_prefix: Vec<StepId>,
+}
+
+/// The value to try next: one that has not been seen, or else the last that was not there from the start.
+pub fn value_to_try(mse: &Mse, is_open: impl Fn(usize) -> bool) -> Option<usize> {
+    let settable = || (1..mse.values.len()).filter(|index| mse.values[*index].setter.is_some() && is_open(*index));
+    settable().find(|index| !mse.values[*index].seen).or_else(|| settable().next_back())
+}
+
+pub fn setting(mse: &Mse, value: usize) -> Setting {
+    Setting { mse: mse.id, value: mse.values[value].name.clone() }
+}
+
+/// Records a plan as proposed. It takes over the id of a like plan that never ran.
+pub fn propose(recorder: &mut Recorder, draft: Draft) -> Recorded<Plan> {
+    let Draft { kind, wipe, settings, targets, reason } = draft;
+    let plans = &recorder.knowledge().plans;
+    let waiting =
+        plans.iter().find(|plan| plan.status == PlanStatus::Proposed && plan.kind == kind && plan.settings == settings);
+    let id = waiting.map_or(plans.next_id(), |plan| plan.id);
+    let plan = Plan { id, kind, wipe, settings, targets, reason, status: PlanStatus::Proposed, outcome: None };
+    recorder.emit(Record::Plan(plan.clone()))?;
+    Ok(plan)
+}
+
+/// Records a guess as a proposed dependency, unless there is one already.
+pub fn suppose(
+    recorder: &mut Recorder,
+    source: &str,
+    cause: &Setting,
+    impact: &Impact,
+) -> Recorded<Option<DependencyId>> {
+    let knowledge = recorder.knowledge();
+    let causes = vec![cause.clone()];
+    let key = dependency_key(knowledge, &causes, impact.page);
+    if let Some(known) = knowledge.dependencies.iter().find(|dependency| dependency.key == key) {
+        return Ok(Some(known.id));
+    }
+    let Some(state) = knowledge.graph[impact.page].states.first().copied() else { return Ok(None) };
+    let (id, effect) = (knowledge.dependencies.next_id(), Effect { state, widget: None, via: None });
+    let dependency = Dependency {
+        id,
+        key,
+        causes,
+        effect,
+        status: Status::Proposed,
+        proof: None,
+        reason: impact.reason.clone(),
+        evidence: None,
+    };
+    recorder.note(source, format!("Perhaps {}", knowledge.describe_dependency(&dependency)), impact.reason.clone())?;
+    recorder.emit(Record::Dependency(dependency))?;
+    Ok(Some(id))
+}
+
+/// Asks the tester, runs `body` and records what it gained. None if the plan was skipped.
+pub fn run(
+    pilot: &mut Pilot,
+    draft: Draft,
+    body: impl FnOnce(&mut Pilot) -> Going<Option<Mishap>>,
+) -> Going<Option<Outcome>> {
+    let plan = propose(&mut pilot.executor.recorder, draft)?;
+    let approved = pilot.executor.gate.approves(plan.id)?;
+    let status = if approved { PlanStatus::Running } else { PlanStatus::Skipped };
+    pilot.executor.recorder.emit(Record::Plan(Plan { status, ..plan.clone() }))?;
+    if !approved {
+        return Ok(None);
+    }
+    pilot.forgive();
+    pilot.executor.plan = Some(plan.id);
+    let mishap = body(pilot);
+    pilot.executor.plan = None;
+    let mishap = mishap?;
+    let mut outcome = gains(pilot.knowledge(), plan.id);
+    outcome.feedback = match mishap {
+        Some(mishap) => {
+            (outcome.detail, outcome.failed_prefix) = (mishap.detail, mishap.failed_prefix);
+            Feedback::Failure
+        }
+        None if outcome.methods > 0 || outcome.states > 0 => Feedback::Discovery,
+        None => Feedback::Mismatch,
+    };
+    let Outcome { feedback, events, methods, states, detail, .. } = &outcome;
+    let text = format!("{methods} new methods and {states} new states in {events} events. {detail}");
+    pilot.executor.recorder.note("device", format!("Plan {}: {feedback}", plan.id.0), text.trim_end())?;
+    pilot.executor.recorder.emit(Record::Plan(Plan {
+        status: PlanStatus::Done,
+        outcome: Some(outcome.clone()),
+        ..plan
+    }))?;
+    Ok(Some(outcome))
+}
+
+/// What the plan's steps, which are the latest, have gained.
+fn gains(knowledge: &Knowledge, plan: PlanId) -> Outcome {
+    let start = knowledge.steps.iter().rposition(|step| step.plan != Some(plan)).map_or(0, |last| last + 1);
+    let steps = || knowledge.steps.iter().skip(start);
+    let known = start.checked_sub(1).map_or(0, |last| knowledge.progress[StepId::from_index(last)].states);
+    let new_states = || knowledge.states.iter().skip(known).filter_map(|state| Some((state.id, state.page?)));
+    Outcome {
+        feedback: Feedback::Cut,
+        events: steps().map(|step| u64::from(step.events)).sum(),
+        methods: steps().map(Step::methods_gained).sum(),
+        states: new_states().count(),
+        pages: new_states().filter(|(state, page)| knowledge.graph[*page].states.first() == Some(state)).count(),
+        detail: String::new(),
+        failed_prefix: Vec::new(),
+    }
+}
+
+/// Scores a plan that the end of its run, or a kill, left running.
+pub fn close_unfinished(recorder: &mut Recorder) -> Recorded {
+    let Some(plan) = recorder.knowledge().plans.iter().find(|plan| plan.status == PlanStatus::Running).cloned() else {
+        return Ok(());
+    };
+    let outcome = Some(gains(recorder.knowledge(), plan.id));
+    recorder.emit(Record::Plan(Plan { status: PlanStatus::Done, outcome, ..plan }))
+}

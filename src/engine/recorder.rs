@@ -1,0 +1,259 @@
+//! Turns what was seen and done into records. Live and imported steps both pass through here.
+
+use std::collections::HashMap;
+use std::sync::mpsc::SyncSender;
+
+use super::link::Update;
+use crate::analysis::Insight;
+use crate::analysis::cluster::{self, Arrival, Clusters};
+use crate::analysis::detect::Detector;
+use crate::analysis::identity::{digest, state_key};
+use crate::device::{CrashReport, Signals};
+use crate::model::*;
+use crate::reason::View;
+use crate::screen::text::{clean, mask_numbers};
+use crate::screen::{Action, Screen, Tree};
+use crate::session::{Blobs, Session, SessionError, Writer};
+
+/// The most MSEs that one step may bring.
+const MAX_DETECTIONS: usize = 200;
+const MAX_FRAMES: usize = 200;
+
+type Recorded<T = ()> = Result<T, SessionError>;
+
+/// A screen that has been read, and not yet recorded.
+#[derive(Clone)]
+pub struct Sighting {
+    pub location: String,
+    pub screen: Screen,
+    pub key: String,
+    /// None outside the app.
+    pub tree: Option<Tree>,
+}
+
+/// A step, before it has its place in the journal.
+pub struct Deed {
+    pub from: Option<StateId>,
+    pub action: Action,
+    pub to: StateId,
+    pub purpose: Purpose,
+    pub plan: Option<PlanId>,
+    pub events: u32,
+    pub at_end: bool,
+    pub signals: Signals,
+}
+
+pub struct Recorder {
+    writer: Writer,
+    pub insight: Insight,
+    clusters: Clusters,
+    states: HashMap<String, StateId>,
+    methods: HashMap<String, u32>,
+    watcher: Option<SyncSender<Update>>,
+}
+
+impl Recorder {
+    pub fn new(writer: Writer, watcher: Option<SyncSender<Update>>) -> Self {
+        let knowledge = &writer.session.knowledge;
+        let states = knowledge.states.iter().map(|state| (state.key.clone(), state.id)).collect();
+        Self {
+            insight: Insight::of(knowledge),
+            clusters: Clusters::default(),
+            states,
+            methods: HashMap::new(),
+            writer,
+            watcher,
+        }
+    }
+
+    /// Reads the names of the methods that earlier runs covered.
+    pub fn load_methods(&mut self) -> Recorded {
+        let Session { knowledge, blobs, .. } = &self.writer.session;
+        let mut next = 0;
+        for gained in knowledge.steps.iter().filter_map(|step| step.gained.as_ref()) {
+            self.methods.extend(blobs.lines(&gained.names)?.into_iter().zip(next..next + gained.count));
+            next += gained.count;
+        }
+        Ok(())
+    }
+
+    pub fn knowledge(&self) -> &Knowledge {
+        &self.writer.session.knowledge
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View { knowledge: self.knowledge(), insight: &self.insight }
+    }
+
+    pub fn target(&self) -> &str {
+        &self.writer.session.header.target
+    }
+
+    pub fn blobs(&self) -> &Blobs {
+        &self.writer.session.blobs
+    }
+
+    pub fn into_writer(self) -> Writer {
+        self.writer
+    }
+
+    pub fn sync(&self) -> Recorded {
+        self.writer.sync()
+    }
+
+    pub fn emit(&mut self, record: Record) -> Recorded {
+        let device = if let Record::Device(facts) = &record { Some(facts.id) } else { self.writer.device };
+        let entry = self.writer.append(record)?;
+        self.writer.device = device;
+        if let Record::Mse(mse) = &entry.record {
+            self.insight.controls.add(&self.writer.session.knowledge, mse);
+        }
+        // A watcher that has gone is noticed at the gate.
+        self.watcher.take_if(|watcher| watcher.send(Update::Entry(entry)).is_err());
+        Ok(())
+    }
+
+    pub fn note(&mut self, source: &str, subject: impl Into<String>, text: impl Into<String>) -> Recorded {
+        let stage = self.knowledge().stage.map_or(Stage::Explore, |(stage, _)| stage);
+        self.emit(Record::Note(Note { stage, subject: subject.into(), text: text.into(), source: source.to_owned() }))
+    }
+
+    /// Each return to stage 2 starts an iteration.
+    pub fn enter(&mut self, stage: Stage) -> Recorded {
+        let knowledge = self.knowledge();
+        if knowledge.stage.is_some_and(|(current, _)| current == stage) {
+            return Ok(());
+        }
+        let again = stage == Stage::Profile && knowledge.stages_begun.contains(&Stage::Recompose);
+        let iteration = knowledge.stage.map_or(1, |(_, iteration)| iteration.saturating_add(u32::from(again)));
+        self.emit(Record::Stage { stage, iteration })
+    }
+
+    pub fn sight(&self, location: &str, tree: Tree, arrival: Option<Arrival>) -> Sighting {
+        let mut screen = Screen::from_tree(&tree);
+        cluster::name_choices(self.knowledge(), &mut screen, arrival);
+        let location = clean(location);
+        Sighting { key: state_key(&location, &screen, &self.knowledge().noise), location, screen, tree: Some(tree) }
+    }
+
+    /// Nothing of another app's screen is kept but its name: it may be someone's mail.
+    pub fn sight_elsewhere(name: &str, location: &str) -> Sighting {
+        let screen = Screen { title: clean(name), ..Screen::default() };
+        Sighting { key: digest(["elsewhere", name, location]), location: clean(location), screen, tree: None }
+    }
+
+    pub fn known_state(&self, sighting: &Sighting) -> Option<StateId> {
+        self.states.get(&sighting.key).copied()
+    }
+
+    pub fn state(&mut self, sighting: Sighting, arrival: Option<Arrival>, picture: Option<&[u8]>) -> Recorded<StateId> {
+        let picture = picture.map(|bytes| self.blobs().put_picture(bytes)).transpose()?;
+        if let Some(state) = self.known_state(&sighting) {
+            if let Some(picture) = picture.filter(|_| self.knowledge().states[state].picture.is_none()) {
+                self.emit(Record::Picture { state, picture })?;
+            }
+            return Ok(state);
+        }
+        let Sighting { location, screen, key, tree } = sighting;
+        let page = if tree.is_some() { Some(self.page(&location, &screen, arrival)?) } else { None };
+        let tree = tree.map(|tree| self.blobs().put_tree(&tree)).transpose()?;
+        let id = self.knowledge().states.next_id();
+        self.states.insert(key.clone(), id);
+        self.emit(Record::State(Box::new(State { id, page, key, location, screen, tree, picture })))?;
+        Ok(id)
+    }
+
+    fn page(&mut self, location: &str, screen: &Screen, arrival: Option<Arrival>) -> Recorded<PageId> {
+        if let Some(page) = self.clusters.find(&self.writer.session.knowledge, location, screen, arrival) {
+            return Ok(page);
+        }
+        let page = cluster::new_page(self.knowledge(), location, screen, arrival);
+        let id = page.id;
+        self.emit(Record::Page(page))?;
+        Ok(id)
+    }
+
+    pub fn step(&mut self, deed: Deed) -> Recorded<StepId> {
+        let Deed { from, action, to, purpose, plan, events, at_end, signals } = deed;
+        let (methods, gained) = self.number_methods(&signals.methods)?;
+        let id = self.knowledge().steps.next_id();
+        let mut step = Step { id, from, action, to, purpose, plan, events, at_end, methods, gained, crash: None };
+        for report in signals.crashes {
+            step.crash = Some(self.crash(report, &step)?);
+        }
+        self.emit(Record::Step(step.clone()))?;
+        self.digest_step(&step)?;
+        Ok(id)
+    }
+
+    fn digest_step(&mut self, step: &Step) -> Recorded {
+        self.insight.trail.add(&self.writer.session.knowledge, step);
+        for _ in 0..MAX_DETECTIONS {
+            let detector =
+                Detector { knowledge: self.knowledge(), trail: &self.insight.trail, controls: &self.insight.controls };
+            let Some(mse) = detector.next(step) else { break };
+            self.emit(Record::Mse(mse))?;
+        }
+        let Insight { trail, controls, values } = &mut self.insight;
+        for id in values.add(&self.writer.session.knowledge, trail, controls, step) {
+            let mse = &self.knowledge().mses[id];
+            let Some(value) =
+                self.insight.values.now(id).filter(|value| mse.values.get(*value).is_some_and(|it| !it.seen))
+            else {
+                continue;
+            };
+            let mut mse = mse.clone();
+            mse.values[value].seen = true;
+            if mse.trigger.is_empty() && self.insight.mutates(self.knowledge(), step) {
+                mse.trigger.push(step.id);
+            }
+            self.emit(Record::Mse(mse))?;
+        }
+        Ok(())
+    }
+
+    fn number_methods(&mut self, names: &[String]) -> Recorded<(Vec<(u32, u32)>, Option<Gained>)> {
+        let mut new: Vec<&str> = Vec::new();
+        let mut numbers: Vec<u32> = Vec::with_capacity(names.len());
+        for name in names {
+            let next = self.knowledge().methods + new.len() as u32;
+            let number = *self.methods.entry(name.clone()).or_insert(next);
+            new.extend((number == next).then_some(name.as_str()));
+            numbers.push(number);
+        }
+        numbers.sort_unstable();
+        numbers.dedup();
+        let ranges = numbers.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect();
+        let names = (!new.is_empty()).then(|| self.blobs().put_lines(&new)).transpose()?;
+        Ok((ranges, names.map(|names| Gained { count: new.len() as u32, names })))
+    }
+
+    fn crash(&mut self, report: CrashReport, step: &Step) -> Recorded<CrashId> {
+        let knowledge = self.knowledge();
+        let frames: Vec<String> = report.stack.iter().take(3).map(|frame| mask_numbers(frame)).collect();
+        let key = digest([report.exception.as_str()].into_iter().chain(frames.iter().map(String::as_str)));
+        if let Some(known) = knowledge.crashes.iter().find(|crash| crash.key == key) {
+            let same_action = |earlier: &Step| {
+                earlier.crash == Some(known.id) && knowledge.move_of(earlier) == knowledge.move_of(step)
+            };
+            let id = known.id;
+            if !known.reproduced && knowledge.steps.iter().any(same_action) {
+                self.emit(Record::Crash(Crash { reproduced: true, ..known.clone() }))?;
+            }
+            return Ok(id);
+        }
+        let since_start =
+            knowledge.steps.iter().rev().take_while(|it| !it.action.verb.is_launch() && it.crash.is_none()).count();
+        let id = knowledge.crashes.next_id();
+        self.emit(Record::Crash(Crash {
+            id,
+            key,
+            exception: clean(&report.exception),
+            message: clean(&report.message),
+            stack: report.stack.iter().take(MAX_FRAMES).map(|frame| clean(frame)).collect(),
+            steps: if step.action.verb.is_launch() { 0 } else { since_start + 1 },
+            reproduced: false,
+        }))?;
+        Ok(id)
+    }
+}

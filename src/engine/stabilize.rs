@@ -1,0 +1,124 @@
+//! Stage 1: slices the trace, replays the slices, and removes what they can do without.
+
+use super::Going;
+use super::pilot::Pilot;
+use super::recorder::Recorder;
+use crate::analysis::fragments;
+use crate::model::{Fallback, Fragment, FragmentId, Purpose, Record, Removal, Stability, Stage, StepId};
+use crate::screen::Verb;
+use crate::session::SessionError;
+
+/// Makes unverified fragments of the steps that explored since the last ones were made.
+pub fn slice(recorder: &mut Recorder, keep_mutations: bool) -> Result<Vec<FragmentId>, SessionError> {
+    let knowledge = recorder.knowledge();
+    let first = knowledge
+        .fragments
+        .last()
+        .and_then(|fragment| fragment.raw.last())
+        .map_or(StepId(1), |step| StepId(step.0.saturating_add(1)));
+    let explores = |step: &StepId| matches!(knowledge.steps[*step].purpose, Purpose::Explore | Purpose::Imported);
+    let mut slices = fragments::slice(knowledge, &recorder.insight, first);
+    slices.retain(|slice| slice.iter().any(explores));
+    let mut made = Vec::new();
+    for raw in slices {
+        let (steps, removed) = fragments::reduce(recorder.knowledge(), &recorder.insight, &raw, keep_mutations);
+        let id = recorder.knowledge().fragments.next_id();
+        if !steps.is_empty() {
+            recorder.emit(Record::Fragment(Fragment {
+                id,
+                raw,
+                steps,
+                stability: Stability::Unverified,
+                fallbacks: Vec::new(),
+                removed,
+            }))?;
+            made.push(id);
+        }
+    }
+    Ok(made)
+}
+
+fn unverified(pilot: &Pilot) -> Vec<Fragment> {
+    pilot.knowledge().fragments.iter().filter(|fragment| fragment.stability == Stability::Unverified).cloned().collect()
+}
+
+/// The paper's way: each fragment is replayed once, until the session has sent `until` events.
+pub fn by_replay(pilot: &mut Pilot, until: u64) -> Going {
+    pilot.executor.recorder.enter(Stage::Stabilize)?;
+    slice(&mut pilot.executor.recorder, false)?;
+    for fragment in unverified(pilot) {
+        if pilot.knowledge().events >= until {
+            let left = unverified(pilot).len();
+            let text = format!("{left} fragments stay unverified, to leave events for the plans.");
+            return Ok(pilot.executor.recorder.note("device", "Stabilization", text)?);
+        }
+        let verified = replay(pilot, fragment)?;
+        report(pilot, verified)?;
+    }
+    Ok(())
+}
+
+/// At no cost: a fragment counts as verified once each of its steps has been taken again on some other errand.
+pub fn in_passing(pilot: &mut Pilot) -> Going {
+    pilot.executor.recorder.enter(Stage::Stabilize)?;
+    let new = slice(&mut pilot.executor.recorder, true)?;
+    for mut fragment in unverified(pilot) {
+        if fragments::replayed_in_passing(pilot.knowledge(), &fragment.steps) {
+            fragment.stability = Stability::Stable;
+        } else if !new.contains(&fragment.id) {
+            continue;
+        }
+        report(pilot, fragment)?;
+    }
+    Ok(())
+}
+
+fn report(pilot: &mut Pilot, fragment: Fragment) -> Going {
+    let Fragment { id, stability, .. } = fragment;
+    let text = format!("go on from {id}: {stability}, {} of {} steps kept", fragment.steps.len(), fragment.raw.len());
+    pilot.executor.recorder.emit(Record::Fragment(fragment))?;
+    pilot.executor.gate.pause(text)
+}
+
+fn replay(pilot: &mut Pilot, mut fragment: Fragment) -> Going<Fragment> {
+    let marks: Vec<_> = fragment.steps.iter().map(|step| pilot.insight().trail.mark(*step)).collect();
+    let start = marks.first().and_then(|mark| mark.from);
+    let on_page_of = |pilot: &Pilot, place: Option<crate::analysis::trail::Place>| {
+        pilot.here().map(|here| here.page) == place.map(|place| place.page)
+    };
+    let mut kept = Vec::new();
+    let mut rest = if pilot.go(|place| Some(place) == start, Purpose::Navigate)? { 0..marks.len() } else { 0..0 };
+    for index in rest.by_ref() {
+        let (step, mark) = (fragment.steps[index], marks[index]);
+        let done = pilot.here().is_some() && pilot.repeat(step, Purpose::Verify)?.is_some();
+        let keyboard_was_down = pilot.knowledge().steps[step].action.verb == Verb::HideKeyboard;
+        if (done || keyboard_was_down) && on_page_of(pilot, mark.to) {
+            kept.push(step);
+            continue;
+        }
+        let next_can_follow =
+            |pilot: &Pilot| marks.get(index + 1).map_or(!kept.is_empty(), |_| true) && on_page_of(pilot, mark.to);
+        let fallback = if !on_page_of(pilot, mark.to) && pilot.go(|place| Some(place) == mark.to, Purpose::Verify)? {
+            kept.push(step);
+            Fallback::Reroute
+        } else if next_can_follow(pilot) {
+            fragment.removed.push((step, Removal::Skipped));
+            Fallback::Skip
+        } else {
+            Fallback::Truncate
+        };
+        fragment.fallbacks.push((step, fallback));
+        if fallback == Fallback::Truncate {
+            fragment.removed.extend(fragment.steps[index..].iter().map(|step| (*step, Removal::Truncated)));
+            break;
+        }
+    }
+    fragment.stability = match fragment.fallbacks.last() {
+        _ if kept.is_empty() => Stability::Failed,
+        Some((_, Fallback::Truncate)) => Stability::Truncated,
+        _ => Stability::Stable,
+    };
+    fragment.steps = kept;
+    fragment.removed.sort();
+    Ok(fragment)
+}

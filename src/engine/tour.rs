@@ -1,0 +1,210 @@
+//! Visits a set of places and presses a set of buttons, nearest first, exploring what turns up on the way.
+
+use std::collections::BTreeSet;
+
+use super::Going;
+use super::frontier::{Task, Tier};
+use super::pilot::{MAX_HOPS, Pilot};
+use crate::analysis::controls::is_one_way;
+use crate::analysis::cues;
+use crate::analysis::ledger::Site;
+use crate::analysis::sight::{Presence, presence};
+use crate::analysis::trail::Place;
+use crate::model::{Move, MseKind, PageId, Purpose, StepId, WidgetRef};
+use crate::screen::{Action, Role, Verb};
+
+/// How far down a page a look goes.
+const MAX_SCROLLS: usize = 3;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Errand {
+    /// See the whole page.
+    Look,
+    /// See whether this widget is there.
+    Find(WidgetRef),
+    Press(Verb, WidgetRef),
+}
+
+pub type Stop = (Place, Errand);
+
+pub fn stops_at(site: &Site, widgets: &[WidgetRef]) -> Vec<Stop> {
+    match &site.action {
+        Some(action) => widgets.first().map(|at| (site.place, Errand::Press(action.verb, *at))).into_iter().collect(),
+        None => widgets.iter().map(|at| (site.place, Errand::Find(*at))).collect(),
+    }
+}
+
+pub fn pages_of(stops: &[Stop]) -> Vec<PageId> {
+    stops.iter().map(|(place, _)| place.page).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// Which buttons a tour of a page presses.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presses {
+    /// Only those that the app does not remember, so that the values stay as they were set.
+    Harmless,
+    All,
+}
+
+impl Pilot {
+    /// A look at the page, and a press of each button that does more than open a page.
+    pub fn stops_on(&self, page: PageId, presses: Presses) -> Vec<Stop> {
+        let (knowledge, insight) = (self.knowledge(), self.insight());
+        let node = &knowledge.graph[page];
+        let Some(place) = self.usual_place(page) else { return Vec::new() };
+        let mut stops = vec![(place, Errand::Look)];
+        let mut rows = BTreeSet::new();
+        for (action, steps) in node.edges.iter().filter(|(action, _)| action.verb == Verb::Tap) {
+            let (Some(candidate), Some(last)) = (node.candidates.get(&action.key), steps.last()) else { continue };
+            let (widget, mark) = (knowledge.widget(candidate.first), insight.trail.mark(*last));
+            let verdict = self.frontier.verdict(&self.executor, candidate.first);
+            let mse = insight.controls.find(knowledge, &insight.trail, place, &action.key);
+            let remembered = mse.is_some_and(|mse| insight.values.now(mse.id) != Some(1));
+            let crashes_again = knowledge.steps[*last].crash.is_some_and(|crash| knowledge.crashes[crash].reproduced);
+            let leaves_app = mark.to.is_none() && knowledge.steps[*last].crash.is_none();
+            let refused_switch =
+                widget.role == Role::Switch && cues::refusal(knowledge.screen(knowledge.steps[*last].to)).is_some();
+            if (widget.role != Role::Button && !refused_switch)
+                || verdict.way_back
+                || verdict.takes_away
+                || crashes_again
+                || leaves_app
+            {
+                continue;
+            }
+            if (mse.is_some_and(|mse| !is_one_way(mse)) && !refused_switch)
+                || (remembered && presses == Presses::Harmless)
+            {
+                continue;
+            }
+            let only_opens = mark.from != mark.to && !mark.returned && mse.is_none() && mark.to.is_some();
+            let is_plain_way = only_opens && (widget.group.is_some() || widget.in_bar);
+            let accepts_choice = verdict.confirms
+                && mse.is_none()
+                && knowledge.screen(candidate.first.state).with_role(Role::Radio).next().is_some();
+            let is_repeat = mse.is_none_or(|mse| mse.kind != MseKind::Form)
+                && !knowledge.pages[page].overlay
+                && widget.group.is_some_and(|group| {
+                    !rows.insert((
+                        group,
+                        knowledge
+                            .screen(knowledge.steps[*last].to)
+                            .with_role(Role::Message)
+                            .next()
+                            .map(|it| it.key.clone()),
+                    ))
+                });
+            if !is_plain_way && !accepts_choice && !is_repeat {
+                let place =
+                    mark.from.filter(|_| widget.group.is_some() || knowledge.pages[page].overlay).unwrap_or(place);
+                stops.push((place, Errand::Press(Verb::Tap, candidate.last)));
+            }
+        }
+        stops
+    }
+
+    /// Of an item's page, the item that has been opened most: visits to it can be compared.
+    fn usual_place(&self, page: PageId) -> Option<Place> {
+        let arrivals =
+            self.knowledge().graph[page].arrivals.iter().filter_map(|step| self.insight().trail.mark(*step).to);
+        let mut counts: Vec<(Place, usize)> = Vec::new();
+        for place in arrivals {
+            match counts.iter_mut().find(|(known, _)| *known == place) {
+                Some((_, count)) => *count += 1,
+                None => counts.push((place, 1)),
+            }
+        }
+        counts.into_iter().rev().max_by_key(|(_, count)| *count).map(|(place, _)| place)
+    }
+
+    /// Returns the stops that no open way led to.
+    pub fn tour(&mut self, mut stops: Vec<Stop>, explore: bool) -> Going<Vec<Stop>> {
+        let mut checked = self.knowledge().steps.len().saturating_sub(1);
+        let start = self.knowledge().steps.next_id();
+        let mut hops = 0;
+        loop {
+            self.recover()?;
+            for step in self.knowledge().steps.iter().skip(checked) {
+                stops.retain(|stop| !self.is_done_by(stop, step.id, start));
+            }
+            checked = self.knowledge().steps.len();
+            let found = self.nearest(|place| {
+                let stop = stops
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, (at, _))| *at == place)
+                    .min_by_key(|(_, (_, errand))| self.turn(errand));
+                let fresh = || self.frontier.next(&self.executor, place, Tier::Fresh).filter(|_| explore);
+                stop.map(|(index, _)| Ok(index)).or_else(|| fresh().map(Err))
+            });
+            match found.map(|(work, route)| (work, route.first().copied())) {
+                None => return Ok(stops),
+                Some((Err(task), hop)) => drop(self.advance(&task, hop, &mut hops, Purpose::Explore)?),
+                Some((Ok(_), Some(hop))) if hops < MAX_HOPS => {
+                    hops += 1;
+                    self.hop(hop, Purpose::Navigate)?;
+                }
+                Some((Ok(_), Some(_))) => return Ok(stops),
+                Some((Ok(index), None)) => {
+                    hops = 0;
+                    let (place, errand) = stops.remove(index);
+                    self.run_errand(place, errand)?;
+                }
+            }
+        }
+    }
+
+    /// What is in view comes first, then the look down the page.
+    fn turn(&self, errand: &Errand) -> (u8, usize) {
+        match errand {
+            Errand::Find(at) => (0, at.widget),
+            Errand::Press(_, at) if self.screen().position(&self.knowledge().widget(*at).key).is_some() => {
+                (1, at.widget)
+            }
+            Errand::Look => (2, 0),
+            Errand::Press(_, at) => (3, at.widget),
+        }
+    }
+
+    fn is_done_by(&self, (place, errand): &Stop, step: StepId, start: StepId) -> bool {
+        let (knowledge, trail) = (self.knowledge(), &self.insight().trail);
+        let (mark, step) = (trail.mark(step), &knowledge.steps[step]);
+        match errand {
+            Errand::Look => {
+                mark.to == Some(*place) && (knowledge.screen(step.to).main_list().is_none() || trail.at_end(step.to))
+            }
+            Errand::Find(at) => {
+                mark.to == Some(*place) && matches!(presence(knowledge, trail, *at, step.to), Presence::At(_))
+            }
+            Errand::Press(verb, at) => {
+                let pressed = || {
+                    knowledge
+                        .move_of(step)
+                        .is_some_and(|(_, action)| action == Move::new(*verb, &knowledge.widget(*at).key))
+                };
+                step.id >= start && mark.from == Some(*place) && pressed()
+            }
+        }
+    }
+
+    fn run_errand(&mut self, place: Place, errand: Errand) -> Going {
+        match errand {
+            Errand::Look => {
+                for _ in 0..MAX_SCROLLS {
+                    let goes_on = self.here() == Some(place) && !self.insight().trail.at_end(self.state());
+                    let Some(list) = self.screen().main_list().filter(|_| goes_on) else { break };
+                    self.executor.act(Action::on(Verb::ScrollDown, list), Purpose::Replay)?;
+                }
+            }
+            Errand::Find(at) => drop(self.reveal(at, Purpose::Replay)?),
+            Errand::Press(verb, at) => {
+                let submits = |step: &StepId| self.insight().trail.mark(*step).filled;
+                let earlier =
+                    self.knowledge().graph[place.page].edges.get(&Move::new(verb, &self.knowledge().widget(at).key));
+                let fill = earlier.is_some_and(|steps| steps.iter().any(submits));
+                self.perform(&Task { place, verb, at, fill, gamble: None }, Purpose::Replay)?;
+            }
+        }
+        Ok(())
+    }
+}
