@@ -4,6 +4,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::reasoner::ReasonerOptions;
 use crate::model::{Reset, Risk, Strategy};
 
 const EXAMPLES: &str = "\
@@ -50,6 +51,8 @@ pub enum Command {
         /// The folder to make
         #[arg(long, value_name = "DIR")]
         session: PathBuf,
+        #[command(flatten)]
+        reasoner: ReasonerOptions,
     },
     /// Print what a session knows
     Summary {
@@ -119,9 +122,6 @@ pub struct Options {
     /// A session or a recording to take as the warm-up
     #[arg(long, value_name = "PATH", conflicts_with = "resume")]
     pub from: Option<PathBuf>,
-    /// The reasoner
-    #[arg(long, value_name = "NAME", value_parser = ["offline"])]
-    pub llm: Option<String>,
     /// `clear` lets a run erase the app's data [default: restart; clear in the demo]
     #[arg(long, value_parser = one_of(Reset::ALL, Reset::name))]
     pub reset: Option<Reset>,
@@ -131,6 +131,8 @@ pub struct Options {
     /// The logcat tag of AndroLog's lines [default: ANDROLOG]
     #[arg(long, value_name = "TAG")]
     pub coverage_tag: Option<String>,
+    #[command(flatten)]
+    pub reasoner: ReasonerOptions,
 }
 
 fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {

@@ -81,6 +81,7 @@ impl From<engine::Failure> for Error {
     fn from(failure: engine::Failure) -> Self {
         match failure {
             engine::Failure::Device(error) => error.into(),
+            engine::Failure::Model(error) => Self::usage(error),
             engine::Failure::Session(error) => error.into(),
         }
     }

@@ -126,7 +126,7 @@ impl Start {
                 warm_up::copy(&source, &mut writer)?;
                 Ok(writer)
             }
-            Self::Recording(recording) => Ok(warm_up::import(&recording, create()?, &mut Offline)?),
+            Self::Recording(recording) => Ok(warm_up::import(&recording, create()?, Box::new(Offline))?),
         }
     }
 }
@@ -145,6 +145,7 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     let settings = start.settings(&options, headless);
     let interruption = Interruption::watch()?;
     let cancel = interruption.token.clone();
+    let reasoner = options.reasoner.build(cancel.clone())?;
     let coverage_tag = options.coverage_tag.clone().unwrap_or_else(|| "ANDROLOG".into());
     let serial = options.device.first().cloned();
     let device = Android::connect(
@@ -158,16 +159,7 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     let (mode, pace) =
         ((!headless).then_some(Mode::Approve), Some(DEMO_PACE).filter(|_| server.is_some() && !headless));
     let (link, remote) = link();
-    let run = Run {
-        writer,
-        device: Box::new(device),
-        reasoner: Box::new(Offline),
-        settings,
-        link,
-        mode,
-        pace,
-        cancel: cancel.clone(),
-    };
+    let run = Run { writer, device: Box::new(device), reasoner, settings, link, mode, pace, cancel: cancel.clone() };
     let engine = std::thread::spawn(|| engine::run(run));
     let shown = match snapshot.zip(mode) {
         Some((session, mode)) => {

@@ -2,7 +2,7 @@
 
 use super::output::progress;
 use crate::engine::link::{Remote, Update};
-use crate::model::{Ending, Record, Stage};
+use crate::model::{Call, Ending, Record, Stage};
 
 /// A line of figures comes this often, in events.
 const EVERY: u64 = 100;
@@ -29,6 +29,9 @@ pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
                 }
             }
             Record::Note(note) if note.source == "device" => progress(&format!("{}. {}", note.subject, note.text)),
+            Record::Call(Call { question, fault: Some(fault), .. }) => {
+                progress(&format!("The offline answer stands ({question}): {fault}"))
+            }
             Record::Crash(crash) if !crash.reproduced => {
                 progress(&format!("Crash {}: {}: {}", crash.id, crash.exception, crash.message))
             }

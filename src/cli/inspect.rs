@@ -14,7 +14,12 @@ pub fn run(path: &Path, as_json: bool) -> Outcome {
     read.map_err(|error| {
         Error::usage(format!("cannot read {}: {error}. Name a file that `uiautomator dump` wrote.", path.display()))
     })?;
-    let tree = xml::parse(&bytes).map_err(|error| Error::usage(format!("cannot read {}: {error}. Dump the screen again with `adb exec-out uiautomator dump /dev/tty`.", path.display())))?;
+    let tree = xml::parse(&bytes).map_err(|error| {
+        Error::usage(format!(
+            "cannot read {}: {error}. Dump the screen again with `adb exec-out uiautomator dump /dev/tty`.",
+            path.display()
+        ))
+    })?;
     let screen = Screen::from_tree(&tree);
     let count = |flag: fn(&Node) -> bool| tree.nodes.iter().filter(|node| flag(node)).count();
     let (clickable, checkable, scrollable) =

@@ -9,6 +9,7 @@ mod open;
 mod output;
 mod phone;
 mod places;
+mod reasoner;
 mod signals;
 mod summary;
 
@@ -32,7 +33,7 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Demo { app, options } => explore::demo(app, options),
         Command::Explore { target, options } => explore::android(&target, options),
         Command::Open { path } => open::open(path),
-        Command::Import { path, session } => open::import(&path, &session),
+        Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Phone { app, port, seed } => phone::serve(app, port, seed),

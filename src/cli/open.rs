@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use tokio_util::sync::CancellationToken;
+
 use super::error::{Error, Exit, Outcome};
+use super::reasoner::ReasonerOptions;
 use super::signals::Interruption;
 use super::{output, places, summary};
 use crate::engine::warm_up;
 use crate::import::{self, Recording};
-use crate::reason::Offline;
+use crate::reason::{Offline, Reasoner};
 use crate::session::{Session, Writer, is_session};
 use crate::tui::{self, Workbench};
 
@@ -26,12 +29,12 @@ pub fn read_recording(path: &Path) -> Outcome<Recording> {
     Ok(recording)
 }
 
-fn into_session(path: &Path, folder: &Path) -> Outcome<Session> {
+fn into_session(path: &Path, folder: &Path, reasoner: Box<dyn Reasoner>) -> Outcome<Session> {
     let recording = read_recording(path)?;
-    Ok(warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, &mut Offline)?.session)
+    Ok(warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, reasoner)?.session)
 }
 
-pub fn import(path: &Path, folder: &Path) -> Outcome {
+pub fn import(path: &Path, folder: &Path, options: &ReasonerOptions) -> Outcome {
     if is_session(path) {
         return Err(Error::usage(format!(
             "{} is a session already. Use `epiweave open`, or `explore --from`.",
@@ -45,7 +48,8 @@ pub fn import(path: &Path, folder: &Path) -> Outcome {
         )));
     }
     Writer::check_free(folder)?;
-    output::text(&summary::closing(&into_session(path, folder)?)).map(|()| Exit::Clean)
+    output::text(&summary::closing(&into_session(path, folder, options.build(CancellationToken::new())?)?))
+        .map(|()| Exit::Clean)
 }
 
 pub fn open(path: Option<PathBuf>) -> Outcome {
@@ -55,7 +59,7 @@ pub fn open(path: Option<PathBuf>) -> Outcome {
     let scratch = scratch
         .map_err(|error| Error::outside(format!("cannot make a temporary folder: {error}. Use `epiweave import`.")))?;
     let session = match &scratch {
-        Some(scratch) => into_session(&path, scratch.path())?,
+        Some(scratch) => into_session(&path, scratch.path(), Box::new(Offline))?,
         None => Session::open(&path)?,
     };
     if !output::is_terminal() {

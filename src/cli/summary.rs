@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::error::{Exit, Outcome};
 use super::output::{self, count};
-use crate::model::{Dependency, Knowledge, Mse, Scope, Setting, Status};
+use crate::model::{Dependency, Knowledge, Mse, Scope, Setting, Status, Usage};
 use crate::session::Session;
 
 /// The version of the JSON document.
@@ -46,6 +46,7 @@ pub fn document(session: &Session) -> Value {
         json!({"id": held.id.to_string(), "kind": held.risk, "label": knowledge.label(held.at), "page": knowledge.page_at(held.at.state).to_string(), "allowed": held.allowed})
     });
     let ((kind, covered), (attempted, succeeded)) = (coverage(knowledge), knowledge.replays());
+    let usage = knowledge.usage();
     let mut document = json!({
         "format": FORMAT,
         "target": session.header.target,
@@ -61,7 +62,7 @@ pub fn document(session: &Session) -> Value {
         "held": held.collect::<Value>(),
         "coverage": {"kind": kind, "covered": covered, "total": null},
         "replay": {"attempted": attempted, "succeeded": succeeded},
-        "llm": {"calls": 0, "input_tokens": 0, "output_tokens": 0, "usd": 0.0},
+        "llm": {"calls": usage.calls, "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "usd": usage.usd},
     });
     if let Some(import) = &knowledge.import {
         document["imported"] =
@@ -118,6 +119,12 @@ fn figures(session: &Session) -> Vec<String> {
     } else {
         lines.push(format!("  {} proposed", count(knowledge.plans.len(), "plan", "plans")));
     }
+    let Usage { calls, input_tokens, output_tokens, usd, .. } = knowledge.usage();
+    let model = knowledge.calls.last().map(|call| &call.model);
+    lines
+        .extend(model.map(|model| {
+            format!("  {model}: {calls} calls, {input_tokens} tokens in, {output_tokens} out, ${usd:.4}")
+        }));
     lines
 }
 

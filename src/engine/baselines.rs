@@ -15,7 +15,7 @@ const MAX_SCROLLS: usize = 10;
 /// The plain use of a widget.
 fn use_widget(pilot: &mut Pilot, widget: usize) -> Going<Option<StepId>> {
     let (verb, text) = match pilot.screen().widgets[widget].role {
-        Role::Input => (Verb::Input, Some(pilot.value_for(widget))),
+        Role::Input => (Verb::Input, Some(pilot.value_for(widget)?)),
         Role::List => (Verb::ScrollDown, None),
         _ => (Verb::Tap, None),
     };

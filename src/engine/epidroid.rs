@@ -1,6 +1,6 @@
 //! The loop as the EpiDroid paper gives it: warm up, stabilize, profile, then one plan for each value.
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::frontier::Tier;
 use super::pilot::Pilot;
@@ -8,7 +8,7 @@ use super::plans::{self, Draft, Mishap};
 use super::{Going, profile, stabilize};
 use crate::analysis::cues;
 use crate::model::*;
-use crate::reason::Impact;
+use crate::reason::{Answer, Impact};
 use crate::screen::selector::Diff;
 
 /// The pages that one plan replays, and the steps replayed on each.
@@ -35,16 +35,24 @@ pub fn run(pilot: &mut Pilot) -> Going {
             stabilize::by_replay(pilot, events + budget.saturating_sub(events) / 4)?;
         }
         pilot.executor.recorder.enter(Stage::Profile)?;
-        profile::update(&mut pilot.executor.recorder, pilot.reasoner.as_mut(), settings.reasoning)?;
+        profile::update(&mut pilot.executor.recorder, &mut pilot.counsel, settings.reasoning)?;
         let known = pilot.knowledge().mses.len();
         pilot.executor.recorder.enter(Stage::Recompose)?;
+        let queued: Vec<MseId> = pilot.knowledge().queue().into_iter().map(|ranked| ranked.mse).collect();
+        let answers = if settings.reasoning {
+            pilot.ask(|reasoner, view| reasoner.infer_impact(view, &queued))?
+        } else {
+            Vec::new()
+        };
+        let inferred: HashMap<MseId, Answer<Vec<Impact>>> = queued.into_iter().zip(answers).collect();
         let mut passed: HashSet<MseId> = HashSet::new();
         while let Some((mse, value)) = next_mutation(pilot.knowledge(), &passed) {
-            let impacts = targets(pilot, mse, &pruned);
+            let impacts = targets(pilot, mse, inferred.get(&mse), &pruned);
             if impacts.is_empty() || pruned.contains(&pilot.knowledge().mse_page(mse)) {
                 passed.insert(mse);
             } else {
-                compose(pilot, mse, value, &impacts, &mut pruned)?;
+                let exchange = inferred.get(&mse).and_then(|answer| answer.exchange);
+                compose(pilot, mse, value, &Answer { value: impacts, exchange }, &mut pruned)?;
             }
         }
         if pilot.knowledge().mses.len() == known {
@@ -84,7 +92,12 @@ fn next_mutation(knowledge: &Knowledge, passed: &HashSet<MseId>) -> Option<(MseI
     )
 }
 
-fn targets(pilot: &mut Pilot, mse: MseId, pruned: &HashSet<PageId>) -> Vec<Impact> {
+fn targets(
+    pilot: &mut Pilot,
+    mse: MseId,
+    inferred: Option<&Answer<Vec<Impact>>>,
+    pruned: &HashSet<PageId>,
+) -> Vec<Impact> {
     let view = pilot.executor.recorder.view();
     let own = view.knowledge.mse_page(mse);
     let mut impacts = if !pilot.executor.settings.reasoning {
@@ -98,7 +111,7 @@ fn targets(pilot: &mut Pilot, mse: MseId, pruned: &HashSet<PageId>) -> Vec<Impac
     } else if view.knowledge.assessments.get(&mse).is_some_and(|it| it.scope == Scope::IntraPage) {
         vec![Impact { page: own, confidence: 0.0, reason: "Its scope is its own page.".into() }]
     } else {
-        pilot.reasoner.infer_impact(view, &[mse]).concat()
+        inferred.map(|answer| answer.value.clone()).unwrap_or_default()
     };
     impacts.retain(|impact| !pruned.contains(&impact.page));
     impacts.truncate(MAX_TARGETS);
@@ -106,12 +119,19 @@ fn targets(pilot: &mut Pilot, mse: MseId, pruned: &HashSet<PageId>) -> Vec<Impac
 }
 
 /// Algorithm 1.
-fn compose(pilot: &mut Pilot, mse: MseId, value: usize, impacts: &[Impact], pruned: &mut HashSet<PageId>) -> Going {
+fn compose(
+    pilot: &mut Pilot,
+    mse: MseId,
+    value: usize,
+    answer: &Answer<Vec<Impact>>,
+    pruned: &mut HashSet<PageId>,
+) -> Going {
+    let impacts = &answer.value;
     let cause = plans::setting(&pilot.knowledge().mses[mse], value);
     let own = pilot.knowledge().mse_page(mse);
     let mut supposed = Vec::new();
     for impact in impacts {
-        let source = pilot.reasoner.name();
+        let source = (&pilot.counsel, answer.exchange);
         supposed.push(if impact.page == own {
             None
         } else {
@@ -251,11 +271,10 @@ fn conclude(pilot: &mut Pilot, id: DependencyId, cause: &Setting, status: Status
             methods: (total - step.methods_gained()..total).collect(),
         });
         let subject = format!("Confirmed: {}", knowledge.describe_dependency(&dependency));
-        pilot.executor.recorder.note(
-            "device",
-            subject,
-            "A new state or new coverage followed the mutation. No control was run.",
-        )?;
+        pilot
+            .executor
+            .recorder
+            .note(subject, "A new state or new coverage followed the mutation. No control was run.")?;
     }
     Ok(pilot.executor.recorder.emit(Record::Dependency(dependency))?)
 }

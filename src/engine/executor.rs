@@ -174,7 +174,7 @@ impl Executor {
     fn send(&mut self, input: &Input) -> Going {
         self.check_budget()?;
         match self.device.send(input) {
-            Err(DeviceError::Unsupported(cause)) => Ok(self.recorder.note("device", "Input not sent", cause)?),
+            Err(DeviceError::Unsupported(cause)) => Ok(self.recorder.note("Input not sent", cause)?),
             sent => {
                 self.sent += 1;
                 Ok(sent?)
@@ -267,7 +267,7 @@ impl Executor {
                     if self.unreadable >= MAX_UNREADABLE {
                         return Err(DeviceError::Unreadable(cause).into());
                     }
-                    self.recorder.note("device", "Unreadable screen", cause)?;
+                    self.recorder.note("Unreadable screen", cause)?;
                     sighting = Recorder::sight_elsewhere("an unreadable screen", "");
                 }
                 Settled::Screen { sighting: seen, keyboard } => {

@@ -4,11 +4,13 @@ use super::Going;
 use super::frontier::{Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
 use crate::analysis::routes::Hop;
-use crate::model::{Purpose, Stage, StepId};
+use crate::model::{Purpose, Stage, StepId, Strategy};
 use crate::screen::{Action, Verb};
 
 /// This many rounds in a row with nothing new end the run.
 const DRY_ROUNDS: usize = 2;
+/// How often, in events, the reasoner may ask ahead.
+const ASK_EVERY: u64 = 25;
 
 /// Tries everything, then everything again for as long as that finds something.
 pub fn run(pilot: &mut Pilot) -> Going {
@@ -57,7 +59,15 @@ impl Pilot {
                 self.nearest(|place| self.frontier.next(&self.executor, place, tier))
             });
             let Some((task, route)) = found else { break };
+            let before = self.knowledge().events;
             self.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
+            let recomposes = matches!(self.executor.settings.strategy, Strategy::Full | Strategy::Epidroid);
+            if recomposes
+                && self.executor.settings.reasoning
+                && self.knowledge().events / ASK_EVERY > before / ASK_EVERY
+            {
+                self.ask(|reasoner, view| reasoner.prepare(view))?;
+            }
             reached = reached.min(Tier::Dull);
         }
         Ok(())
@@ -90,7 +100,7 @@ impl Pilot {
         let Some(widget) = widget.filter(|widget| same && !self.screen().widgets[*widget].disabled) else {
             return Ok(None);
         };
-        let text = (task.verb == Verb::Input).then(|| self.value_for(widget));
+        let text = (task.verb == Verb::Input).then(|| self.value_for(widget)).transpose()?;
         let step = self.executor.act(Action { verb: task.verb, widget: Some(widget), text }, purpose)?;
         if let Some(gamble) = task.gamble {
             self.frontier.settle_gamble(gamble, self.haul() != before);

@@ -10,7 +10,7 @@ use super::{Going, profile, proof, stabilize};
 use crate::analysis::ledger::design::{Designer, Gates};
 use crate::analysis::ledger::{Ledger, Sign, Site, World};
 use crate::model::*;
-use crate::reason::CONFIDENT;
+use crate::reason::{Answer, CONFIDENT};
 use crate::screen::Verb;
 
 /// A value that could not be set this often is not asked for again.
@@ -67,7 +67,7 @@ fn take_stock(pilot: &mut Pilot) -> Going<Ledger> {
             stabilize::in_passing(pilot)?;
         }
         pilot.executor.recorder.enter(Stage::Profile)?;
-        profile::update(&mut pilot.executor.recorder, pilot.reasoner.as_mut(), settings.reasoning)?;
+        profile::update(&mut pilot.executor.recorder, &mut pilot.counsel, settings.reasoning)?;
         pilot.executor.recorder.enter(Stage::Recompose)?;
     }
     Ok(proof::update(&mut pilot.executor.recorder, &settings)?)
@@ -132,8 +132,8 @@ impl Campaign {
         if !pilot.executor.settings.reasoning {
             return Ok(());
         }
-        let impacts = pilot.reasoner.infer_impact(pilot.executor.recorder.view(), &mses);
-        for (id, mut impacts) in mses.into_iter().zip(impacts) {
+        let impacts = pilot.ask(|reasoner, view| reasoner.infer_impact(view, &mses))?;
+        for (id, Answer { value: mut impacts, exchange }) in mses.into_iter().zip(impacts) {
             let mse = pilot.knowledge().mses[id].clone();
             let now =
                 pilot.insight().values.now(id).filter(|value| *value != 0 && !self.guessed.contains(&(id, *value)));
@@ -155,7 +155,7 @@ impl Campaign {
             }
             let cause = plans::setting(&mse, value);
             for impact in &impacts {
-                plans::suppose(&mut pilot.executor.recorder, pilot.reasoner.name(), &cause, impact)?;
+                plans::suppose(&mut pilot.executor.recorder, (&pilot.counsel, exchange), &cause, impact)?;
             }
             let stops = impacts.iter().flat_map(|impact| pilot.stops_on(impact.page, Presses::All)).collect();
             plans::run(pilot, Draft::guess(cause, &impacts), |pilot| match pilot.ensure(id, value)? {

@@ -1,6 +1,7 @@
 //! Drives a device: exploring, stabilizing, profiling and recomposing.
 
 mod baselines;
+mod counsel;
 mod epidroid;
 mod executor;
 mod forward;
@@ -23,6 +24,7 @@ pub mod warm_up;
 
 use tokio_util::sync::CancellationToken;
 
+use self::counsel::Counsel;
 use self::executor::Executor;
 use self::gate::Gate;
 use self::link::{Link, Mode};
@@ -30,7 +32,7 @@ use self::pilot::Pilot;
 use self::recorder::Recorder;
 use crate::device::{Device, DeviceError};
 use crate::model::{Ending, Record, Settings, Strategy};
-use crate::reason::Reasoner;
+use crate::reason::{Offline, Reasoner, Rejected};
 use crate::session::{Session, SessionError, Writer};
 
 pub struct Run {
@@ -53,6 +55,8 @@ pub enum Failure {
     Device(DeviceError),
     #[error(transparent)]
     Session(#[from] SessionError),
+    #[error(transparent)]
+    Model(#[from] Rejected),
 }
 
 /// Why the work in hand stops.
@@ -70,6 +74,12 @@ impl From<DeviceError> for Halt {
             DeviceError::Interrupted => Self::End(Ending::Interrupted),
             error => Self::Failed(Failure::Device(error)),
         }
+    }
+}
+
+impl From<Failure> for Halt {
+    fn from(failure: Failure) -> Self {
+        Self::Failed(failure)
     }
 }
 
@@ -92,7 +102,7 @@ pub fn run(run: Run) -> (Session, Result<Ending, Failure>) {
     };
     // A journal that has refused a write may end in half a line, which must stay its last.
     let closed = if matches!(ending, Err(Failure::Session(_))) { Ok(()) } else { close(&mut pilot, &ending) };
-    (pilot.executor.recorder.into_writer().session, closed.map_err(Failure::from).and(ending))
+    (pilot.executor.recorder.into_writer().session, closed.and(ending))
 }
 
 fn drive(pilot: &mut Pilot) -> Going {
@@ -115,10 +125,11 @@ fn drive(pilot: &mut Pilot) -> Going {
 }
 
 /// Draws the conclusions that need no device, so that even a short run leaves a readable session.
-fn close(pilot: &mut Pilot, ending: &Result<Ending, Failure>) -> Result<(), SessionError> {
+fn close(pilot: &mut Pilot, ending: &Result<Ending, Failure>) -> Result<(), Failure> {
     let (recorder, settings) = (&mut pilot.executor.recorder, &pilot.executor.settings);
     plans::close_unfinished(recorder)?;
-    profile::update(recorder, pilot.reasoner.as_mut(), settings.reasoning)?;
+    pilot.counsel.close(recorder)?;
+    profile::update(recorder, &mut Counsel::new(Box::new(Offline)), settings.reasoning)?;
     if settings.strategy == Strategy::Full {
         proof::conclude(recorder, settings)?;
     }
@@ -127,5 +138,5 @@ fn close(pilot: &mut Pilot, ending: &Result<Ending, Failure>) -> Result<(), Sess
         Err(failure) => (Ending::Failed, failure.to_string()),
     };
     recorder.emit(Record::End { why, detail })?;
-    recorder.sync()
+    Ok(recorder.sync()?)
 }

@@ -1,13 +1,15 @@
 //! Gives an MSE a value: reads it, acts only if needed, and finishes the form or dialog on the way.
 
-use super::Going;
 use super::pilot::Pilot;
+use super::{Going, plans};
 use crate::analysis::cues;
 use crate::model::{MseId, MseKind, Purpose, WidgetRef};
 use crate::screen::{Action, Role, Verb};
 
 /// The most fields filled in one form.
 const MAX_FIELDS: usize = 12;
+/// The most dialogs answered to finish one mutation.
+const MAX_DIALOGS: usize = 3;
 
 impl Pilot {
     /// Why not, if the value could not be had.
@@ -41,17 +43,37 @@ impl Pilot {
         let Some(widget) = widget.filter(|widget| !self.screen().widgets[*widget].disabled) else {
             return Ok(Err(format!("\"{}\" is missing or disabled on {page}", self.knowledge().label(setter))));
         };
-        let text =
-            (mse.kind == MseKind::Input).then(|| if value == 0 { String::new() } else { self.value_for(widget) });
+        let text = match mse.kind {
+            MseKind::Input if value == 0 => Some(String::new()),
+            MseKind::Input => Some(self.value_for(widget)?),
+            _ => None,
+        };
         let action = Action { verb: if text.is_some() { Verb::Input } else { Verb::Tap }, widget: Some(widget), text };
         if self.executor.act(action, Purpose::Mutate)?.is_none() {
             return Ok(Err(format!("the guard holds \"{}\"", mse.label)));
         }
-        let refusal = cues::refusal(self.screen()).map(|message| message.label.clone());
-        let asks = self.screen().overlay && !holds(self) && mse.kind != MseKind::Input && refusal.is_none();
-        if let Some(confirm) = cues::confirm_button(self.screen()).filter(|_| asks) {
-            self.tap(confirm, Purpose::Mutate)?;
+        let goal = plans::setting(&mse, value);
+        for _ in 0..MAX_DIALOGS {
+            let state = self.state();
+            if !self.screen().overlay
+                || holds(self)
+                || mse.kind == MseKind::Input
+                || cues::refusal(self.screen()).is_some()
+            {
+                break;
+            }
+            let next = self.ask(|reasoner, view| reasoner.complete(view, state, &goal))?.value;
+            let Some(key) = next.and_then(|widget| self.screen().widgets.get(widget)).map(|widget| widget.key.clone())
+            else {
+                break;
+            };
+            self.fill_form(Purpose::Mutate)?;
+            let Some(widget) = self.screen().position(&key) else { break };
+            if self.tap(widget, Purpose::Mutate)?.is_none() {
+                break;
+            }
         }
+        let refusal = cues::refusal(self.screen()).map(|message| message.label.clone());
         // A container shows its value on its own page, which the plan may not be on.
         Ok(match refusal {
             _ if holds(self) => Ok(()),
@@ -62,7 +84,7 @@ impl Pilot {
     }
 
     /// What to type into a field in view, given what the app has said to earlier tries on this page.
-    pub fn value_for(&mut self, widget: usize) -> String {
+    pub fn value_for(&mut self, widget: usize) -> Going<String> {
         let field = WidgetRef { state: self.state(), widget };
         let view = self.executor.recorder.view();
         let knowledge = view.knowledge;
@@ -76,7 +98,7 @@ impl Pilot {
             .filter(|error| !error.fleeting || cues::is_about_input(error))
             .map(|error| error.label.clone())
             .collect();
-        self.reasoner.fill(view, field, &refusals)
+        Ok(self.ask(|reasoner, view| reasoner.fill(view, field, &refusals))?.value)
     }
 
     /// Types into each field in view that does not hold its value yet.
@@ -86,7 +108,7 @@ impl Pilot {
         let keys: Vec<String> = fields.take(MAX_FIELDS).map(|field| field.key.clone()).collect();
         for key in keys {
             let Some(widget) = self.screen().position(&key).filter(|_| self.here() == start) else { continue };
-            let text = self.value_for(widget);
+            let text = self.value_for(widget)?;
             let field = &self.screen().widgets[widget];
             let has_it =
                 field.detail == text || (field.password && field.detail.chars().count() == text.chars().count());

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Going;
+use super::counsel::Counsel;
 use super::executor::Executor;
 use super::frontier::Frontier;
 use crate::analysis::controls::is_one_way;
@@ -12,7 +13,7 @@ use crate::analysis::trail::Place;
 use crate::analysis::{Insight, cues};
 use crate::device::DeviceError;
 use crate::model::{Knowledge, Move, MseKind, Purpose, StateId, StepId, WidgetRef};
-use crate::reason::Reasoner;
+use crate::reason::{Reasoner, View};
 use crate::screen::selector::resolve;
 use crate::screen::{Action, Screen, Verb};
 
@@ -32,7 +33,7 @@ struct Miss {
 
 pub struct Pilot {
     pub executor: Executor,
-    pub reasoner: Box<dyn Reasoner>,
+    pub counsel: Counsel,
     pub frontier: Frontier,
     pub random: fastrand::Rng,
     misses: HashMap<(Place, Move), Miss>,
@@ -44,7 +45,14 @@ impl Pilot {
     pub fn new(executor: Executor, reasoner: Box<dyn Reasoner>) -> Self {
         let seed = executor.settings.seed;
         let random = fastrand::Rng::with_seed(seed ^ executor.knowledge().events);
-        Self { executor, reasoner, frontier: Frontier::new(seed), random, misses: HashMap::new(), last_miss: None }
+        Self {
+            executor,
+            counsel: Counsel::new(reasoner),
+            frontier: Frontier::new(seed),
+            random,
+            misses: HashMap::new(),
+            last_miss: None,
+        }
     }
 
     pub fn knowledge(&self) -> &Knowledge {
@@ -66,6 +74,10 @@ impl Pilot {
 
     pub fn screen(&self) -> &Screen {
         self.knowledge().screen(self.state())
+    }
+
+    pub fn ask<T>(&mut self, question: impl FnOnce(&mut dyn Reasoner, View) -> T) -> Going<T> {
+        Ok(self.counsel.ask(&mut self.executor.recorder, question)?)
     }
 
     pub fn tap(&mut self, widget: usize, purpose: Purpose) -> Going<Option<StepId>> {
@@ -227,7 +239,7 @@ impl Pilot {
         let Some(widget) = self.reveal(seen, purpose)? else { return Ok(None) };
         // What another explorer typed may be anything, or not typeable here.
         let text = match step.action.text {
-            Some(_) if step.events == 0 => Some(self.value_for(widget)),
+            Some(_) if step.events == 0 => Some(self.value_for(widget)?),
             text => text,
         };
         self.executor.act(Action { verb: step.action.verb, widget: Some(widget), text }, purpose)

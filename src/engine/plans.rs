@@ -1,6 +1,7 @@
 //! The life of a composite plan: proposed, approved or skipped, run, and scored.
 
 use super::Going;
+use super::counsel::Counsel;
 use super::pilot::Pilot;
 use super::recorder::Recorder;
 use crate::analysis::ledger::claims::dependency_key;
@@ -63,7 +64,7 @@ pub fn propose(recorder: &mut Recorder, draft: Draft) -> Recorded<Plan> {
 /// Records a guess as a proposed dependency, unless there is one already.
 pub fn suppose(
     recorder: &mut Recorder,
-    source: &str,
+    (counsel, exchange): (&Counsel, Option<u64>),
     cause: &Setting,
     impact: &Impact,
 ) -> Recorded<Option<DependencyId>> {
@@ -85,7 +86,12 @@ pub fn suppose(
         reason: impact.reason.clone(),
         evidence: None,
     };
-    recorder.note(source, format!("Perhaps {}", knowledge.describe_dependency(&dependency)), impact.reason.clone())?;
+    counsel.note(
+        recorder,
+        exchange,
+        format!("Perhaps {}", knowledge.describe_dependency(&dependency)),
+        impact.reason.clone(),
+    )?;
     recorder.emit(Record::Dependency(dependency))?;
     Ok(Some(id))
 }
@@ -119,7 +125,7 @@ pub fn run(
     };
     let Outcome { feedback, events, methods, states, detail, .. } = &outcome;
     let text = format!("{methods} new methods and {states} new states in {events} events. {detail}");
-    pilot.executor.recorder.note("device", format!("Plan {}: {feedback}", plan.id.0), text.trim_end())?;
+    pilot.executor.recorder.note(format!("Plan {}: {feedback}", plan.id.0), text.trim_end())?;
     pilot.executor.recorder.emit(Record::Plan(Plan {
         status: PlanStatus::Done,
         outcome: Some(outcome.clone()),

@@ -1,12 +1,12 @@
 //! Stage 2: summaries of the pages, and a judgement of each MSE.
 
+use super::Failure;
+use super::counsel::Counsel;
 use super::recorder::Recorder;
 use crate::model::{Assessment, MseId, PageId, Record, Scope};
-use crate::reason::Reasoner;
-use crate::session::SessionError;
 
 /// Profiles what is new. With `reasoning` off, which is the paper's ablation, every MSE is taken at face value.
-pub fn update(recorder: &mut Recorder, reasoner: &mut dyn Reasoner, reasoning: bool) -> Result<(), SessionError> {
+pub fn update(recorder: &mut Recorder, counsel: &mut Counsel, reasoning: bool) -> Result<(), Failure> {
     let knowledge = recorder.knowledge();
     let pages: Vec<PageId> =
         knowledge.live_pages().map(|page| page.id).filter(|page| knowledge.graph[*page].summary.is_empty()).collect();
@@ -15,20 +15,21 @@ pub fn update(recorder: &mut Recorder, reasoner: &mut dyn Reasoner, reasoning: b
     if !reasoning {
         let taken =
             |mse| Assessment { mse, valid: true, scope: Scope::Global, reason: "Not judged: reasoning is off.".into() };
-        return mses.into_iter().try_for_each(|mse| recorder.emit(Record::Assessment(taken(mse))));
+        return Ok(mses.into_iter().try_for_each(|mse| recorder.emit(Record::Assessment(taken(mse))))?);
     }
-    let summaries = reasoner.summarize(recorder.view(), &pages);
-    for (page, text) in pages.into_iter().zip(summaries) {
-        recorder.emit(Record::Summary { page, text: text.clone() })?;
-        recorder.note(reasoner.name(), recorder.knowledge().pages[page].title.clone(), text)?;
+    let summaries = counsel.ask(recorder, |reasoner, view| reasoner.summarize(view, &pages))?;
+    for (page, summary) in pages.into_iter().zip(summaries) {
+        recorder.emit(Record::Summary { page, text: summary.value.clone() })?;
+        counsel.note(recorder, summary.exchange, recorder.knowledge().pages[page].title.clone(), summary.value)?;
     }
     if mses.is_empty() {
         return Ok(());
     }
-    for assessment in reasoner.assess(recorder.view(), &mses) {
+    for answer in counsel.ask(recorder, |reasoner, view| reasoner.assess(view, &mses))? {
+        let assessment = answer.value;
         let verdict = if assessment.valid { assessment.scope.name() } else { "not an MSE" };
         let subject = format!("{}: {verdict}", recorder.knowledge().mses[assessment.mse].label);
-        recorder.note(reasoner.name(), subject, assessment.reason.clone())?;
+        counsel.note(recorder, answer.exchange, subject, assessment.reason.clone())?;
         recorder.emit(Record::Assessment(assessment))?;
     }
     Ok(())

@@ -35,7 +35,7 @@ pub fn update(recorder: &mut Recorder, settings: &Settings) -> Recorded<Ledger> 
     for dependency in changed {
         if recorder.knowledge().dependencies[dependency.id].status == Status::Confirmed {
             let subject = format!("Withdrawn: {}", recorder.knowledge().describe_dependency(&dependency));
-            recorder.note("device", subject, dependency.reason.clone())?;
+            recorder.note(subject, dependency.reason.clone())?;
         }
         recorder.emit(Record::Dependency(dependency))?;
     }
@@ -67,11 +67,8 @@ fn record(recorder: &mut Recorder, claim: Claim, status: Status) -> Recorded<Dep
     let proof = (status == Status::Confirmed).then_some(Proof::Control);
     let dependency = Dependency { id, key, causes, effect, status, proof, reason, evidence: Some(evidence) };
     if status == Status::Confirmed && !was_confirmed {
-        recorder.note(
-            "device",
-            format!("Confirmed: {}", knowledge.describe_dependency(&dependency)),
-            dependency.reason.clone(),
-        )?;
+        recorder
+            .note(format!("Confirmed: {}", knowledge.describe_dependency(&dependency)), dependency.reason.clone())?;
     }
     recorder.emit(Record::Dependency(dependency))?;
     Ok(id)

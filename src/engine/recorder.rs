@@ -113,9 +113,14 @@ impl Recorder {
         Ok(())
     }
 
-    pub fn note(&mut self, source: &str, subject: impl Into<String>, text: impl Into<String>) -> Recorded {
+    /// Shows something that was seen on the device.
+    pub fn note(&mut self, subject: impl Into<String>, text: impl Into<String>) -> Recorded {
+        self.conclusion("device".into(), None, subject.into(), text.into())
+    }
+
+    pub fn conclusion(&mut self, source: String, call: Option<usize>, subject: String, text: String) -> Recorded {
         let stage = self.knowledge().stage.map_or(Stage::Explore, |(stage, _)| stage);
-        self.emit(Record::Note(Note { stage, subject: subject.into(), text: text.into(), source: source.to_owned() }))
+        self.emit(Record::Note(Note { stage, subject, text, source, call }))
     }
 
     /// Each return to stage 2 starts an iteration.

@@ -50,7 +50,7 @@ pub fn by_replay(pilot: &mut Pilot, until: u64) -> Going {
         if pilot.knowledge().events >= until {
             let left = unverified(pilot).len();
             let text = format!("{left} fragments stay unverified, to leave events for the plans.");
-            return Ok(pilot.executor.recorder.note("device", "Stabilization", text)?);
+            return Ok(pilot.executor.recorder.note("Stabilization", text)?);
         }
         let verified = replay(pilot, fragment)?;
         report(pilot, verified)?;

@@ -1,20 +1,21 @@
 //! Starts a session from work done elsewhere: another explorer's recording, or another session.
 
+use super::counsel::Counsel;
 use super::plans::{self, Draft};
 use super::recorder::{Deed, Recorder};
-use super::{profile, stabilize};
+use super::{Failure, profile, stabilize};
 use crate::analysis::cluster::Arrival;
 use crate::device::Signals;
 use crate::import::{RawEvent, Recording};
 use crate::model::*;
-use crate::reason::{CONFIDENT, Reasoner};
+use crate::reason::{Answer, CONFIDENT, Reasoner};
 use crate::screen::{Action, Role, Screen};
 use crate::session::{Session, SessionError, Writer};
 
 type Recorded<T = ()> = Result<T, SessionError>;
 
 /// Passes a recording through the analysis that live steps get, then profiles it and proposes plans.
-pub fn import(recording: &Recording, writer: Writer, reasoner: &mut dyn Reasoner) -> Recorded<Writer> {
+pub fn import(recording: &Recording, writer: Writer, reasoner: Box<dyn Reasoner>) -> Result<Writer, Failure> {
     let mut importer =
         Importer { recording, recorder: Recorder::new(writer, None), states: vec![None; recording.states.len()] };
     importer.recorder.emit(Record::Import(recording.report.clone()))?;
@@ -29,8 +30,10 @@ pub fn import(recording: &Recording, writer: Writer, reasoner: &mut dyn Reasoner
     recorder.enter(Stage::Stabilize)?;
     stabilize::slice(&mut recorder, true)?;
     recorder.enter(Stage::Profile)?;
-    profile::update(&mut recorder, reasoner, true)?;
-    propose_plans(&mut recorder, reasoner)?;
+    let mut counsel = Counsel::new(reasoner);
+    profile::update(&mut recorder, &mut counsel, true)?;
+    propose_plans(&mut recorder, &mut counsel)?;
+    counsel.close(&mut recorder)?;
     recorder.sync()?;
     Ok(recorder.into_writer())
 }
@@ -101,18 +104,18 @@ fn action_on(screen: &Screen, event: &RawEvent) -> Action {
     }
 }
 
-fn propose_plans(recorder: &mut Recorder, reasoner: &mut dyn Reasoner) -> Recorded {
+fn propose_plans(recorder: &mut Recorder, counsel: &mut Counsel) -> Result<(), Failure> {
     let reaching =
         recorder.knowledge().queue().into_iter().filter(|it| it.scope.is_some_and(|scope| scope != Scope::IntraPage));
     let mses: Vec<MseId> = reaching.map(|ranked| ranked.mse).collect();
-    let impacts = reasoner.infer_impact(recorder.view(), &mses);
-    for (mse, mut impacts) in mses.into_iter().zip(impacts) {
+    let impacts = counsel.ask(recorder, |reasoner, view| reasoner.infer_impact(view, &mses))?;
+    for (mse, Answer { value: mut impacts, exchange }) in mses.into_iter().zip(impacts) {
         let mse = &recorder.knowledge().mses[mse];
         let Some(cause) = plans::value_to_try(mse, |_| true).map(|value| plans::setting(mse, value)) else { continue };
         let confident = impacts.iter().filter(|impact| impact.confidence >= CONFIDENT).count();
         impacts.truncate(confident.clamp(1, 3));
         for impact in &impacts[..confident.min(impacts.len())] {
-            plans::suppose(recorder, reasoner.name(), &cause, impact)?;
+            plans::suppose(recorder, (counsel, exchange), &cause, impact)?;
         }
         if !impacts.is_empty() {
             plans::propose(recorder, Draft::guess(cause, &impacts))?;
@@ -136,6 +139,10 @@ pub fn copy(source: &Session, writer: &mut Writer) -> Recorded {
                 Vec::new()
             }
             Record::State(state) => state.tree.iter().chain(&state.picture).collect(),
+            Record::Call(call) => {
+                call.usage = Usage::default();
+                vec![&call.prompt, &call.answer]
+            }
             Record::Picture { picture, .. } => vec![&*picture],
             _ => Vec::new(),
         };

@@ -33,7 +33,10 @@ impl Knowledge {
         known(&self.devices, entry.device)?;
         match &entry.record {
             Record::Run(_) | Record::Import(_) | Record::Stage { .. } | Record::Noise { .. } => Ok(()),
-            Record::Spent { .. } | Record::Note(_) | Record::End { .. } => Ok(()),
+            Record::Spent { .. } | Record::Call(_) | Record::End { .. } => Ok(()),
+            Record::Note(note) => ensure(note.call.is_none_or(|call| call < self.calls.len()), || {
+                "it names a call that was not made".into()
+            }),
             Record::Device(device) => next(&self.devices, device.id),
             Record::Page(page) => known_or_next(&self.pages, page.id),
             Record::State(state) => next(&self.states, state.id).and(known(&self.pages, state.page)),

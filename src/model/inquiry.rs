@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::run::named;
-use super::{DependencyId, MseId, PageId, PlanId, StateId, StepId, WidgetRef};
+use super::{Blob, DependencyId, MseId, PageId, PlanId, StateId, StepId, WidgetRef};
 
 named!(MseKind {
     Switch "switch",
@@ -180,4 +180,30 @@ pub struct Note {
     pub text: String,
     /// Who concluded it: `offline`, a model's name, or `device`.
     pub source: String,
+    /// The model call that it comes from, as an index into the session's calls.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<usize>,
+}
+
+/// One question put to a language model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Call {
+    /// The name of its template.
+    pub question: String,
+    pub model: String,
+    pub prompt: Blob,
+    pub answer: Blob,
+    pub usage: Usage,
+    /// Why the offline answer stood in for all or part of it.
+    pub fault: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Usage {
+    /// Requests sent: 0 for an answer from the cache.
+    pub calls: u64,
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+    pub usd: f64,
+    pub milliseconds: u64,
 }

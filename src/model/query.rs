@@ -113,6 +113,17 @@ impl Knowledge {
         (feedbacks().filter(|feedback| *feedback != Feedback::Cut).count(), finished)
     }
 
+    /// What the model calls add up to.
+    pub fn usage(&self) -> Usage {
+        self.calls.iter().map(|call| call.usage).fold(Usage::default(), |sum, it| Usage {
+            calls: sum.calls.saturating_add(it.calls),
+            input_tokens: sum.input_tokens.saturating_add(it.input_tokens),
+            output_tokens: sum.output_tokens.saturating_add(it.output_tokens),
+            usd: sum.usd + it.usd,
+            milliseconds: sum.milliseconds.saturating_add(it.milliseconds),
+        })
+    }
+
     /// The priority queue: valid MSEs by demotions, then scope, then those with values not yet seen.
     ///
     /// A plan for one MSE that found nothing, or failed, demotes it. MSEs that stage 2 has yet to judge come last.

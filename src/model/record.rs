@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Assessment, Blob, Crash, Dependency, DeviceFacts, DeviceId, Ending, Fragment, Held, Import, Mse, Note, Page,
+    Assessment, Blob, Call, Crash, Dependency, DeviceFacts, DeviceId, Ending, Fragment, Held, Import, Mse, Note, Page,
     PageId, Plan, Settings, Stage, State, StateId, Step,
 };
 
@@ -62,6 +62,7 @@ pub enum Record {
         text: String,
     },
     Assessment(Assessment),
+    Call(Call),
     Note(Note),
     Plan(Plan),
     Dependency(Dependency),

@@ -8,7 +8,7 @@ pub use offline::Offline;
 pub const CONFIDENT: f64 = 0.4;
 
 use crate::analysis::Insight;
-use crate::model::{Assessment, Knowledge, MseId, PageId, WidgetRef};
+use crate::model::{Assessment, Knowledge, MseId, PageId, Setting, StateId, Usage, WidgetRef};
 
 /// What a reasoner may look at.
 #[derive(Clone, Copy)]
@@ -26,20 +26,60 @@ pub struct Impact {
     pub reason: String,
 }
 
-/// One method a question. Each takes a batch, and answers in its order.
-pub trait Reasoner: Send {
-    /// Shown beside its conclusions.
-    fn name(&self) -> &str;
+/// An answer, and who gave it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answer<T> {
+    pub value: T,
+    /// The [`Exchange::id`] that it came from. None for an offline answer.
+    pub exchange: Option<u64>,
+}
 
+/// A prompt and what came back, for the journal.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Exchange {
+    /// Unique in a run.
+    pub id: u64,
+    pub question: String,
+    pub model: String,
+    pub prompt: String,
+    pub answer: String,
+    pub usage: Usage,
+    /// Why the offline answer stood in for all or part of it.
+    pub fault: Option<String>,
+}
+
+/// A wrong key or an unknown model. The message names the cause and the remedy.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Rejected(pub String);
+
+/// One method a question. Each takes a batch, and answers every item, in order.
+pub trait Reasoner: Send {
     /// What each page is for, in a sentence.
-    fn summarize(&mut self, view: View, pages: &[PageId]) -> Vec<String>;
+    fn summarize(&mut self, view: View, pages: &[PageId]) -> Vec<Answer<String>>;
 
     /// Whether each MSE changes what the app remembers, and how far that reaches.
-    fn assess(&mut self, view: View, mses: &[MseId]) -> Vec<Assessment>;
+    fn assess(&mut self, view: View, mses: &[MseId]) -> Vec<Answer<Assessment>>;
 
     /// The pages that each MSE is likely to change, likeliest first.
-    fn infer_impact(&mut self, view: View, mses: &[MseId]) -> Vec<Vec<Impact>>;
+    fn infer_impact(&mut self, view: View, mses: &[MseId]) -> Vec<Answer<Vec<Impact>>>;
 
     /// What to type to complete a form. `refusals` are the app's answers to earlier tries.
-    fn fill(&mut self, view: View, field: WidgetRef, refusals: &[String]) -> String;
+    fn fill(&mut self, view: View, field: WidgetRef, refusals: &[String]) -> Answer<String>;
+
+    /// The widget to press next in `state`, where a mutation toward this value stands unfinished.
+    fn complete(&mut self, view: View, state: StateId, goal: &Setting) -> Answer<Option<usize>>;
+
+    /// A chance to ask ahead of need. It comes at fixed event counts, and must not wait.
+    fn prepare(&mut self, _view: View) {}
+
+    /// The exchanges behind the answers given since the last call, each once.
+    fn exchanges(&mut self) -> Result<Vec<Exchange>, Rejected> {
+        Ok(Vec::new())
+    }
+
+    /// The run has ended: the exchanges that were paid for and never needed.
+    fn close(&mut self) -> Vec<Exchange> {
+        Vec::new()
+    }
 }

@@ -5,31 +5,36 @@ mod impact;
 mod scope;
 mod summary;
 
-use super::{Impact, Reasoner, View};
-use crate::model::{Assessment, MseId, PageId, WidgetRef};
+use super::{Answer, Impact, Reasoner, View};
+use crate::analysis::cues;
+use crate::model::{Assessment, MseId, PageId, Setting, StateId, WidgetRef};
 
 pub struct Offline;
 
+fn own<T>(value: T) -> Answer<T> {
+    Answer { value, exchange: None }
+}
+
 impl Reasoner for Offline {
-    fn name(&self) -> &str {
-        "offline"
+    fn summarize(&mut self, view: View, pages: &[PageId]) -> Vec<Answer<String>> {
+        pages.iter().map(|page| own(summary::summarize(view, *page))).collect()
     }
 
-    fn summarize(&mut self, view: View, pages: &[PageId]) -> Vec<String> {
-        pages.iter().map(|page| summary::summarize(view, *page)).collect()
-    }
-
-    fn assess(&mut self, view: View, mses: &[MseId]) -> Vec<Assessment> {
+    fn assess(&mut self, view: View, mses: &[MseId]) -> Vec<Answer<Assessment>> {
         let index = impact::PageIndex::of(view);
-        mses.iter().map(|mse| scope::assess(view, *mse, &index.rank(view, *mse))).collect()
+        mses.iter().map(|mse| own(scope::assess(view, *mse, &index.rank(view, *mse)))).collect()
     }
 
-    fn infer_impact(&mut self, view: View, mses: &[MseId]) -> Vec<Vec<Impact>> {
+    fn infer_impact(&mut self, view: View, mses: &[MseId]) -> Vec<Answer<Vec<Impact>>> {
         let index = impact::PageIndex::of(view);
-        mses.iter().map(|mse| index.rank(view, *mse)).collect()
+        mses.iter().map(|mse| own(index.rank(view, *mse))).collect()
     }
 
-    fn fill(&mut self, view: View, field: WidgetRef, refusals: &[String]) -> String {
-        fields::value(view, field, refusals)
+    fn fill(&mut self, view: View, field: WidgetRef, refusals: &[String]) -> Answer<String> {
+        own(fields::value(view, field, refusals))
+    }
+
+    fn complete(&mut self, view: View, state: StateId, _goal: &Setting) -> Answer<Option<usize>> {
+        own(cues::confirm_button(view.knowledge.screen(state)))
     }
 }
