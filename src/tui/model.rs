@@ -24,7 +24,14 @@ impl Model {
     pub fn update(&mut self, update: Update) {
         let Some(run) = &mut self.run else { return };
         match update {
-            Update::Intent(action) => run.intent = Some(action),
+            Update::Intent(action) => {
+                run.intent = Some(action);
+                // Fragments are all recorded first, and then replayed in order.
+                if self.stage() == Some(Stage::Stabilize) {
+                    let replayed = self.knowledge.fragments.iter().find(|it| it.stability == Stability::Unverified);
+                    self.digest.fragment = replayed.map(|it| it.id).or(self.digest.fragment);
+                }
+            }
             Update::Waiting(waiting) => run.wait(waiting),
             Update::Entry(entry) => {
                 match entry.record {

@@ -37,7 +37,7 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: FragmentId) {
     let knowledge = &model.knowledge;
     let fragment = &knowledge.fragments[id];
     let replaying = fragment.stability == Stability::Unverified
-        && model.live().is_some()
+        && model.live().is_some_and(|run| run.intent.is_some() || run.waiting.is_none())
         && (model.stage(), model.digest.fragment) == (Some(Stage::Stabilize), Some(id));
     let standing = if replaying { line("● replaying", Tone::Accent) } else { stability(fragment.stability) };
     sheet.title = line(format!("Fragment {id}"), Tone::Strong).put(" · ", Tone::Faint).then(&standing);

@@ -1,0 +1,324 @@
+//! The workbench on a terminal in memory: snapshots, keys, the mouse, and awkward sizes and text.
+
+#[path = "workbench/bench.rs"]
+mod bench;
+#[path = "workbench/story.rs"]
+mod story;
+
+use std::collections::BTreeSet;
+
+use bench::{Bench, lacks, matches_file, shows};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
+use epiweave::engine::link::{Command, Mode, Update, Waiting};
+use epiweave::model::*;
+use epiweave::screen::{Action, Role, Verb};
+use epiweave::tui::{Exit, Theme, bindings, picture};
+use ratatui::style::Color;
+use story::{FIRST_PLAN, SETTINGS, Story, setting, widget};
+use unicode_width::UnicodeWidthStr;
+
+const CLICK: MouseEventKind = MouseEventKind::Down(MouseButton::Left);
+
+fn plan_waiting() -> Bench {
+    Bench::live(Story::planned(), Mode::Approve).waiting(Waiting::Plan(FIRST_PLAN))
+}
+
+/// 200 more pages, each opened from the page of a third its number, and a sweep over 30 of them.
+fn large() -> Story {
+    let mut story = Story::finished();
+    let mut states = vec![StateId(1)];
+    let (mut settings, mut targets) = (Vec::new(), Vec::new());
+    for number in 1..=200 {
+        story.step(Action::bare(Verb::Resume), states[number / 3], 0);
+        let state = story.page(&format!("Room {number}"), vec![widget(Role::Switch, &format!("Lamp {number}"))]);
+        story.tap(1, state, 1);
+        states.push(state);
+        if number <= 30 {
+            settings.push(setting(story.mse(MseKind::Switch, state, 1, &[("off", true), ("on", false)]).0, "on"));
+            targets.push(story.knowledge.page_at(state));
+        }
+    }
+    story.propose(PlanKind::Sweep, settings, targets, "No pair of these values has been held together.");
+    story.entries.retain(|entry| !matches!(entry.record, Record::End { .. }));
+    (1..).zip(&mut story.entries).for_each(|(seq, entry)| entry.seq = seq);
+    story
+}
+
+/// Each scene has a name, a workbench, and the keys that lead to it.
+fn scenes() -> Vec<(&'static str, Bench, &'static str)> {
+    let mut exploring = Bench::live(Story::explored(), Mode::Run);
+    exploring.app.update(Update::Intent(Action::on(Verb::Tap, 1)));
+    let stabilizing = Bench::live(Story::stabilized(), Mode::Step).waiting(Waiting::Step("go on from f1".into()));
+    let recorded = || Bench::recorded(Story::finished());
+    vec![
+        ("empty", Bench::live(Story::default(), Mode::Approve), ""),
+        ("exploring", exploring, ""),
+        ("stabilizing", stabilizing, ""),
+        ("plan_waiting", plan_waiting(), ""),
+        ("sweep_waiting", Bench::live(large(), Mode::Approve).waiting(Waiting::Plan(PlanId(2))), ""),
+        ("only_held", Bench::live(Story::planned(), Mode::Run).waiting(Waiting::Held), ""),
+        ("recorded", recorded(), ""),
+        ("page", recorded(), "jj\n"),
+        ("fragments", recorded(), "2"),
+        ("plans", recorded(), "3"),
+        ("dependencies", recorded(), "4"),
+        ("findings", recorded(), "5"),
+        ("help", recorded(), "?"),
+    ]
+}
+
+#[test]
+fn scenes_match_their_snapshots() {
+    for size in [(80, 24), (160, 40)] {
+        for (name, mut bench, keys) in scenes() {
+            bench.size = size;
+            matches_file(&format!("tests/workbench/snapshots/{name}_{}x{}.txt", size.0, size.1), &bench.press(keys));
+        }
+    }
+}
+
+#[test]
+fn every_scene_takes_every_key_at_any_size() {
+    let sizes = [(1, 1), (2, 5), (5, 6), (9, 9), (30, 3), (20, 40), (59, 17), (60, 17), (120, 17), (250, 5)];
+    for (name, mut bench, keys) in scenes() {
+        bench.press(keys);
+        for size in sizes {
+            bench.size = size;
+            let screen = bench.press("\nG\x1b1jlh\n\x1b\tGg\n\x1b\tjv\tvzjz2\n3G4j\tj5j?i\x1b");
+            assert!(screen.lines().all(|line| line.width() <= size.0.into()), "{name} at {size:?}:\n{screen}");
+        }
+    }
+}
+
+#[test]
+fn no_key_is_bound_twice() {
+    let mut seen = BTreeSet::new();
+    for key in bindings::all().flat_map(|binding| binding.keys) {
+        assert!(seen.insert(key), "{key} is bound twice");
+    }
+}
+
+#[test]
+fn the_docs_list_the_keys() {
+    let docs = include_str!("../docs/workbench.md").replace("\r\n", "\n");
+    let (before, rest) = docs.split_once("| Keys |").unwrap();
+    let (_, after) = rest.split_once("\n\n").unwrap();
+    matches_file("docs/workbench.md", &format!("{before}{}\n{after}", bindings::markdown()));
+}
+
+#[test]
+fn a_plan_is_answered_once() {
+    for (keys, command) in [("aax", Command::Approve(FIRST_PLAN)), ("xxa", Command::Skip(FIRST_PLAN))] {
+        let mut bench = plan_waiting();
+        shows(&bench.press(keys), "No plan is waiting.");
+        assert_eq!(bench.app.take_commands(), [command]);
+    }
+}
+
+#[test]
+fn a_plan_is_not_approved_while_another_is_being_read() {
+    let mut bench = Bench::live(large(), Mode::Approve).waiting(Waiting::Plan(PlanId(2)));
+    shows(&bench.press("3ka"), "This is plan 1, but plan 2 is waiting.");
+    assert_eq!(bench.app.take_commands(), []);
+    bench.press("ja");
+    assert_eq!(bench.app.take_commands(), [Command::Approve(PlanId(2))]);
+}
+
+#[test]
+fn resuming_returns_to_the_mode_before_the_pause() {
+    let mut bench = Bench::live(Story::explored(), Mode::Run);
+    bench.press("  AS ");
+    let modes = [Mode::Step, Mode::Run, Mode::Approve, Mode::Step, Mode::Approve];
+    assert_eq!(bench.app.take_commands(), modes.map(Command::Mode));
+}
+
+#[test]
+fn a_step_asked_for_early_is_taken_at_the_next_wait() {
+    let mut bench = Bench::live(Story::explored(), Mode::Step).waiting(Waiting::Step("tap".into()));
+    bench.press("nnn");
+    assert_eq!(bench.app.take_commands(), [Command::Step]);
+    let mut bench = bench.waiting(Waiting::Step("back".into()));
+    assert_eq!(bench.app.take_commands(), [Command::Step]);
+    assert_eq!(bench.waiting(Waiting::Step("tap".into())).app.take_commands(), []);
+}
+
+#[test]
+fn the_pace_goes_up_to_full_speed() {
+    let mut bench = Bench::live(Story::explored(), Mode::Run);
+    shows(&bench.press("-+++++"), "This is full speed.");
+    assert_eq!(bench.app.take_commands(), [Some(5), Some(10), Some(20), Some(50), None].map(Command::Pace));
+}
+
+#[test]
+fn held_actions_are_allowed_in_findings() {
+    let mut bench = Bench::live(Story::planned(), Mode::Run);
+    shows(&bench.press("F"), "More than held actions is left to try.");
+    let mut bench = bench.waiting(Waiting::Held);
+    shows(&bench.press("y"), "Choose a held action in Findings (5) first.");
+    bench.press("5yF");
+    assert_eq!(bench.app.take_commands(), [Command::Allow(HeldId(1)), Command::Finish]);
+}
+
+#[test]
+fn quitting_tells_the_engine_and_interrupting_does_not() {
+    let mut bench = plan_waiting();
+    bench.app.input(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL)));
+    assert_eq!((bench.app.exit(), bench.app.take_commands()), (Some(Exit::Interrupt), vec![]));
+    let mut bench = plan_waiting();
+    bench.press("q");
+    assert_eq!((bench.app.exit(), bench.app.take_commands()), (Some(Exit::Quit), vec![Command::Quit]));
+}
+
+#[test]
+fn a_key_that_cannot_act_says_why() {
+    let mut bench = Bench::recorded(Story::finished());
+    shows(&bench.press("a"), "This is a recorded session");
+    shows(&bench.press("w"), "w does nothing. ? lists the keys.");
+    shows(&Bench::live(Story::finished(), Mode::Run).press("n"), "The run has ended.");
+    shows(&plan_waiting().press("n"), "Approve or skip plan 1 first.");
+}
+
+#[test]
+fn a_lost_device_and_a_silent_engine_are_states_on_screen() {
+    let mut bench = plan_waiting();
+    bench.record(Record::End { why: Ending::Failed, detail: "the device went offline".into() });
+    bench.app.engine_ended();
+    shows(&bench.screen(), "ENDED  ✗ The run failed. The device went offline");
+    lacks(&bench.screen(), "waiting for you");
+    assert_eq!(bench.app.exit(), None);
+
+    let mut bench = plan_waiting();
+    bench.app.engine_ended();
+    shows(&bench.screen(), "The engine stopped without recording why.");
+}
+
+#[test]
+fn the_fragment_being_replayed_is_the_first_unverified_one() {
+    let mut bench = Bench::live(Story::stabilized(), Mode::Step);
+    for (id, step) in [(2, 5), (3, 8)] {
+        let (raw, stability) = (vec![StepId(step)], Stability::Unverified);
+        let (id, steps) = (FragmentId(id), raw.clone());
+        bench.record(Record::Fragment(Fragment { id, raw, steps, stability, fallbacks: vec![], removed: vec![] }));
+    }
+    bench.app.update(Update::Intent(Action::on(Verb::Tap, 2)));
+    shows(&bench.screen(), "Fragment f2 · ● replaying");
+    shows(&bench.screen(), "│ ▸ tap \"Quality\"");
+}
+
+#[test]
+fn reasoning_follows_the_tail_until_it_is_scrolled() {
+    let mut bench = Bench::live(Story::explored(), Mode::Run);
+    let think = |bench: &mut Bench, numbers: std::ops::Range<u32>| {
+        numbers.for_each(|number| bench.story.note(&format!("Thought {number}"), "because"));
+        bench.catch_up();
+        bench.screen()
+    };
+    shows(&think(&mut bench, 10..30), "Thought 29");
+    bench.point(MouseEventKind::ScrollUp, "Thought 29");
+    lacks(&think(&mut bench, 30..50), "Thought 49");
+    shows(&bench.press("\t\t\n"), "Thought 28");
+    bench.press("\x1bG");
+    shows(&think(&mut bench, 50..70), "Thought 69");
+}
+
+#[test]
+fn a_choice_stays_on_its_mse_when_the_queue_is_reordered() {
+    let mut bench = Bench::live(Story::explored(), Mode::Run);
+    bench.press("\tj");
+    bench.record(Record::Assessment(Assessment {
+        mse: MseId(2),
+        valid: true,
+        scope: Scope::Global,
+        reason: "".into(),
+    }));
+    let screen = bench.press("\n");
+    shows(&screen, "Lyrics · switch on Settings");
+    shows(&screen, "1 of 2: global goes second");
+}
+
+#[test]
+fn the_mouse_chooses_opens_and_presses_keys() {
+    let mut bench = plan_waiting();
+    bench.size = (160, 40);
+    shows(&bench.point(CLICK, "Quality ✎"), "Page · Quality");
+    shows(&bench.point(CLICK, "Quality ✎"), "1 transition");
+    shows(&bench.point(CLICK, "Findings"), "NullPointerException");
+    bench.point(CLICK, "a approve");
+    assert_eq!(bench.app.take_commands(), [Command::Approve(FIRST_PLAN)]);
+}
+
+#[test]
+fn every_page_of_a_large_graph_can_be_reached_and_read() {
+    let mut bench = Bench::live(large(), Mode::Run);
+    let mut screens = bench.press("g");
+    (0..205).for_each(|_| screens += &bench.press("j"));
+    (1..200).for_each(|number| shows(&screens, &format!("○ Room {number}")));
+}
+
+#[test]
+fn regrouped_states_leave_the_graph() {
+    let mut bench = Bench::live(Story::explored(), Mode::Run);
+    shows(&bench.press("j"), "Page · Quality");
+    bench.record(Record::Regroup { states: vec![StateId(4)], page: PageId(3) });
+    shows(&bench.screen(), "Pages 4");
+    lacks(&bench.screen(), "○ Quality");
+}
+
+#[test]
+fn text_from_a_session_cannot_control_the_terminal_or_bend_borders() {
+    let hostile = "\x1b[2J\x07\u{202e}设置👩\u{200d}💻❤\u{fe0f}\r\n".repeat(12);
+    let mut story = Story::planned();
+    let state = story.page(&hostile, vec![widget(Role::Switch, &hostile)]);
+    story.tap(1, state, 0);
+    let mse = story.mse(MseKind::Switch, state, 1, &[(&hostile, true)]);
+    story.note(&hostile, &hostile);
+    let plan = story.propose(PlanKind::Guess, vec![setting(mse.0, &hostile)], vec![PageId(6)], &hostile);
+    let mut bench = Bench::live(story, Mode::Approve).waiting(Waiting::Plan(plan.id));
+    for width in [80, 81, 131] {
+        bench.size = (width, 24);
+        for keys in ["1", "\n", "3", "\n"] {
+            let screen = bench.press(keys);
+            assert!(!screen.contains(['\x1b', '\x07', '\r', '\u{202e}', '\u{200d}', '\u{fe0f}']), "{screen:?}");
+            let straight =
+                |line: &str| line.width() == width.into() && line.ends_with(['│', '┃', '▐', '╮', '┓', '╯', '┛']);
+            assert!(screen.lines().skip(1).take(19).all(straight), "{screen}");
+        }
+    }
+}
+
+#[test]
+fn without_colour_no_cell_has_any() {
+    let mut bench = Bench::new(Story::finished(), None, Theme::Monochrome);
+    for keys in ["j", "2", "3", "4", "5", "?"] {
+        bench.press(keys);
+        assert!(bench.buffer().content.iter().all(|cell| (cell.fg, cell.bg) == (Color::Reset, Color::Reset)));
+    }
+}
+
+#[test]
+fn a_screenshot_is_asked_for_once_and_drawn_in_half_blocks() {
+    let mut bench = Bench::new(Story::explored(), Some(Mode::Run), Theme::TrueColour);
+    shows(&bench.press("v"), "This state has no");
+    let mut png = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(100, 200, [10, 20, 200].into()).write_to(&mut png, image::ImageFormat::Png).unwrap();
+    for (bytes, expected) in [(png.get_ref().as_slice(), "▀▀▀▀▀▀▀▀"), (b"no picture", "The screenshot cannot")]
+    {
+        let picture = bench.blobs.put_picture(bytes).unwrap();
+        bench.record(Record::Picture { state: SETTINGS, picture });
+        bench.screen();
+        let request = bench.app.take_picture_request().unwrap();
+        bench.app.show_picture(picture::decode(&bench.blobs, request));
+        shows(&bench.screen(), expected);
+        assert_eq!(bench.app.take_picture_request(), None);
+    }
+}
+
+#[test]
+fn a_recording_says_what_was_imported_and_skipped() {
+    let mut story = Story::default();
+    let skipped = vec![Skipped { file: "states/7.json".into(), cause: "it is cut short".into() }];
+    story.record(Record::Import(Import { format: "droidbot".into(), states: 6, events: 9, skipped }));
+    let mut bench = Bench::recorded(story);
+    shows(&bench.screen(), "Imported 6 states and 9 events; skipped 1 file (i)");
+    shows(&bench.press("i"), "states/7.json: it is cut short");
+}
