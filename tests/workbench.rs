@@ -280,7 +280,7 @@ fn text_from_a_session_cannot_control_the_terminal_or_bend_borders() {
             let screen = bench.press(keys);
             assert!(!screen.contains(['\x1b', '\x07', '\r', '\u{202e}', '\u{200d}', '\u{fe0f}']), "{screen:?}");
             let straight =
-                |line: &str| line.width() == width.into() && line.ends_with(['│', '┃', '▐', '╮', '┓', '╯', '┛']);
+                |line: &str| line.width() == usize::from(width) && line.ends_with(['│', '┃', '▐', '╮', '┓', '╯', '┛']);
             assert!(screen.lines().skip(1).take(19).all(straight), "{screen}");
         }
     }

@@ -26,11 +26,10 @@ const UPDATE_SLICE: Duration = Duration::from_millis(4);
 const INPUT_LINGER: Duration = Duration::from_millis(500);
 const BACKLOG: usize = 64;
 
-pub fn run(Workbench { session, live }: Workbench) -> io::Result<()> {
+pub fn run(Workbench { session, live }: Workbench, cancel: &CancellationToken) -> io::Result<()> {
     let mut terminal = Terminal::take()?;
     let decoder = Decoder::start(session.blobs.clone(), thread::current());
     let mut app = App::new(session, live.as_ref().map(|live| (live.mode, live.pace)), Theme::from_environment());
-    let cancel = live.as_ref().map(|live| live.cancel.clone()).unwrap_or_default();
     let mut engine = live.map(|live| Engine::connect(live.remote));
 
     let closed = CancellationToken::new();

@@ -49,5 +49,11 @@ pub struct Live {
 
 /// Takes over the terminal until the tester quits or the token is cancelled.
 pub fn run(workbench: Workbench) -> std::io::Result<()> {
-    event_loop::run(workbench)
+    let cancel = workbench.live.as_ref().map(|live| live.cancel.clone()).unwrap_or_default();
+    event_loop::run(workbench, &cancel)
+}
+
+/// Shows a recorded session until the tester quits or `cancel` is cancelled, which Ctrl-C also does.
+pub fn browse(session: Session, cancel: &CancellationToken) -> std::io::Result<()> {
+    event_loop::run(Workbench { session, live: None }, cancel)
 }
