@@ -322,3 +322,23 @@ fn a_recording_says_what_was_imported_and_skipped() {
     shows(&bench.screen(), "Imported 6 states and 9 events; skipped 1 file (i)");
     shows(&bench.press("i"), "states/7.json: it is cut short");
 }
+
+#[test]
+fn a_long_plan_opens_and_scrolls_to_its_last_target() {
+    let mut bench = Bench::live(large(), Mode::Approve).waiting(Waiting::Plan(PlanId(2)));
+    shows(&bench.screen(), "Enter opens");
+    shows(&bench.press("\nG"), "  Room 30  ");
+    bench.press("a");
+    assert_eq!(bench.app.take_commands(), [Command::Approve(PlanId(2))]);
+}
+
+#[test]
+fn repeated_rows_are_counted_but_the_target_stands_alone() {
+    let mut story = Story::explored();
+    let state = story.page("Month", vec![widget(Role::Button, "Day"); 30]);
+    story.tap(1, state, 0);
+    let mut bench = Bench::live(story, Mode::Run);
+    shows(&bench.screen(), "29 more like it");
+    bench.app.update(Update::Intent(Action::on(Verb::Tap, 11)));
+    ["  9 more like it", "▸Day", "18 more like it"].into_iter().for_each(|text| shows(&bench.screen(), text));
+}

@@ -17,7 +17,7 @@ impl App {
         let nav = &mut self.nav;
         match action {
             Action::Move(motion) => self.move_in(self.nav.active(), motion),
-            Action::Open => nav.popup = nav.subject(&self.model, nav.focus()),
+            Action::Open => nav.popup = nav.openable(&self.model),
             Action::Back => self.back(),
             Action::NextPane => self.turn_pane(1),
             Action::PreviousPane => self.turn_pane(-1),

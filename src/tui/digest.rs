@@ -7,6 +7,8 @@ use super::subject::Subject;
 use crate::model::*;
 use crate::screen::Verb;
 
+pub const STATUS_ORDER: [Status; 4] = [Status::Confirmed, Status::Proposed, Status::Unreachable, Status::Refuted];
+
 #[derive(Default)]
 pub struct Digest {
     /// The first and the last step of each plan that ran.
@@ -117,8 +119,8 @@ impl Digest {
         self.queue = knowledge.queue();
         self.queue_rows = self.queue.iter().map(|ranked| Subject::Mse(ranked.mse)).collect();
         let with_status = |status| knowledge.dependencies.iter().filter(move |it| it.status == status);
-        let order = [Status::Confirmed, Status::Proposed, Status::Unreachable, Status::Refuted];
-        self.dependency_rows = order.into_iter().flat_map(with_status).map(|it| Subject::Dependency(it.id)).collect();
+        self.dependency_rows =
+            STATUS_ORDER.into_iter().flat_map(with_status).map(|it| Subject::Dependency(it.id)).collect();
         self.confirmed = with_status(Status::Confirmed).count();
         let crashes = knowledge.crashes.iter().map(|crash| Subject::Crash(crash.id));
         self.finding_rows = crashes.chain(knowledge.held.iter().map(|held| Subject::Held(held.id))).collect();

@@ -124,6 +124,12 @@ impl Nav {
         lists.into_iter().filter(|pane| self.chosen(*pane).is_some()).collect()
     }
 
+    /// What opens in full: a waiting plan, unless the tester has chosen something else.
+    pub fn openable(&self, model: &Model) -> Option<Subject> {
+        let plan = model.waiting_plan().filter(|_| self.view == View::Explore && self.picked.is_none());
+        plan.filter(|_| self.focus() == Pane::Pages).map(Subject::Plan).or_else(|| self.subject(model, self.focus()))
+    }
+
     /// What a pane has under its cursor, or shows.
     pub fn subject(&self, model: &Model, pane: Pane) -> Option<Subject> {
         match pane {

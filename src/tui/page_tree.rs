@@ -77,6 +77,9 @@ impl PageTree {
             }
         }
 
+        let mut namesakes: BTreeMap<&str, usize> = BTreeMap::new();
+        knowledge.live_pages().for_each(|page| *namesakes.entry(&page.title).or_default() += 1);
+
         let mut children = span(knowledge, links, home);
         let mut tree = Self::default();
         let mut pending: Vec<(Option<usize>, PageId)> =
@@ -90,7 +93,12 @@ impl PageTree {
                 .put_if(mutable.contains(&page), " ✎", Tone::Cause)
                 .put_if(changed.contains(&page), " ◆", Tone::Good)
                 .put_if(crashed.contains(&page), " ✗", Tone::Bad);
-            let title = line(&knowledge.pages[page].title, Tone::Plain).cut(TITLE_WIDTH);
+            let title = knowledge.pages[page].title.as_str();
+            let title = line(title, Tone::Plain).cut(TITLE_WIDTH).put_if(
+                namesakes.get(title) > Some(&1),
+                format!(" {page}"),
+                Tone::Faint,
+            );
             let changes = changes.remove(&page).unwrap_or_default();
             tree.branches.push(Branch { page, parent, children: Vec::new(), title, marks, changes });
             tree.rows.push(Subject::Page(page));

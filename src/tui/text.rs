@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::theme::Tone;
 use crate::screen::text::clean;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Line {
     spans: Vec<(String, Tone)>,
     width: usize,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::text::{Line, at_most, flow, line};
 use super::theme::Tone;
+use crate::screen::selector::Diff;
 use crate::screen::{Role, Screen, Widget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,24 +38,51 @@ pub struct Wireframe {
 pub fn render(screen: &Screen, marks: &Marks, width: usize) -> Wireframe {
     let mut wireframe = Wireframe { lines: Vec::new(), marked_line: None };
     let mut after_bar = false;
+    let (mut previous, mut repeats) = (Vec::new(), 0);
     for row in rows(screen) {
         let in_bar = row.iter().any(|index| screen.widgets[*index].in_bar);
         if std::mem::replace(&mut after_bar, in_bar) && !in_bar {
             wireframe.lines.push(line("─".repeat(width), Tone::Faint));
+            previous.clear();
         }
         let lines = match row[..] {
             [only] => marked(marks.get(&only), alone(screen, &screen.widgets[only], width.saturating_sub(2))),
             _ => {
                 let item = |index: &usize| marked(marks.get(index), vec![inline(screen, &screen.widgets[*index])]);
-                flow(row.iter().flat_map(item), &Line::default(), width)
+                let items: Vec<Line> = row.iter().flat_map(item).collect();
+                let counted =
+                    |run: &[Line]| run[0].clone().put_if(run.len() > 1, format!("×{}", run.len()), Tone::Faint);
+                flow(items.chunk_by(|a, b| a == b).map(counted), &Line::default(), width)
             }
         };
-        wireframe.lines.extend(lines);
+        if lines == previous {
+            // A calendar's cells, say, would otherwise fill the pane.
+            repeats += 1;
+            wireframe.lines.truncate(wireframe.lines.len() - usize::from(repeats > 1));
+            wireframe.lines.push(line(format!("   {repeats} more like it"), Tone::Faint).cut(width));
+        } else {
+            wireframe.lines.extend_from_slice(&lines);
+            (previous, repeats) = (lines, 0);
+        }
         if row.iter().any(|index| marks.contains_key(index)) {
             wireframe.marked_line.get_or_insert(wireframe.lines.len().saturating_sub(1));
         }
     }
     wireframe
+}
+
+/// The first few differences between two screens, in one line.
+pub fn differences(before: &Screen, after: &Screen) -> Line {
+    let diff = Diff::between(before, after);
+    let changed = diff.changed.iter().map(|(_, index)| (Mark::Changed, &after.widgets[*index]));
+    let added = diff.added.iter().map(|index| (Mark::Added, &after.widgets[*index]));
+    let removed = diff.removed.iter().map(|index| (Mark::Removed, &before.widgets[*index]));
+    let named = changed.chain(added).chain(removed).filter(|(_, widget)| !widget.label.is_empty()).take(6);
+    let text = named.fold(Line::default(), |text, (mark, widget)| {
+        let (sign, tone) = mark.sign();
+        text.put(sign, tone).then(&line(&widget.label, Tone::Plain).cut(24)).space(2)
+    });
+    if text.width() == 0 { line("no label differs", Tone::Faint) } else { text }
 }
 
 /// The widgets that stand side by side, from the top down.

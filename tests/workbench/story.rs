@@ -95,7 +95,7 @@ impl Story {
 
     pub fn note(&mut self, subject: &str, text: &str) {
         let (subject, text, source) = (subject.into(), text.into(), "offline".into());
-        self.record(Record::Note(Note { stage: Stage::Profile, subject, text, source }));
+        self.record(Record::Note(Note { stage: Stage::Profile, subject, text, source, call: None }));
     }
 
     pub fn propose(&mut self, kind: PlanKind, settings: Vec<Setting>, targets: Vec<PageId>, reason: &str) -> Plan {

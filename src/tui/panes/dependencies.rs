@@ -2,8 +2,8 @@
 
 use ratatui::layout::Rect;
 
-use crate::model::Status;
 use crate::tui::canvas::{Canvas, title};
+use crate::tui::digest::STATUS_ORDER;
 use crate::tui::nav::Pane;
 use crate::tui::sheets::dependency::status;
 use crate::tui::subject::Subject;
@@ -12,7 +12,7 @@ use crate::tui::theme::Tone;
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {
     let knowledge = &canvas.model.knowledge;
-    let heading = Status::ALL.iter().fold(title("Dependencies", 0), |heading, status| {
+    let heading = STATUS_ORDER.iter().fold(title("Dependencies", 0), |heading, status| {
         let count = knowledge.dependencies.iter().filter(|it| it.status == *status).count();
         heading.put_if(count > 0, format!(" · {count} {status}"), Tone::Plain)
     });

@@ -22,6 +22,9 @@ pub fn draw(canvas: &mut Canvas, pane: Pane, mut area: Rect) {
         (area.y, area.height) = (area.y + spare / 2, area.height - spare);
     }
     let framed = canvas.frame(pane, area, sheet.title);
+    if let Some(anchor) = sheet.anchor.filter(|_| canvas.nav.active() != pane) {
+        canvas.nav.cursor(pane).top = (anchor + 2).saturating_sub(framed.height());
+    }
     canvas.text(framed, Some(subject), 1, sheet.lines);
     let below = hidden.saturating_sub(canvas.nav.cursor(pane).top);
     let hint = match (pane, below) {
@@ -29,6 +32,9 @@ pub fn draw(canvas: &mut Canvas, pane: Pane, mut area: Rect) {
         (Pane::Popup, _) => format!("↓ {below} more · {} closes", key_for(Action::Back)),
         (_, 0) => return,
         _ if canvas.nav.active() == pane => format!("↓ {below} more"),
+        _ if canvas.nav.openable(canvas.model) == Some(subject) => {
+            format!("↓ {below} more · {} opens", key_for(Action::Open))
+        }
         _ => format!("↓ {below} more · {} here to scroll", key_for(Action::NextPane)),
     };
     canvas.footer(framed, line(hint, Tone::Faint));

@@ -20,8 +20,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect, usable: &[&Binding]) {
         };
         (binding.action, line(format!(" {}", binding.keys[0]), Tone::Accent).put(format!(" {label} "), Tone::Plain))
     };
+    // The pace gives way while the run stands still.
+    let waiting = paused || canvas.model.waiting().is_some();
+    let relevant = |binding: &&&Binding| !(waiting && matches!(binding.action, Action::Faster | Action::Slower));
     let (fixed, others): (Vec<_>, Vec<_>) =
-        usable.iter().map(item).partition(|(action, _)| matches!(action, Action::Help | Action::Quit));
+        usable.iter().filter(relevant).map(item).partition(|(action, _)| matches!(action, Action::Help | Action::Quit));
     let mut used: usize = fixed.iter().map(|(_, text)| text.width()).sum();
     let fitting = others.into_iter().take_while(|(_, text)| {
         used += text.width();

@@ -38,10 +38,6 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let Some(at) = subject.and_then(|subject| model.rows(Pane::Pages).position(subject)) else {
         return canvas.empty(framed, "Pages grow here as a tree, as the app is explored.");
     };
-    let legend = LEGEND.map(|(sign, tone, word, _)| line(sign, tone).put(format!(" {word}"), Tone::Faint));
-    if let Some(legend) = flow(legend, &Line::default().space(2), framed.width().saturating_sub(2)).into_iter().next() {
-        canvas.footer(framed, legend);
-    }
 
     let (width, height) = (framed.width().saturating_sub(1), framed.height());
     let spots = tree.place(width);
@@ -57,9 +53,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let painter = Painter::new(model, &spots);
     let (first, end) = (spots.partition_point(|it| it.row < top), spots.partition_point(|it| it.row < top + height));
     let in_sight: Vec<usize> = (first..end).collect();
+    let mut drawn = String::new();
     for indices in in_sight.chunk_by(|a, b| spots[*a].row == spots[*b].row) {
         let row = spots[indices[0]].row - top;
-        canvas.write(framed.inner, 1, row, painter.row(indices, width + pan).skip(pan));
+        let text = painter.row(indices, width + pan).skip(pan);
+        drawn.extend(text.spans().iter().map(|(span, _)| span.as_str()));
+        canvas.write(framed.inner, 1, row, text);
         for index in indices {
             let (column, branch) = (spots[*index].column, &tree.branches[*index]);
             let visible = (column + branch.width()).saturating_sub(pan.max(column));
@@ -71,6 +70,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         }
     }
     canvas.scrollbar(framed, top, height, total);
+    let used = LEGEND.into_iter().filter(|(sign, ..)| drawn.contains(sign));
+    let legend = used.map(|(sign, tone, word, _)| line(sign, tone).put(format!(" {word}"), Tone::Faint));
+    if let Some(legend) = flow(legend, &Line::default().space(2), width.saturating_sub(1)).into_iter().next() {
+        canvas.footer(framed, legend);
+    }
 }
 
 struct Painter<'a> {
@@ -133,9 +137,10 @@ impl<'a> Painter<'a> {
             page if self.here == Some(*page) => ("● ", Tone::Accent),
             page if self.set.contains(page) => ("◈ ", Tone::Attention),
             page if self.replayed.contains(page) => ("◎ ", Tone::Attention),
-            _ => ("○ ", Tone::Plain),
+            _ => ("○ ", Tone::Faint),
         };
-        let title = branch.title.clone().cut(room.saturating_sub(2 + branch.marks.width())).toned(tone);
-        line(bullet, if tone == Tone::Plain { Tone::Faint } else { tone }).then(&title).then(&branch.marks)
+        let title = branch.title.clone().cut(room.saturating_sub(2 + branch.marks.width()));
+        let title = if tone == Tone::Faint { title } else { title.toned(tone) };
+        line(bullet, tone).then(&title).then(&branch.marks)
     }
 }

@@ -18,6 +18,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         let Subject::Plan(id) = subject else { return Vec::new() };
         let plan = &knowledge.plans[id];
         let settings = match &plan.settings[..] {
+            [] => "values as they are".into(),
             [only] => knowledge.describe_setting(only),
             many => count(many.len(), "value"),
         };

@@ -21,16 +21,16 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     canvas.list(framed, promise, |subject, width| {
         let Some(ranked) = rank_of(subject) else { return Vec::new() };
         let mse = &knowledge.mses[ranked.mse];
-        let start = if unjudged && width < 40 { Line::default() } else { scope(ranked.scope).fit(7) };
+        let start = if unjudged { Line::default() } else { scope(ranked.scope).fit(7) };
         let label = line(&mse.label, Tone::Plain);
         let page = line(&knowledge.pages[knowledge.mse_page(mse.id)].title, Tone::Faint);
         let room = width.saturating_sub(start.width() + 9);
         let middle = match room {
             ..24 => label,
-            24..48 => label.fit(room * 3 / 5).space(1).then(&page),
+            24..44 => label.fit(room * 3 / 5).space(1).then(&page),
             _ => {
                 let values = values(mse).fold(Line::default(), |all, value| all.then(&value).space(1));
-                label.fit(room / 3).space(1).then(&page.fit(room / 4)).space(1).then(&values)
+                label.fit(room * 2 / 5).space(1).then(&page.fit(room / 4)).space(1).then(&values)
             }
         };
         vec![start.then(&middle).spread(seen(mse, ranked), width)]

@@ -86,6 +86,9 @@ fn compare(sheet: &mut Sheet, knowledge: &Knowledge, left: &(String, StateId), r
     sheet.gap();
     if diff == Diff::default() {
         sheet.say("The two screens read the same.", Tone::Faint);
+    } else {
+        let differences = wireframe::differences(knowledge.screen(left.1), knowledge.screen(right.1));
+        sheet.lines.push(differences.cut(sheet.width));
     }
     sheet.columns(line(&left.0, Tone::Accent).wrap(half), line(&right.0, Tone::Accent).wrap(half));
     sheet.columns(

@@ -52,7 +52,7 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: FragmentId) {
     sheet.say(format!("{start}{}", if replaying { "" } else { outcome }), Tone::Plain);
     for (step, fallback) in &fragment.fallbacks {
         let step = knowledge.describe(&knowledge.steps[*step]);
-        let text = line(format!("{step} did not replay: {}", what_was_done(*fallback)), Tone::Plain);
+        let text = line(format!("at {step}: {}", what_was_done(*fallback)), Tone::Plain);
         sheet.item(line(format!("↪ {fallback} "), Tone::Attention), text);
     }
     sheet.gap();
@@ -62,6 +62,9 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: FragmentId) {
     let next = fragment.raw.iter().find(|step| replaying && is_intended(model, &knowledge.steps[**step]));
     let added = fragment.steps.iter().filter(|step| !fragment.raw.contains(step));
     for id in fragment.raw.iter().chain(added) {
+        if next == Some(id) {
+            sheet.anchor = Some(sheet.lines.len() + left.len());
+        }
         let step = &knowledge.steps[*id];
         let (text, gained) = (steps::sentence(knowledge, step), step.methods_gained());
         let gain = Line::default().put_if(gained > 0, format!("+{gained}"), Tone::Good);

@@ -18,13 +18,15 @@ use super::theme::Tone;
 pub struct Sheet {
     pub title: Line,
     pub lines: Vec<Line>,
+    /// A line to keep in sight until the tester scrolls.
+    pub anchor: Option<usize>,
     width: usize,
     /// The lines that are in sight at once.
     height: usize,
 }
 
 pub fn of(model: &Model, subject: Subject, width: usize, height: usize) -> Sheet {
-    let mut sheet = Sheet { title: Line::default(), lines: Vec::new(), width, height };
+    let mut sheet = Sheet { title: Line::default(), lines: Vec::new(), anchor: None, width, height };
     let knowledge = &model.knowledge;
     match subject {
         Subject::Page(id) => page::write(&mut sheet, knowledge, id),

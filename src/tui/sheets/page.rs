@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::{Sheet, dependency, mse};
 use crate::model::{Knowledge, PageId, StateId};
-use crate::screen::selector::Diff;
 use crate::tui::text::{Line, count, line};
 use crate::tui::theme::Tone;
+use crate::tui::wireframe;
 
 const MOST_STATES: usize = 20;
 const MOST_TRANSITIONS: usize = 100;
@@ -64,13 +64,5 @@ fn difference(knowledge: &Knowledge, first: StateId, state: StateId) -> Line {
     if first == state {
         return line(format!("as first seen, with {}", count(after.widgets.len(), "widget")), Tone::Plain);
     }
-    let diff = Diff::between(before, after);
-    let changed = diff.changed.iter().map(|(_, index)| ("~", &after.widgets[*index], Tone::Attention));
-    let added = diff.added.iter().map(|index| ("+", &after.widgets[*index], Tone::Good));
-    let removed = diff.removed.iter().map(|index| ("-", &before.widgets[*index], Tone::Bad));
-    let named = changed.chain(added).chain(removed).filter(|(_, widget, _)| !widget.label.is_empty()).take(6);
-    let text = named.fold(Line::default(), |text, (sign, widget, tone)| {
-        text.put(sign, tone).then(&line(&widget.label, Tone::Plain).cut(24)).space(2)
-    });
-    if text.width() == 0 { line("reads the same", Tone::Faint) } else { text }
+    wireframe::differences(before, after)
 }

@@ -74,6 +74,9 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
 /// The settings, by page.
 fn write_settings(sheet: &mut Sheet, model: &Model, plan: &Plan) {
     let knowledge = &model.knowledge;
+    if plan.settings.is_empty() {
+        return sheet.item(line("Set    ", Tone::Faint), line("nothing: the values stay as they are", Tone::Plain));
+    }
     let mut by_page: BTreeMap<PageId, Vec<Line>> = BTreeMap::new();
     for setting in &plan.settings {
         let value = line(" = ", Tone::Faint).put(&setting.value, Tone::Cause).cut(sheet.width / 2);
