@@ -8,11 +8,15 @@ use crate::tui::nav::View;
 use crate::tui::text::{Line, line};
 use crate::tui::theme::Tone;
 
+/// From this width on, there is room for the program's name and every count.
+const ROOMY: usize = 110;
+
 pub fn draw(canvas: &mut Canvas, area: Rect) {
     let (model, width, shown) = (canvas.model, usize::from(area.width), canvas.nav.view);
     let tab = |view: View, named: bool| {
         let (count, tone) = match view {
             View::Explore => (0, Tone::Plain),
+            View::Fragments | View::Plans if width < ROOMY => (0, Tone::Plain),
             View::Fragments => (model.knowledge.fragments.len(), Tone::Faint),
             View::Plans => (model.knowledge.plans.len(), Tone::Faint),
             View::Dependencies => (model.digest.confirmed, Tone::Good),
@@ -24,7 +28,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     };
     let needed: usize = View::ALL.iter().map(|view| tab(*view, true).width()).sum();
     let mut column = 0;
-    if width >= 100 {
+    if width >= ROOMY {
         column += usize::from(canvas.write(area, 0, 0, line(" epiweave  ", Tone::Strong)).width);
     }
     for view in View::ALL {
