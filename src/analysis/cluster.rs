@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::identity::digest;
-use crate::model::{Knowledge, Page, PageId, State, StateId};
+use super::cues;
+
+use crate::model::{Knowledge, PageId, StateId};
 use crate::screen::selector::dice;
 use crate::screen::text::mask_numbers;
 use crate::screen::{Action, Role, Screen, Verb, Widget};
@@ -23,7 +24,7 @@ pub struct Arrival<'a> {
 }
 
 impl Arrival<'_> {
-    fn widget<'k>(&self, knowledge: &'k Knowledge) -> Option<&'k Widget> {
+    pub fn widget<'k>(&self, knowledge: &'k Knowledge) -> Option<&'k Widget> {
         self.action.widget.map(|index| &knowledge.screen(self.from).widgets[index])
     }
 
@@ -108,13 +109,20 @@ fn likeness(known: &Screen, new: &Screen) -> Option<f64> {
             let telling = new.widgets.iter().any(|widget| !widget.id.is_empty());
             content >= 0.6 || (telling && structure >= ALIKE && dice(&ours, &theirs) >= 0.5)
         }
-        (true, false) => structure >= RELATED || content >= 0.5,
+        (true, false) => structure >= RELATED || content >= 0.5 || same_scroller(known, new),
         // The same sheet of actions for another item.
         (false, true) => known.with_role(Role::Button).count() >= 3 && content >= ALIKE && same_fields(),
         // The same page for another item. Sibling lists and settings pages share no fixed control.
         (false, false) => !ours.is_empty() && same_fields() && (dice(&ours, &theirs) >= 0.6 || same_ids(known, new)),
     };
     same.then_some(structure + content + if same_title { 2.0 } else { 0.0 })
+}
+
+/// Where every row has an id of its own, the top of a long page and its bottom share only the view that scrolls.
+fn same_scroller(known: &Screen, new: &Screen) -> bool {
+    let id =
+        |screen: &Screen| screen.main_list().map(|list| screen.widgets[list].id.clone()).filter(|id| !id.is_empty());
+    id(known).is_some_and(|ours| Some(ours) == id(new))
 }
 
 /// The keys of what can be used, or of the texts when nothing can.
@@ -134,7 +142,7 @@ fn is_fixture(widget: &Widget) -> bool {
     let control = matches!(widget.role, Role::Button | Role::Switch | Role::Input | Role::Radio);
     control
         && !widget.in_bar
-        && !widget.up
+        && !cues::is_way_back(widget)
         && !widget.fleeting
         && (widget.group.is_none() || widget.role == Role::Radio)
 }
@@ -158,44 +166,12 @@ fn same_ids(known: &Screen, new: &Screen) -> bool {
             .map(|widget| (widget.role == Role::Button && !widget.id.is_empty()).then_some(widget.id.as_str()))
             .collect()
     }
-    known.structure == new.structure && ids(known).is_some_and(|ours| Some(ours) == ids(new))
+    let has_fields = new.with_role(Role::Input).next().is_some();
+    let alike = sorted_dice(&known.structure, &new.structure) >= 0.9 && !has_fields;
+    alike && ids(known).zip(ids(new)).is_some_and(|(ours, theirs)| dice(&ours, &theirs) >= ALIKE)
 }
 
 pub fn sorted_dice(a: &[u32], b: &[u32]) -> f64 {
     let shared = a.iter().filter(|item| b.binary_search(item).is_ok()).count();
     (2 * shared) as f64 / (a.len() + b.len()).max(1) as f64
-}
-
-/// An untitled dialog of choices takes the name of the row that opened it: two of them may offer the same options.
-pub fn name_choices(knowledge: &Knowledge, screen: &mut Screen, arrival: Option<Arrival>) {
-    let untitled = screen.overlay && screen.title.is_empty() && screen.with_role(Role::Radio).next().is_some();
-    let Some(arrival) = arrival.filter(|_| untitled) else { return };
-    let before = knowledge.screen(arrival.from);
-    match arrival.widget(knowledge) {
-        _ if before.overlay && arrival.stays(knowledge) => screen.title = before.title.clone(),
-        Some(opener) if opener.role == Role::Button => screen.title = opener.label.clone(),
-        _ => {}
-    }
-}
-
-pub fn new_page(knowledge: &Knowledge, location: &str, screen: &Screen, arrival: Option<Arrival>) -> Page {
-    let opener = arrival.and_then(|arrival| arrival.widget(knowledge)).filter(|opener| opener.role == Role::Button);
-    let opener = opener.filter(|opener| !super::cues::is_way_back(opener)).map_or("", |opener| opener.label.as_str());
-    let activity = location.rsplit(['.', '/']).next().unwrap_or_default();
-    let activity = activity.strip_suffix("Activity").filter(|name| !name.is_empty()).unwrap_or(activity);
-    let host = arrival.map(|arrival| &knowledge.states[arrival.from]).and_then(|from: &State| from.page);
-    let menu = host.filter(|_| screen.overlay).map(|host| match opener {
-        "" => format!("{} dialog", knowledge.pages[host].title),
-        opener => format!("{opener} ({})", knowledge.pages[host].title),
-    });
-    let names = [screen.title.as_str(), &screen.tab, menu.as_deref().unwrap_or_default(), activity, opener, "Untitled"];
-    let mut title = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default().to_owned();
-    // Tabs under one heading are told apart by their own.
-    let last_tab = screen.tab.rsplit(" / ").find(|tab| !title.contains(tab));
-    if let Some(tab) = last_tab.filter(|_| knowledge.pages.iter().any(|page| page.title == title)) {
-        title = format!("{title} › {tab}");
-    }
-    let kind = if screen.overlay { "overlay" } else { "" };
-    let key = digest([location, kind, &mask_numbers(&title), &mask_numbers(&screen.tab)]);
-    Page { id: knowledge.pages.next_id(), key, title, location: location.to_owned(), overlay: screen.overlay }
 }

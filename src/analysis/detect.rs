@@ -135,13 +135,19 @@ impl Detector<'_> {
             values[1].sign = Some(WidgetRef { state: step.to, widget: revealed });
             return Some(self.create(MseKind::Expandable, &widget.label, at, values));
         }
-        if mark.filled && mark.to.is_some() && (cues::is_confirm(widget) || (ends_here && widget.group.is_none())) {
+        if mark.filled
+            && mark.to.is_some()
+            && (cues::is_confirm(widget) || (ends_here && widget.group.is_none() && step.to != at.state))
+        {
             return Some(one_way(MseKind::Form, &widget.label, ["unsent", "submitted"]));
         }
         let did_something = step.to != at.state || !step.methods.is_empty();
         let opens_page = mark.to.is_some_and(|to| !knowledge.pages[to.page].overlay)
             && after.with_role(Role::Input).next().is_none();
-        let commits = opens_page && (widget.group.is_none() || before.overlay) && Sense::Commit.leads(&widget.label);
+        let commits = opens_page
+            && after.title != widget.label
+            && (widget.group.is_none() || before.overlay)
+            && Sense::Commit.leads(&widget.label);
         if !((ends_here && did_something) || commits) {
             return None;
         }

@@ -7,6 +7,7 @@ pub mod detect;
 pub mod fragments;
 pub mod identity;
 pub mod ledger;
+pub mod naming;
 pub mod routes;
 pub mod sight;
 pub mod trail;

@@ -3,13 +3,16 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::model::{Id, Knowledge, Mse, PageId, StateId, Step, StepId, WidgetRef};
-use crate::screen::{Role, Screen, Verb, short_hash};
+use crate::screen::{Role, Verb, Widget, short_hash};
+
+/// An item's name is among the first texts of its page.
+const MAX_HEADINGS: usize = 4;
 
 /// A page as shown for one item: the page of a channel has a place for each channel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Place {
     pub page: PageId,
-    /// A hash of the heading, or for a dialog, of the place beneath it.
+    /// A hash of the heading and the item shown, or for a dialog, of the place beneath it.
     pub subject: u32,
 }
 
@@ -30,6 +33,7 @@ pub struct Mark {
 #[derive(Clone, Copy)]
 struct Frame {
     place: Place,
+    state: StateId,
     opener: StepId,
     filled: bool,
 }
@@ -54,6 +58,8 @@ pub struct Trail {
     folds: HashMap<PageId, BTreeMap<String, Fold>>,
     /// Tabs and the bars around them, by location and key, with the last step that used each.
     shared: HashMap<(String, String), StepId>,
+    /// The labels of the rows that opened each page and then showed on it.
+    items: HashMap<PageId, HashSet<String>>,
     process: u32,
     last: Option<StateId>,
     start: Option<Place>,
@@ -67,7 +73,7 @@ impl Trail {
             self.process += 1;
         } else if let Some(from) = step.from.filter(|from| Some(*from) != self.last) {
             // A recording lacks some steps.
-            self.enter(knowledge, from, step.id, false);
+            self.enter(knowledge, from, step.id, None);
         }
         let before =
             self.stack.last().copied().filter(|_| step.from.is_some_and(|from| knowledge.page_of(from).is_some()));
@@ -87,7 +93,8 @@ impl Trail {
             self.process += 1;
         }
         if !in_place || self.stack.is_empty() {
-            mark.returned = self.enter(knowledge, step.to, step.id, role == Some(Role::Tab));
+            mark.returned =
+                self.enter(knowledge, step.to, step.id, knowledge.target_of(step).map(|at| knowledge.widget(at)));
         }
         if let Some(top) = self.stack.last_mut().filter(|_| knowledge.page_of(step.to).is_some()) {
             top.filled |= verb == Verb::Input && same_page;
@@ -109,14 +116,22 @@ impl Trail {
     }
 
     /// Moves the stack to a state, and tells whether that was a return.
-    fn enter(&mut self, knowledge: &Knowledge, state: StateId, step: StepId, by_tab: bool) -> bool {
+    fn enter(&mut self, knowledge: &Knowledge, state: StateId, step: StepId, used: Option<&Widget>) -> bool {
         let Some(page) = knowledge.page_of(state) else { return false };
         let is_overlay = |frame: &Frame| knowledge.pages[frame.place.page].overlay;
         let screen = knowledge.screen(state);
         let host = self.stack.iter().rev().find(|frame| !is_overlay(frame)).map(|frame| frame.place);
-        let place = Self::place(page, screen, host);
+        let by_tab = used.is_some_and(|widget| widget.role == Role::Tab);
+        let arrives = self.stack.last().is_some_and(|top| top.place.page != page && !is_overlay(top));
+        let named =
+            used.filter(|row| arrives && row.role == Role::Button && !screen.overlay && !by_tab).map(|row| &row.label);
+        let named =
+            named.filter(|label| screen.with_role(Role::Text).take(MAX_HEADINGS).any(|text| text.label == **label));
+        self.items.entry(page).or_default().extend(named.cloned());
+        let place = self.place(knowledge, state, page, host);
         self.places.entry(state).or_insert(place);
-        if let Some(depth) = self.stack.iter().rposition(|frame| frame.place == place) {
+        // A row that names a page opens it anew, even if it is open further down.
+        if let Some(depth) = self.stack.iter().rposition(|frame| frame.place == place).filter(|_| named.is_none()) {
             let closed = self.stack.split_off(depth + 1);
             return !closed.is_empty() && !by_tab && closed.iter().filter(|frame| !is_overlay(frame)).count() <= 1;
         }
@@ -127,15 +142,29 @@ impl Trail {
             let has_fields = |frame: &Frame| frame.filled && screen.overlay;
             while self.stack.pop_if(|top| is_overlay(top) && !has_fields(top)).is_some() {}
         }
-        self.stack.push(Frame { place, opener: step, filled: false });
+        self.stack.push(Frame { place, state, opener: step, filled: false });
         false
     }
 
-    fn place(page: PageId, screen: &Screen, host: Option<Place>) -> Place {
+    fn place(&self, knowledge: &Knowledge, state: StateId, page: PageId, host: Option<Place>) -> Place {
+        let screen = knowledge.screen(state);
+        if screen.overlay {
+            return Place { page, subject: host.map_or(0, |host| host.subject) };
+        }
         // "Queue (3)" is the queue still.
         let heading = screen.title.split_once(" (").map_or(screen.title.as_str(), |(name, _)| name);
-        let subject = if screen.overlay { host.map_or(0, |host| host.subject) } else { short_hash([heading]) };
-        Place { page, subject }
+        let is_item = |text: &&Widget| {
+            text.label != screen.title && self.items.get(&page).is_some_and(|items| items.contains(&text.label))
+        };
+        let item = screen.with_role(Role::Text).take(MAX_HEADINGS).find(is_item);
+        let place = Place { page, subject: short_hash([heading, item.map_or("", |item| &item.label)]) };
+        // The item's name may have been scrolled away.
+        let open = self
+            .stack
+            .iter()
+            .rfind(|frame| frame.place.page == page)
+            .filter(|frame| knowledge.screen(frame.state).title == screen.title);
+        open.filter(|_| item.is_none()).map_or(place, |frame| frame.place)
     }
 
     /// The place that a step would lead to if it were taken from another.

@@ -79,6 +79,11 @@ impl Values {
         (history.kept || history.forgets_on_leaving).then_some(history.kept)
     }
 
+    /// Whether it has gone back to its first value by itself, as a filter does.
+    pub fn is_fickle(&self, mse: MseId) -> bool {
+        self.persists(mse) == Some(false) || self.lost_on_restart(mse)
+    }
+
     pub fn lost_on_restart(&self, mse: MseId) -> bool {
         self.histories.get(mse.index()).is_some_and(|history| history.forgets_on_restart && !history.stored)
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::bench::BenchOptions;
 use super::reasoner::ReasonerOptions;
 use crate::model::{Reset, Risk, Strategy};
 
@@ -82,6 +83,8 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 0)]
         seed: u64,
     },
+    /// Compare the strategies, on the built-in phone or on an app of your own
+    Bench(BenchOptions),
 }
 
 #[derive(Args, Default)]
@@ -135,7 +138,10 @@ pub struct Options {
     pub reasoner: ReasonerOptions,
 }
 
-fn one_of<T: Copy + Send + Sync>(all: &'static [T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T> {
+pub fn one_of<T: Copy + Send + Sync>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
     let names = PossibleValuesParser::new(all.iter().map(|value| name(*value)));
     names.try_map(move |text| all.iter().copied().find(|value| name(*value) == text).ok_or("unknown value"))
 }

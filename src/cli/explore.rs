@@ -17,7 +17,7 @@ use crate::reason::Offline;
 use crate::session::{Session, Writer, is_session};
 use crate::tui::{Live, Workbench};
 
-const DEFAULT_DEPTH: usize = 10;
+pub const DEFAULT_DEPTH: usize = 10;
 /// A headless run with no budget ends after this many seconds.
 const HEADLESS_LIMIT: u64 = 3600;
 /// The demo phone answers at once, which is too fast to watch. Actions a second.

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod args;
+mod bench;
 mod error;
 mod explore;
 mod headless;
@@ -36,6 +37,7 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
+        Command::Bench(options) => bench::run(&options),
         Command::Phone { app, port, seed } => phone::serve(app, port, seed),
     };
     let exit = result.unwrap_or_else(|error| {

@@ -22,8 +22,9 @@ pub fn run(pilot: &mut Pilot) -> Going {
     let settings = pilot.executor.settings.clone();
     let budget = settings.events.unwrap_or(u64::MAX);
     let knowledge = pilot.knowledge();
-    let warmed_up =
-        knowledge.stages_begun.contains(&Stage::Stabilize) && knowledge.held.iter().all(|held| !held.allowed);
+    let came_warm = knowledge.steps.first().is_some_and(|step| step.events == 0);
+    let warmed_up = (came_warm || knowledge.stages_begun.contains(&Stage::Stabilize))
+        && knowledge.held.iter().all(|held| !held.allowed);
     if !warmed_up {
         pilot.executor.recorder.enter(Stage::Explore)?;
         warm_up(pilot, &settings)?;

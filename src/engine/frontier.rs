@@ -34,6 +34,7 @@ pub enum Tier {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gamble {
     ToggleBack,
+    FlipBack,
     OtherOption,
     EmptyForm,
     LongPress,
@@ -96,7 +97,7 @@ impl Frontier {
 
     fn tier_of(&self, gamble: Gamble) -> Tier {
         let (taken, won) = self.winnings.get(&gamble).copied().unwrap_or_default();
-        if (won + 1) * 3 > taken { Tier::Fresh } else { Tier::Similar }
+        if won * 3 + 2 > taken { Tier::Fresh } else { Tier::Similar }
     }
 
     pub fn verdict(&self, executor: &Executor, at: WidgetRef) -> Verdict {
@@ -286,8 +287,8 @@ impl Survey<'_> {
         let used_elsewhere =
             insight.trail.used_on_any_tab(knowledge, at).is_some_and(|step| step >= self.frontier.since);
         Some(match () {
-            () if undoes.is_some() && verdict.takes_away && !verdict.risky => press(Tier::Similar),
-            () if undoes.is_some() && !verdict.risky => self.gamble(Gamble::ToggleBack, Turn::Press, Verb::Tap, at),
+            () if undoes.is_some() && verdict.takes_away && !verdict.risky => press(Tier::Dull),
+            () if undoes.is_some() && !verdict.risky => self.gamble(Gamble::FlipBack, Turn::Press, Verb::Tap, at),
             // Trying it tells the tester that it is held, and costs no event.
             () if verdict.risky && self.executor.is_held(at) => self.offer(Tier::Fresh, Turn::EmptyForm, Verb::Tap, at),
             () if verdict.takes_away => press(Tier::Removal),

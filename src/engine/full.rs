@@ -10,7 +10,7 @@ use super::{Going, profile, proof, stabilize};
 use crate::analysis::ledger::design::{Designer, Gates};
 use crate::analysis::ledger::{Ledger, Sign, Site, World};
 use crate::model::*;
-use crate::reason::{Answer, CONFIDENT};
+use crate::reason::{Answer, CONFIDENT, Impact};
 use crate::screen::Verb;
 
 /// A value that could not be set this often is not asked for again.
@@ -19,6 +19,9 @@ const MAX_FAILURES: u32 = 2;
 const MAX_EXPERIMENTS: u32 = 12;
 /// Sweeps in a row that may find nothing before the run ends.
 const DRY_SWEEPS: usize = 3;
+const MAX_COVER_SWEEPS: usize = 4;
+/// A sweep tests every guess at once, so only the surest few get a plan of their own.
+const MAX_GUESSES: usize = 4;
 
 /// What has been tried, beyond what the journal says.
 #[derive(Default)]
@@ -80,30 +83,27 @@ impl Campaign {
 
     /// Sweeps with everything changed, for as long as that finds code.
     fn cover(&mut self, pilot: &mut Pilot) -> Going {
-        for round in 0.. {
+        take_stock(pilot)?;
+        self.guess(pilot)?;
+        for round in 0..MAX_COVER_SWEEPS {
             let before = pilot.haul();
-            take_stock(pilot)?;
-            self.guess(pilot)?;
             let ledger = take_stock(pilot)?;
             let wished = self.all_changed(pilot, &ledger);
             let is_new = |(mse, value): (&MseId, &u32)| self.swept.iter().all(|swept| swept.get(mse) != Some(value));
-            if ledger.variables.iter().zip(&wished).any(is_new) {
-                let reason = if round == 0 {
-                    "Change every value at once, then look at every page and press its buttons again."
-                } else {
-                    "Sweep again with the values that no sweep has had."
-                };
-                self.sweep(pilot, &ledger, false, wished, Presses::All, reason)?;
+            if !ledger.variables.iter().zip(&wished).any(is_new) {
+                break;
             }
-            if round == 0 {
-                pilot.executor.recorder.enter(Stage::Explore)?;
-                pilot.explore(Tier::Similar, u64::MAX)?;
-            }
-            if round > 0 && pilot.haul() == before || round >= 1 && pilot.haul().0 < before.0 + 2 {
+            let reason = match round {
+                0 => "Change every value at once, then look at every page and press its buttons again.",
+                _ => "Sweep again with the values that no sweep has had.",
+            };
+            self.sweep(pilot, &ledger, false, wished, Presses::All, reason)?;
+            if round > 0 && pilot.haul() == before {
                 break;
             }
         }
-        Ok(())
+        pilot.executor.recorder.enter(Stage::Explore)?;
+        pilot.explore(Tier::Similar, pilot.knowledge().events + pilot.knowledge().events / 8)
     }
 
     /// For each variable, a value other than its first, and one that no sweep has had if there is any.
@@ -133,7 +133,11 @@ impl Campaign {
             return Ok(());
         }
         let impacts = pilot.ask(|reasoner, view| reasoner.infer_impact(view, &mses))?;
-        for (id, Answer { value: mut impacts, exchange }) in mses.into_iter().zip(impacts) {
+        let mut guesses: Vec<_> = mses.into_iter().zip(impacts).collect();
+        let confidence = |answer: &Answer<Vec<Impact>>| answer.value.first().map_or(0.0, |impact| impact.confidence);
+        guesses.sort_by(|a, b| confidence(&b.1).total_cmp(&confidence(&a.1)));
+        let limit = pilot.knowledge().plans.len() + MAX_GUESSES;
+        for (id, Answer { value: mut impacts, exchange }) in guesses {
             let mse = pilot.knowledge().mses[id].clone();
             let now =
                 pilot.insight().values.now(id).filter(|value| *value != 0 && !self.guessed.contains(&(id, *value)));
@@ -150,7 +154,7 @@ impl Campaign {
             impacts.truncate(2);
             impacts.retain(|impact| !seen_under(impact.page));
             self.guessed.insert((id, value));
-            if impacts.is_empty() {
+            if impacts.is_empty() || pilot.knowledge().plans.len() >= limit {
                 continue;
             }
             let cause = plans::setting(&mse, value);
@@ -209,7 +213,7 @@ impl Campaign {
         let (world, pairs) = Designer::new(&gates, &self.stuck(), &|_| false).cover_pairs(&base, &swept);
         if pairs > 0 {
             let reason = format!("Try {pairs} pairs of values that no sweep has had together.");
-            self.sweep(pilot, &ledger, wipe, world, Presses::All, &reason)?;
+            self.sweep(pilot, &ledger, wipe, world, Presses::Thorough, &reason)?;
         }
         Ok(pairs > 0)
     }

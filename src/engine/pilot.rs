@@ -15,7 +15,7 @@ use crate::device::DeviceError;
 use crate::model::{Knowledge, Move, MseKind, Purpose, StateId, StepId, WidgetRef};
 use crate::reason::{Reasoner, View};
 use crate::screen::selector::resolve;
-use crate::screen::{Action, Screen, Verb};
+use crate::screen::{Action, Role, Screen, Verb};
 
 /// The most scrolls and unfoldings in search of one widget, and the most hops to one place.
 const MAX_REVEALS: usize = 12;
@@ -249,26 +249,48 @@ impl Pilot {
     pub fn reveal(&mut self, seen: WidgetRef, purpose: Purpose) -> Going<Option<usize>> {
         let start = self.here();
         let mut unfolded = false;
+        let started_at_top = self.insight().trail.at_top(self.state());
+        let mut scrolls: Vec<Verb> = Vec::new();
         for _ in 0..MAX_REVEALS {
             if self.here() != start {
                 break;
             }
             let (knowledge, state) = (self.knowledge(), self.state());
             let list = self.screen().main_list();
+            let opener = if unfolded { None } else { self.fold_over(seen).or_else(|| self.filter_over(seen)) };
             match (presence(knowledge, &self.insight().trail, seen, state), list) {
                 (Presence::At(widget), _) => return Ok(Some(widget)),
                 _ if self.executor.keyboard => self.send(Verb::HideKeyboard, purpose)?,
-                _ if !unfolded && self.fold_over(seen).is_some() => {
+                _ if opener.is_some() => {
                     unfolded = true;
-                    let Some(header) = self.fold_over(seen) else { break };
-                    self.tap(header, purpose)?
+                    opener.map(|widget| self.tap(widget, purpose)).transpose()?.flatten()
                 }
-                (Presence::Above, Some(list)) => self.executor.act(Action::on(Verb::ScrollUp, list), purpose)?,
-                (Presence::Below, Some(list)) => self.executor.act(Action::on(Verb::ScrollDown, list), purpose)?,
+                (side @ (Presence::Above | Presence::Below), Some(list)) => {
+                    let verb = if side == Presence::Above { Verb::ScrollUp } else { Verb::ScrollDown };
+                    scrolls.extend(Some(verb).filter(|verb| scrolls.last() != Some(verb)));
+                    // Down, up and down again means that it is nowhere.
+                    if scrolls.len() > 2 || (scrolls.len() == 2 && started_at_top) {
+                        break;
+                    }
+                    self.executor.act(Action::on(verb, list), purpose)?
+                }
                 _ => return Ok(resolve(knowledge.widget(seen), self.screen())),
             };
         }
         Ok(None)
+    }
+
+    /// The option in view that was chosen when the widget was seen, if it only filters this page.
+    fn filter_over(&self, seen: WidgetRef) -> Option<usize> {
+        let (knowledge, insight) = (self.knowledge(), self.insight());
+        let (then, here) = (knowledge.screen(seen.state), self.here()?);
+        self.screen().widgets.iter().position(|option| {
+            let differs = then
+                .widget(&option.key)
+                .is_some_and(|old| old.on != option.on && (old.on || option.role == Role::Switch));
+            let mse = || insight.controls.find(knowledge, &insight.trail, here, &option.key);
+            differs && mse().is_some_and(|mse| insight.values.is_fickle(mse.id))
+        })
     }
 
     /// The header in view that is folded now, and was unfolded above the widget when that was seen.

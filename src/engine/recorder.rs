@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::mpsc::SyncSender;
 
 use super::link::Update;
-use crate::analysis::Insight;
-use crate::analysis::cluster::{self, Arrival, Clusters};
+use crate::analysis::cluster::{Arrival, Clusters};
 use crate::analysis::detect::Detector;
 use crate::analysis::identity::{digest, state_key};
+use crate::analysis::{Insight, naming};
 use crate::device::{CrashReport, Signals};
 use crate::model::*;
 use crate::reason::View;
@@ -136,7 +136,9 @@ impl Recorder {
 
     pub fn sight(&self, location: &str, tree: Tree, arrival: Option<Arrival>) -> Sighting {
         let mut screen = Screen::from_tree(&tree);
-        cluster::name_choices(self.knowledge(), &mut screen, arrival);
+        if let Some(arrival) = arrival {
+            naming::interpret(self.knowledge(), &mut screen, arrival);
+        }
         let location = clean(location);
         Sighting { key: state_key(&location, &screen, &self.knowledge().noise), location, screen, tree: Some(tree) }
     }
@@ -172,7 +174,7 @@ impl Recorder {
         if let Some(page) = self.clusters.find(&self.writer.session.knowledge, location, screen, arrival) {
             return Ok(page);
         }
-        let page = cluster::new_page(self.knowledge(), location, screen, arrival);
+        let page = naming::new_page(self.knowledge(), location, screen, arrival);
         let id = page.id;
         self.emit(Record::Page(page))?;
         Ok(id)

@@ -44,6 +44,8 @@ pub enum Presses {
     /// Only those that the app does not remember, so that the values stay as they were set.
     Harmless,
     All,
+    /// All, and dialogs of choices are looked into as well.
+    Thorough,
 }
 
 impl Pilot {
@@ -52,7 +54,9 @@ impl Pilot {
         let (knowledge, insight) = (self.knowledge(), self.insight());
         let node = &knowledge.graph[page];
         let Some(place) = self.usual_place(page) else { return Vec::new() };
-        let mut stops = vec![(place, Errand::Look)];
+        let is_choice = knowledge.pages[page].overlay
+            && node.candidates.values().any(|it| knowledge.widget(it.first).role == Role::Radio);
+        let mut stops = Vec::from_iter((!is_choice || presses == Presses::Thorough).then_some((place, Errand::Look)));
         let mut rows = BTreeSet::new();
         for (action, steps) in node.edges.iter().filter(|(action, _)| action.verb == Verb::Tap) {
             let (Some(candidate), Some(last)) = (node.candidates.get(&action.key), steps.last()) else { continue };

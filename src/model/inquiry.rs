@@ -89,6 +89,9 @@ named!(PlanKind {
 pub struct Plan {
     pub id: PlanId,
     pub kind: PlanKind,
+    /// The iteration of stages 2 and 3 that made it, from 1.
+    #[serde(default)]
+    pub iteration: u32,
     /// Erases the app's data first.
     pub wipe: bool,
     pub settings: Vec<Setting>,

@@ -1,10 +1,11 @@
 //! Merges the nodes of a hierarchy into widgets.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
-use super::layout::{Layout, is_adapter};
+use super::layout::{Layout, is_adapter, kind_of};
+use super::regions::{drop_cut_rows, group, mark_bare_chrome};
 use super::text::clean;
-use super::{Node, Role, Screen, Tree, Widget, naming, short_hash};
+use super::{Node, Role, Screen, Tree, Widget, naming};
 
 /// Longer texts are cut: they are content, and the stored hierarchy has them whole.
 const MAX_TEXT: usize = 200;
@@ -13,6 +14,8 @@ impl Screen {
     pub fn from_tree(tree: &Tree) -> Self {
         let layout = Layout::new(tree);
         let mut widgets = merge(&layout, &roles(&layout));
+        drop_cut_rows(&layout, &mut widgets);
+        mark_bare_chrome(&layout, &mut widgets);
         naming::borrow_labels(&layout, &mut widgets);
         group(&layout, &mut widgets);
         naming::assign_keys(&mut widgets);
@@ -32,10 +35,6 @@ impl Screen {
     }
 }
 
-fn kind_of(node: &Node) -> u32 {
-    short_hash([node.short_class(), node.short_id()])
-}
-
 /// A long, thin bar shows progress that may stand still for good.
 fn is_spinner(node: &Node) -> bool {
     node.class.ends_with("ProgressBar") && node.bounds.width() < node.bounds.height() * 3
@@ -49,10 +48,11 @@ pub fn line(text: &str) -> String {
     line
 }
 
-fn checkable_role(node: &Node) -> Role {
-    let class = node.short_class();
-    let single = class == "CheckedTextView" && !node.short_id().contains("check");
-    if class.contains("Radio") || single { Role::Radio } else { Role::Switch }
+/// Compose gives a control's class to a child of the node that is checkable.
+fn checkable_role(nodes: &[Node]) -> Role {
+    let is_single = |node: &Node| node.short_class() == "CheckedTextView" && !node.short_id().contains("check");
+    let is_radio = nodes.iter().take(6).any(|node| node.short_class().contains("Radio") || is_single(node));
+    if is_radio { Role::Radio } else { Role::Switch }
 }
 
 /// The role of each node that a person can act on.
@@ -69,7 +69,7 @@ fn roles(layout: &Layout) -> Vec<Option<Role>> {
         } else if node.scrollable && class != "Spinner" {
             Some(Role::List)
         } else if node.checkable {
-            Some(checkable_role(node))
+            Some(checkable_role(&layout.nodes[index..layout.ends[index]]))
         } else if (node.clickable || node.long_clickable || is_row) && !is_adapter(node) {
             Some(Role::Button)
         } else {
@@ -99,13 +99,16 @@ fn mark_tabs(layout: &Layout, parent: usize, roles: &mut [Option<Role>]) {
         let plain = roles[*child].is_none() && nodes[*child].selected;
         layout.regions[*child].shown && (plain || roles[*child] == Some(Role::Button))
     };
-    let tabs: Vec<usize> = layout.children(parent).filter(is_tab).collect();
-    let one_line = tabs.windows(2).all(|pair| {
-        nodes[pair[0]].class == nodes[pair[1]].class && nodes[pair[0]].bounds.same_line(nodes[pair[1]].bounds)
-    });
-    let selected = tabs.iter().filter(|tab| nodes[**tab].selected).count();
-    if tabs.len() >= 2 && one_line && selected == 1 && tabs.iter().any(|tab| roles[*tab].is_some()) {
-        tabs.into_iter().for_each(|tab| roles[tab] = Some(Role::Tab));
+    let Some(selected) = layout.children(parent).filter(is_tab).find(|child| nodes[*child].selected) else { return };
+    let line = nodes[selected].bounds;
+    let is_beside = |child: &usize| {
+        nodes[*child].bounds.same_line(line)
+            && (nodes[*child].bounds.height() - line.height()).abs() * 4 <= line.height()
+    };
+    let tabs: Vec<usize> = layout.children(parent).filter(is_tab).filter(is_beside).collect();
+    let others = || tabs.iter().filter(|tab| **tab != selected);
+    if tabs.len() >= 2 && others().all(|tab| !nodes[*tab].selected) {
+        tabs.iter().for_each(|tab| roles[*tab] = Some(Role::Tab));
     }
 }
 
@@ -197,43 +200,15 @@ fn take_texts(widget: &mut Widget, mut texts: Vec<(bool, usize, String)>) {
     texts.sort_by_key(|(described, _, text)| (is_token(text), *described));
     let mut texts = texts.into_iter();
     let Some((_, node, label)) = texts.next() else { return };
-    let rest: Vec<String> = texts.map(|(_, _, text)| text).filter(|text| *text != label).take(6).collect();
+    let repeats_label = |text: &str| text.strip_prefix(&label).is_some_and(|rest| ["", " ON", " OFF"].contains(&rest));
+    let rest: Vec<String> = texts.map(|(_, _, text)| text).filter(|text| !repeats_label(text)).take(6).collect();
     widget.detail = line(&rest.join(" · "));
-    widget.label = label;
+    // Some switches describe themselves as "Autoplay ON".
+    let name = ["ON", "OFF"]
+        .iter()
+        .find_map(|value| label.strip_suffix(value)?.strip_suffix(' '))
+        .filter(|_| widget.role == Role::Switch);
+    widget.label = name.unwrap_or(&label).to_owned();
+    widget.detail = widget.detail.split(" · ").filter(|part| *part != widget.label).collect::<Vec<_>>().join(" · ");
     widget.label_node = Some(node);
-}
-
-fn group(layout: &Layout, widgets: &mut [Widget]) {
-    let shape = |widget: &Widget| {
-        let inside = layout.nodes[widget.node..layout.ends[widget.node]].iter().take(64);
-        let kinds: BTreeSet<u32> = inside.map(kind_of).collect();
-        kinds.into_iter().fold(short_hash([widget.role.name()]), |hash, kind| hash.rotate_left(5) ^ kind)
-    };
-    // Buttons side by side are a toolbar's kind of thing; rows are stacked.
-    let mut lines: HashMap<(Option<usize>, u32), BTreeSet<i32>> = HashMap::new();
-    for widget in widgets.iter() {
-        lines.entry((layout.parents[widget.node], shape(widget))).or_default().insert(widget.bounds.top);
-    }
-    let mut radio_group = 0;
-    let mut previous: Option<(Role, usize)> = None;
-    for widget in widgets {
-        let parent = layout.parents[widget.node];
-        if widget.role == Role::Radio {
-            let own_holder = parent.is_some_and(|parent| layout.nodes[parent].class.ends_with("RadioGroup"));
-            let continues =
-                previous.is_some_and(
-                    |(role, node)| {
-                        if own_holder { layout.parents[node] == parent } else { role == Role::Radio }
-                    },
-                );
-            radio_group += u32::from(!continues);
-            widget.group = Some(radio_group);
-        } else if matches!(widget.role, Role::Button | Role::Switch) && !widget.in_bar {
-            let stacked = lines.get(&(parent, shape(widget))).is_some_and(|tops| tops.len() >= 3);
-            let list = layout.regions[widget.node].list.map(|list| &layout.nodes[list]);
-            let recycled = list.is_some_and(|list| !list.class.ends_with("ScrollView"));
-            widget.group = (recycled || stacked).then(|| shape(widget));
-        }
-        previous = Some((widget.role, widget.node));
-    }
 }

@@ -1,6 +1,6 @@
 //! Which nodes of a hierarchy are shown, and what region each is in.
 
-use super::{Bounds, Node, Tree};
+use super::{Bounds, Node, Tree, short_hash};
 
 /// What a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
@@ -127,4 +127,9 @@ pub fn is_list(node: &Node) -> bool {
 /// Its rows take taps without saying so.
 pub fn is_adapter(node: &Node) -> bool {
     node.class.ends_with("ListView") || node.class.ends_with("GridView")
+}
+
+/// A hash of the class and the id.
+pub fn kind_of(node: &Node) -> u32 {
+    short_hash([node.short_class(), node.short_id()])
 }

@@ -5,6 +5,7 @@ mod extract;
 mod geometry;
 mod layout;
 mod naming;
+mod regions;
 pub mod selector;
 pub mod text;
 mod tree;

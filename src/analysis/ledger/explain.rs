@@ -7,7 +7,7 @@ use super::effects::{Effect, Sample, Sign};
 use super::{World, world};
 use crate::analysis::Insight;
 use crate::analysis::controls::is_one_way;
-use crate::model::{Knowledge, MseId, StepId};
+use crate::model::{Knowledge, MseId, Scope, StepId};
 
 /// Things are far more often shown by a change than hidden by one.
 const UNTOUCHED: f64 = 0.2;
@@ -104,7 +104,7 @@ impl<'a> Explainer<'a> {
             return None;
         }
         let own = self.own_variables(effect);
-        let suspects = self.suspects(&allowed, &absences, &own);
+        let suspects = self.suspects(effect, &allowed, &absences, &own);
         let mut explanations = covers(&suspects, absences.len());
         let is_own = |it: &Explanation| it.variables.iter().all(|index| own.contains(index));
         let own = explanations.iter().any(is_own);
@@ -155,13 +155,27 @@ impl<'a> Explainer<'a> {
             .collect()
     }
 
-    fn suspects(&self, allowed: &[u32], absences: &[(StepId, Rc<World>)], own: &[usize]) -> Vec<Suspect> {
+    fn suspects(
+        &self,
+        effect: &Effect,
+        allowed: &[u32],
+        absences: &[(StepId, Rc<World>)],
+        own: &[usize],
+    ) -> Vec<Suspect> {
         let prior = |index: usize| match allowed[index] {
-            0 => UNTOUCHED,
-            1 => UNTOUCHED,
+            0 | 1 => UNTOUCHED,
             // Seen under the first value and another: one value of several hides it.
             mask if mask & 1 == 1 => UNTOUCHED / 2.0,
             _ => 1.0,
+        };
+        let reach = |index: usize| {
+            let mse = self.variables[index];
+            match self.knowledge.assessments.get(&mse) {
+                _ if self.knowledge.mse_page(mse) == effect.site.place.page => 1.0,
+                Some(assessment) if !assessment.valid => 0.03,
+                Some(assessment) if assessment.scope == Scope::IntraPage => 0.3,
+                _ => 1.0,
+            }
         };
         let total = self.variables.len().max(4) as f64;
         let mut suspects: Vec<Suspect> = (0..allowed.len())
@@ -175,7 +189,7 @@ impl<'a> Explainer<'a> {
                 {
                     covered[bit / 64] |= 1 << (bit % 64);
                 }
-                Suspect { variable, prior: prior(variable) / total, covered }
+                Suspect { variable, prior: prior(variable) * reach(variable) / total, covered }
             })
             .filter(|suspect| suspect.count() > 0)
             .collect();

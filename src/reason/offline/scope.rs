@@ -1,6 +1,6 @@
 use crate::analysis::cues;
 use crate::analysis::vocabulary::Sense;
-use crate::model::{Assessment, MseId, MseKind, Scope};
+use crate::model::{Assessment, Mse, MseId, MseKind, Scope};
 use crate::reason::{CONFIDENT, Impact, View};
 
 pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
@@ -20,6 +20,9 @@ pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
         }
         MseKind::Button if mse.values[1].sign.is_none() && Sense::Local.leads(&mse.label) => {
             judged(false, Scope::IntraPage, "It redraws the page, and leaves nothing to remember.".into())
+        }
+        MseKind::Button if is_idle_row(view, mse) => {
+            judged(false, Scope::IntraPage, "A row of a list, whose press changed nothing on the screen.".into())
         }
         MseKind::Expandable => local("It folds part of its own page."),
         MseKind::Input if cues::confirm_button(screen).is_some() => {
@@ -53,4 +56,11 @@ pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
         }
         _ => local("It is not on a settings page, and no other page shares its words."),
     }
+}
+
+fn is_idle_row(view: View, mse: &Mse) -> bool {
+    let knowledge = view.knowledge;
+    let changed_nothing =
+        mse.trigger.last().is_some_and(|step| knowledge.steps[*step].from == Some(knowledge.steps[*step].to));
+    changed_nothing && knowledge.widget(mse.at).group.is_some() && !Sense::Commit.leads(&mse.label)
 }

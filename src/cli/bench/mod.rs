@@ -1,0 +1,118 @@
+//! `bench`: strategies side by side at equal events. `docs/benchmarks.md` defines each figure.
+
+mod figures;
+mod protocol;
+mod runner;
+mod scale;
+mod simulated;
+mod table;
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::args::one_of;
+use super::error::Outcome;
+use super::reasoner::ReasonerOptions;
+use super::signals::Interruption;
+use crate::model::{Reset, Risk, Settings, Strategy};
+
+#[derive(Args)]
+pub struct BenchOptions {
+    /// The demo phone's apps to run on [default: all four]
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',', conflicts_with = "target")]
+    apps: Vec<String>,
+    /// What to compare [default: all; with --target, forward, epidroid and full]
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    strategies: Vec<Contender>,
+    /// Runs of each, with seeds from 1
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u64).range(1..=1000))]
+    seeds: u64,
+    /// The budget of each run [default: 1500; with --scale, ten a page]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(2..))]
+    events: Option<u64>,
+    /// `clear` lets a run erase the app's data [default: clear; with --target, restart]
+    #[arg(long, value_parser = one_of(Reset::ALL, Reset::name))]
+    reset: Option<Reset>,
+    /// Run the paper's protocol on this app of your own: one warm-up of half the events, then each strategy from it
+    #[arg(long, value_name = "PACKAGE")]
+    target: Option<String>,
+    /// The device for --target
+    #[arg(long, value_name = "SERIAL", requires = "target")]
+    device: Option<String>,
+    /// Lift the guard on these kinds of action, for --target
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', requires = "target", value_parser = one_of(Risk::ALL, Risk::name))]
+    allow: Vec<Risk>,
+    /// The logcat tag of AndroLog's lines, for --target
+    #[arg(long, value_name = "TAG", default_value = "ANDROLOG")]
+    coverage_tag: String,
+    /// Measure epiweave's own time per event, on a generated app of this many pages
+    #[arg(long, value_name = "PAGES", conflicts_with_all = ["target", "apps", "strategies", "csv"])]
+    scale: Option<u64>,
+    /// Write a row for each run
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Keep each run's session in this folder
+    #[arg(long, value_name = "DIR")]
+    sessions: Option<PathBuf>,
+    /// Name each missed dependency and each wrong claim
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    reasoner: ReasonerOptions,
+}
+
+/// A strategy, or one of the paper's ablations of `epidroid`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+enum Contender {
+    Random,
+    Dfs,
+    Forward,
+    Epidroid,
+    NoStabilize,
+    NoReasoning,
+    Full,
+}
+
+impl Contender {
+    fn name(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    }
+
+    fn settings(self, seed: u64, events: u64, reset: Reset, allow: &[Risk]) -> Settings {
+        let strategy = match self {
+            Self::Random => Strategy::Random,
+            Self::Dfs => Strategy::Dfs,
+            Self::Forward => Strategy::Forward,
+            Self::Epidroid | Self::NoStabilize | Self::NoReasoning => Strategy::Epidroid,
+            Self::Full => Strategy::Full,
+        };
+        let (stabilize, reasoning) = (self != Self::NoStabilize, self != Self::NoReasoning);
+        let depth = super::explore::DEFAULT_DEPTH;
+        Settings {
+            strategy,
+            seed,
+            events: Some(events),
+            seconds: None,
+            depth,
+            reset,
+            allow: allow.to_vec(),
+            stabilize,
+            reasoning,
+        }
+    }
+}
+
+const DEFAULT_EVENTS: u64 = 1500;
+/// What the demo allows.
+const DEMO_RISKS: [Risk; 2] = [Risk::Sending, Risk::Deleting];
+
+pub fn run(options: &BenchOptions) -> Outcome {
+    let interruption = Interruption::watch()?;
+    let runner = runner::Runner::new(options, interruption.token.clone())?;
+    match (&options.target, options.scale) {
+        (Some(target), _) => protocol::run(&runner, target),
+        (None, Some(pages)) => scale::run(&runner, pages),
+        (None, None) => simulated::run(&runner),
+    }
+}
