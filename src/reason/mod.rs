@@ -1,5 +1,6 @@
 //! The questions that need judgement. Every answer is checked against the graph or the device before it counts.
 
+pub mod llm;
 mod offline;
 
 pub use offline::Offline;

@@ -1,0 +1,68 @@
+//! For each question, what the model is told and how its answer is read. No I/O.
+
+pub mod assess;
+pub mod complete;
+mod describe;
+pub mod fill;
+pub mod impact;
+pub mod summarize;
+
+use serde_json::Value;
+
+pub use describe::is_secret;
+
+/// The most characters kept of a summary or a reason.
+const MAX_SENTENCE: usize = 240;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Question {
+    Summarize,
+    Assess,
+    Impact,
+    Fill,
+    Complete,
+}
+
+impl Question {
+    /// Also the name of its template.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Summarize => "summarize",
+            Self::Assess => "assess",
+            Self::Impact => "impact",
+            Self::Fill => "fill",
+            Self::Complete => "complete",
+        }
+    }
+
+    /// The most items in one prompt.
+    pub fn batch_size(self) -> usize {
+        match self {
+            Self::Summarize | Self::Impact | Self::Fill => 24,
+            Self::Assess => 40,
+            Self::Complete => 1,
+        }
+    }
+
+    /// About how long the answer to one item is.
+    pub fn answer_tokens(self) -> u64 {
+        match self {
+            Self::Summarize | Self::Assess => 60,
+            Self::Impact => 120,
+            Self::Fill | Self::Complete => 40,
+        }
+    }
+
+    /// The checks that a schema cannot state.
+    pub fn vet(self, answer: &Value) -> Result<(), String> {
+        match self {
+            Self::Summarize if summarize::read(answer).is_empty() => Err("\"summary\" is empty".into()),
+            Self::Fill => fill::vet(answer),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn sentence(text: &Value) -> String {
+    super::bounded(text.as_str().unwrap_or_default(), MAX_SENTENCE)
+}

@@ -1,0 +1,92 @@
+//! What is sent to a provider and what comes back, in terms common to both protocols. No I/O.
+
+mod anthropic;
+pub mod errors;
+mod openai;
+
+use serde_json::{Value, json};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Protocol {
+    OpenAi,
+    Anthropic,
+}
+
+/// Servers of OpenAI's protocol differ in what they call the limit on an answer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LimitField {
+    MaxTokens,
+    MaxCompletionTokens,
+}
+
+/// What a server has been found to accept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dialect {
+    pub limit_field: LimitField,
+    pub takes_schema: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// The question's name.
+    pub name: &'static str,
+    pub system: String,
+    /// The user's and the model's, in turn.
+    pub turns: Vec<String>,
+    pub schema: Value,
+    /// About how long a whole answer is.
+    pub answer_tokens: u64,
+}
+
+impl Request {
+    fn messages(&self) -> impl Iterator<Item = Value> {
+        let roles = ["user", "assistant"].into_iter().cycle();
+        roles.zip(&self.turns).map(|(role, content)| json!({"role": role, "content": content}))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Finish {
+    Whole,
+    CutOff,
+    Refused,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reply {
+    pub text: String,
+    pub finish: Finish,
+    pub input_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
+    /// What the provider says that it charged.
+    pub usd: Option<f64>,
+}
+
+impl Protocol {
+    pub fn headers(self, key: Option<&str>) -> Vec<(&'static str, String)> {
+        match self {
+            Self::OpenAi => openai::headers(key),
+            Self::Anthropic => anthropic::headers(key),
+        }
+    }
+
+    pub fn body(self, model: &str, request: &Request, dialect: Dialect, max_tokens: u64) -> Value {
+        match self {
+            Self::OpenAi => openai::body(model, request, dialect, max_tokens),
+            Self::Anthropic => anthropic::body(model, request, dialect, max_tokens),
+        }
+    }
+
+    /// None if the body is not a reply of this protocol.
+    pub fn reply(self, body: &Value) -> Option<Reply> {
+        match self {
+            Self::OpenAi => openai::reply(body),
+            Self::Anthropic => anthropic::reply(body),
+        }
+    }
+}
+
+/// The text blocks of a list that may also hold a model's thinking.
+fn text_of(blocks: &[Value]) -> String {
+    blocks.iter().filter(|block| block["type"] == "text").filter_map(|block| block["text"].as_str()).collect()
+}
