@@ -76,7 +76,7 @@ impl Values {
     /// Whether a changed value outlived leaving the page. None until that has been seen either way.
     pub fn persists(&self, mse: MseId) -> Option<bool> {
         let history = self.histories.get(mse.index())?;
-        (history.kept || history.forgets_on_leaving).then_some(history.kept)
+        (history.kept || history.forgets_on_leaving || history.forgets_on_restart).then_some(history.kept)
     }
 
     /// Whether it has gone back to its first value by itself, as a filter does.

@@ -65,9 +65,7 @@ pub fn run(pilot: &mut Pilot) -> Going {
 /// Explores for half of each budget, or until nothing is untried.
 fn warm_up(pilot: &mut Pilot, settings: &Settings) -> Going {
     let half = settings.events.map_or(u64::MAX, |events| events / 2);
-    let has_time =
-        |pilot: &Pilot| settings.seconds.is_none_or(|seconds| pilot.knowledge().milliseconds / 500 < seconds);
-    while pilot.knowledge().events < half && has_time(pilot) {
+    while pilot.knowledge().events < half && pilot.executor.share_spent() < 0.5 {
         let until = half.min(pilot.knowledge().events + 20);
         pilot.explore(Tier::Similar, until)?;
         if pilot.knowledge().events < until {

@@ -159,9 +159,18 @@ impl Executor {
         action.verb == Verb::Back || action.verb.is_scroll() || action.widget.filter(needs_touch).is_some_and(is_low)
     }
 
+    fn seconds(&self) -> u64 {
+        self.knowledge().milliseconds.saturating_sub(self.gate.waited.as_millis() as u64) / 1000
+    }
+
+    /// How much is gone of the tighter budget, from 0 to 1.
+    pub fn share_spent(&self) -> f64 {
+        let share = |spent: u64, budget: Option<u64>| budget.map_or(0.0, |budget| spent as f64 / budget.max(1) as f64);
+        share(self.knowledge().events, self.settings.events).max(share(self.seconds(), self.settings.seconds))
+    }
+
     fn check_budget(&self) -> Going {
-        let knowledge = self.knowledge();
-        let seconds = knowledge.milliseconds.saturating_sub(self.gate.waited.as_millis() as u64) / 1000;
+        let (knowledge, seconds) = (self.knowledge(), self.seconds());
         if self.settings.events.is_some_and(|budget| knowledge.events + u64::from(self.sent) >= budget) {
             return Err(Halt::End(Ending::Events));
         }

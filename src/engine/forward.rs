@@ -9,6 +9,8 @@ use crate::screen::{Action, Verb};
 
 /// This many rounds in a row with nothing new end the run.
 const DRY_ROUNDS: usize = 2;
+/// The events spent on unpromising tasks before they are left.
+const PATIENCE: u64 = 25;
 /// How often, in events, the reasoner may ask ahead.
 const ASK_EVERY: u64 = 25;
 
@@ -45,10 +47,38 @@ impl Pilot {
         (knowledge.methods, knowledge.pages.len(), knowledge.mses.len())
     }
 
+    /// Methods, or where none are reported, pages and the widgets on them.
+    pub fn yield_so_far(&self) -> f64 {
+        let knowledge = self.knowledge();
+        if knowledge.methods > 0 {
+            knowledge.methods.into()
+        } else {
+            (3 * knowledge.pages.len() + knowledge.mses.len()) as f64
+        }
+    }
+
+    /// The events that some work took, and what it gained.
+    pub fn measure(&mut self, work: impl FnOnce(&mut Self) -> Going) -> Going<(u64, f64)> {
+        let (events, gained) = (self.knowledge().events, self.yield_so_far());
+        work(self)?;
+        Ok((self.knowledge().events - events, self.yield_so_far() - gained))
+    }
+
+    /// Explores up to a tier for as long as that keeps finding something, the likelier tasks first.
+    pub fn explore_briefly(&mut self, limit: Tier) -> Going {
+        self.forgive();
+        self.frontier.skips_similar = true;
+        let done = self.explore(limit, u64::MAX);
+        self.frontier.skips_similar = false;
+        done?;
+        while self.measure(|pilot| pilot.explore(Tier::Similar, pilot.knowledge().events + PATIENCE))?.1 > 0.0 {}
+        Ok(())
+    }
+
     /// Works through the frontier up to a tier, or until the session has sent `until` events.
     pub fn explore(&mut self, limit: Tier, until: u64) -> Going {
         let tiers = [Tier::Fresh, Tier::Similar, Tier::Dull, Tier::Removal].into_iter().filter(|tier| *tier <= limit);
-        let mut reached = Tier::Fresh;
+        let mut reached = if self.frontier.skips_similar { limit } else { Tier::Fresh };
         let mut hops = 0;
         while self.knowledge().events < until {
             self.recover()?;
@@ -68,7 +98,9 @@ impl Pilot {
             {
                 self.ask(|reasoner, view| reasoner.prepare(view))?;
             }
-            reached = reached.min(Tier::Dull);
+            if !self.frontier.skips_similar {
+                reached = reached.min(Tier::Dull);
+            }
         }
         Ok(())
     }

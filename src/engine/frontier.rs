@@ -8,7 +8,7 @@ use crate::analysis::cluster::sorted_dice;
 use crate::analysis::cues;
 use crate::analysis::trail::Place;
 use crate::analysis::vocabulary::Sense;
-use crate::model::{Candidate, Knowledge, Move, MseKind, PageId, StepId, WidgetRef};
+use crate::model::{Candidate, Knowledge, Move, MseKind, PageId, Purpose, StepId, WidgetRef};
 use crate::reason::View;
 use crate::screen::{Role, Verb, short_hash};
 
@@ -65,6 +65,8 @@ pub struct Frontier {
     seed: String,
     /// Steps before this one do not count as tries: a new round tries everything again.
     pub since: StepId,
+    /// Passes over the tier of similar tasks, which is large and seldom pays.
+    pub skips_similar: bool,
     given_up: HashSet<(PageId, Verb, String)>,
     /// How often each gamble was taken, and how often it paid.
     winnings: BTreeMap<Gamble, (u32, u32)>,
@@ -76,6 +78,7 @@ impl Frontier {
         Self {
             seed: seed.to_string(),
             since: StepId(0),
+            skips_similar: false,
             given_up: HashSet::new(),
             winnings: BTreeMap::new(),
             verdicts: RefCell::default(),
@@ -130,15 +133,19 @@ impl Frontier {
             self.given_up.is_empty()
                 || !self.given_up.contains(&(place.page, task.verb, knowledge.widget(task.at).key.clone()))
         };
-        let best = tasks.filter(|(tier, _, task)| *tier <= limit && is_open(task)).min_by_key(|(tier, turn, task)| {
-            let widget = knowledge.widget(task.at);
-            let order = if widget.role == Role::Input {
-                task.at.widget as u32
-            } else {
-                short_hash([self.seed.as_str(), &widget.key])
-            };
-            (*tier, *turn == Turn::Tab, Some(task.at.state) != in_view, *turn, order)
-        });
+        let best = tasks
+            .filter(|(tier, _, task)| {
+                *tier <= limit && !(self.skips_similar && *tier == Tier::Similar) && is_open(task)
+            })
+            .min_by_key(|(tier, turn, task)| {
+                let widget = knowledge.widget(task.at);
+                let order = if widget.role == Role::Input {
+                    task.at.widget as u32
+                } else {
+                    short_hash([self.seed.as_str(), &widget.key])
+                };
+                (*tier, *turn == Turn::Tab, Some(task.at.state) != in_view, *turn, order)
+            });
         best.map(|(_, _, task)| task)
     }
 }
@@ -223,7 +230,13 @@ impl Survey<'_> {
     fn switch(&self, at: WidgetRef) -> Option<Offer> {
         let (knowledge, insight) = (self.view.knowledge, self.view.insight);
         let key = &knowledge.widget(at).key;
-        let tries = self.tries(Verb::Tap, key).len();
+        let tries = self.tries(Verb::Tap, key);
+        // Once a plan has set it, its value is the plan's business.
+        let tries = if tries.iter().any(|step| knowledge.steps[*step].purpose == Purpose::Mutate) {
+            usize::MAX
+        } else {
+            tries.len()
+        };
         let Some(mse) = insight.controls.find(knowledge, &insight.trail, self.place, key) else {
             let is_first = tries == 0 && self.row_tries(at, Verb::Tap).len() < MAX_DULL_ROWS;
             return is_first.then(|| self.offer(Tier::Similar, Turn::Tick, Verb::Tap, at));
@@ -252,7 +265,7 @@ impl Survey<'_> {
         let count = mse.values.iter().filter(|value| tried(value)).count();
         match index {
             _ if widget.on || insight.values.now(mse.id) == Some(index) => None,
-            0 => Some(self.offer(Tier::Dull, Turn::Tick, Verb::Tap, at)),
+            0 => Some(self.offer(Tier::Similar, Turn::Tick, Verb::Tap, at)),
             _ if count == 0 => Some(self.offer(Tier::Fresh, Turn::Tick, Verb::Tap, at)),
             // One choice a round is enough once each has been had.
             _ if count >= MAX_DULL_ROWS || mse.values[index].seen => None,
@@ -275,9 +288,12 @@ impl Survey<'_> {
             .filter(|mse| mse.kind == MseKind::Button);
         let undoes =
             mse.filter(|mse| mse.values[0].setter.is_some_and(|setter| knowledge.widget(setter).key == widget.key));
-        if let Some(mse) =
-            mse.filter(|mse| undoes.is_none() && tries.len() == 1 && insight.values.now(mse.id) == Some(0))
-        {
+        if let Some(mse) = mse.filter(|mse| {
+            undoes.is_none()
+                && tries.len() == 1
+                && self.executor.plan.is_none()
+                && insight.values.now(mse.id) == Some(0)
+        }) {
             // It has been flipped there and back, and is left on like a switch.
             return mse.values[1].sign.map(|_| press(Tier::Fresh));
         }
@@ -287,12 +303,19 @@ impl Survey<'_> {
         let used_elsewhere =
             insight.trail.used_on_any_tab(knowledge, at).is_some_and(|step| step >= self.frontier.since);
         Some(match () {
-            () if undoes.is_some() && verdict.takes_away && !verdict.risky => press(Tier::Dull),
+            () if undoes.is_some() && (self.executor.plan.is_some() || verdict.takes_away) && !verdict.risky => {
+                press(Tier::Similar)
+            }
             () if undoes.is_some() && !verdict.risky => self.gamble(Gamble::FlipBack, Turn::Press, Verb::Tap, at),
             // Trying it tells the tester that it is held, and costs no event.
             () if verdict.risky && self.executor.is_held(at) => self.offer(Tier::Fresh, Turn::EmptyForm, Verb::Tap, at),
             () if verdict.takes_away => press(Tier::Removal),
-            () if verdict.way_back => press(Tier::Dull),
+            // One Up is like another, but each dialog has a Cancel of its own.
+            () if verdict.way_back => press(if screen.overlay && screen.with_role(Role::Radio).next().is_none() {
+                Tier::Dull
+            } else {
+                Tier::Similar
+            }),
             () if used_elsewhere => self.gamble(Gamble::SharedButton, Turn::Press, Verb::Tap, at),
             () => press(self.row_tier(at)?),
         })

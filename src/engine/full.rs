@@ -19,7 +19,10 @@ const MAX_FAILURES: u32 = 2;
 const MAX_EXPERIMENTS: u32 = 12;
 /// Sweeps in a row that may find nothing before the run ends.
 const DRY_SWEEPS: usize = 3;
-const MAX_COVER_SWEEPS: usize = 4;
+const MAX_COVER_SWEEPS: usize = 3;
+/// Exploring is measured over spells of this many events, and goes on for at least this many.
+const SPELL: u64 = 60;
+const MIN_EXPLORED: u64 = 180;
 /// A sweep tests every guess at once, so only the surest few get a plan of their own.
 const MAX_GUESSES: usize = 4;
 
@@ -35,9 +38,12 @@ struct Campaign {
 
 pub fn run(pilot: &mut Pilot) -> Going {
     let mut campaign = Campaign::default();
-    pilot.executor.recorder.enter(Stage::Explore)?;
-    pilot.explore(Tier::Fresh, u64::MAX)?;
+    campaign.alternate(pilot)?;
     campaign.cover(pilot)?;
+    // What is taken away can be had again only by a wipe. Without one, it waits for the end of the budget.
+    let tier = if pilot.executor.can_wipe() { Tier::Removal } else { Tier::Dull };
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    pilot.explore_briefly(tier)?;
     campaign.sweep_untouched(pilot)?;
     campaign.prove(pilot)?;
     let mut dry = 0;
@@ -81,29 +87,56 @@ impl Campaign {
         self.failures.iter().filter(|(_, count)| **count >= MAX_FAILURES).map(|(value, _)| *value).collect()
     }
 
+    /// Explores until nothing is untried, and recomposes in between whenever that has gained more for each event.
+    fn alternate(&mut self, pilot: &mut Pilot) -> Going {
+        let mut recomposing_pays = None;
+        let mut explored = 0;
+        loop {
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            let (events, gain) = pilot.measure(|pilot| pilot.explore(Tier::Fresh, pilot.knowledge().events + SPELL))?;
+            if events < SPELL {
+                return Ok(());
+            }
+            explored += events;
+            let knowledge = pilot.knowledge();
+            // Until it has been measured, it is taken to pay a third of what exploring has.
+            let expected = recomposing_pays.unwrap_or(pilot.yield_so_far() / knowledge.events as f64 / 3.0);
+            let overdue = recomposing_pays.is_none() && pilot.executor.share_spent() > 0.7;
+            if explored >= MIN_EXPLORED && (gain / (events as f64) < expected || overdue) {
+                let (events, gain) = pilot.measure(|pilot| self.cover_once(pilot).map(drop))?;
+                (recomposing_pays, explored) = (Some(gain / events.max(1) as f64), 0);
+            }
+        }
+    }
+
     /// Sweeps with everything changed, for as long as that finds code.
     fn cover(&mut self, pilot: &mut Pilot) -> Going {
-        take_stock(pilot)?;
-        self.guess(pilot)?;
-        for round in 0..MAX_COVER_SWEEPS {
+        for _ in 0..MAX_COVER_SWEEPS {
             let before = pilot.haul();
-            let ledger = take_stock(pilot)?;
-            let wished = self.all_changed(pilot, &ledger);
-            let is_new = |(mse, value): (&MseId, &u32)| self.swept.iter().all(|swept| swept.get(mse) != Some(value));
-            if !ledger.variables.iter().zip(&wished).any(is_new) {
-                break;
-            }
-            let reason = match round {
-                0 => "Change every value at once, then look at every page and press its buttons again.",
-                _ => "Sweep again with the values that no sweep has had.",
-            };
-            self.sweep(pilot, &ledger, false, wished, Presses::All, reason)?;
-            if round > 0 && pilot.haul() == before {
+            if !self.cover_once(pilot)? || (self.swept.len() > 1 && pilot.haul() == before) {
                 break;
             }
         }
-        pilot.executor.recorder.enter(Stage::Explore)?;
-        pilot.explore(Tier::Similar, pilot.knowledge().events + pilot.knowledge().events / 8)
+        Ok(())
+    }
+
+    /// Tells whether there was a value that no sweep had had.
+    fn cover_once(&mut self, pilot: &mut Pilot) -> Going<bool> {
+        take_stock(pilot)?;
+        if self.swept.is_empty() {
+            self.guess(pilot)?;
+        }
+        let ledger = take_stock(pilot)?;
+        let wished = self.all_changed(pilot, &ledger);
+        let is_new = |(mse, value): (&MseId, &u32)| self.swept.iter().all(|swept| swept.get(mse) != Some(value));
+        if !ledger.variables.iter().zip(&wished).any(is_new) {
+            return Ok(false);
+        }
+        let (presses, reason) = match self.swept.len() {
+            0 => (Presses::All, "Change every value at once, then look at every page and press its buttons again."),
+            _ => (Presses::Quick, "Sweep again with the values that no sweep has had."),
+        };
+        self.sweep(pilot, &ledger, false, wished, presses, reason).map(|()| true)
     }
 
     /// For each variable, a value other than its first, and one that no sweep has had if there is any.
@@ -152,7 +185,7 @@ impl Campaign {
             };
             impacts.retain(|impact| impact.confidence >= CONFIDENT);
             impacts.truncate(2);
-            impacts.retain(|impact| !seen_under(impact.page));
+            impacts.retain(|impact| !seen_under(impact.page) && !pilot.stops_on(impact.page, Presses::All).is_empty());
             self.guessed.insert((id, value));
             if impacts.is_empty() || pilot.knowledge().plans.len() >= limit {
                 continue;
@@ -253,7 +286,7 @@ impl Campaign {
             }
             let stops = experiment.sites.iter().flat_map(|(site, widgets)| tour::stops_at(site, widgets)).collect();
             let reason = format!(
-                "{} changes that were seen still have more than one explanation. These values should tell about {:.1} bits of which is right.",
+                "Tell apart the explanations of what has been seen to change. Open changes: {}; expected to learn: {:.1} bits.",
                 experiment.effects, experiment.bits
             );
             self.carry_out(

@@ -3,6 +3,7 @@
 use super::pilot::Pilot;
 use super::{Going, plans};
 use crate::analysis::cues;
+use crate::analysis::ledger::is_variable;
 use crate::model::{MseId, MseKind, Purpose, WidgetRef};
 use crate::screen::{Action, Role, Verb};
 
@@ -17,7 +18,7 @@ impl Pilot {
         let mse = self.knowledge().mses[id].clone();
         let holds = |pilot: &Self| pilot.insight().values.now(id) == Some(value);
         // What a page forgets has to be read on that page.
-        if holds(self) && crate::analysis::ledger::is_variable(self.insight(), &mse) {
+        if holds(self) && is_variable(self.knowledge(), self.insight(), &mse) {
             return Ok(Ok(()));
         }
         let Some(setter) = mse.values[value].setter else {

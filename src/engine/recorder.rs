@@ -19,6 +19,7 @@ use crate::session::{Blobs, Session, SessionError, Writer};
 const MAX_DETECTIONS: usize = 200;
 const MAX_FRAMES: usize = 200;
 
+type Ranges = Vec<(u32, u32)>;
 type Recorded<T = ()> = Result<T, SessionError>;
 
 /// A screen that has been read, and not yet recorded.
@@ -176,7 +177,21 @@ impl Recorder {
         }
         let page = naming::new_page(self.knowledge(), location, screen, arrival);
         let id = page.id;
+        let way = arrival.map(|it| {
+            format!(
+                "Reached from {} by {}.",
+                self.knowledge().place_name(it.from),
+                it.action.describe(Some(self.knowledge().screen(it.from)))
+            )
+        });
+        let subject = format!("New page: {}", page.title);
         self.emit(Record::Page(page))?;
+        self.conclusion(
+            "offline".into(),
+            None,
+            subject,
+            way.unwrap_or_else(|| "Found with no action before it.".into()),
+        )?;
         Ok(id)
     }
 
@@ -219,7 +234,7 @@ impl Recorder {
         Ok(())
     }
 
-    fn number_methods(&mut self, names: &[String]) -> Recorded<(Vec<(u32, u32)>, Option<Gained>)> {
+    fn number_methods(&mut self, names: &[String]) -> Recorded<(Ranges, Option<Gained>)> {
         let mut new: Vec<&str> = Vec::new();
         let mut numbers: Vec<u32> = Vec::with_capacity(names.len());
         for name in names {

@@ -10,11 +10,12 @@ use crate::analysis::cues;
 use crate::analysis::ledger::Site;
 use crate::analysis::sight::{Presence, presence};
 use crate::analysis::trail::Place;
-use crate::model::{Move, MseKind, PageId, Purpose, StepId, WidgetRef};
+use crate::model::{Id, Move, MseKind, PageId, Purpose, StepId, WidgetRef};
 use crate::screen::{Action, Role, Verb};
 
 /// How far down a page a look goes.
 const MAX_SCROLLS: usize = 3;
+const MAX_NEW_PAGES: usize = 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Errand {
@@ -43,6 +44,8 @@ pub fn pages_of(stops: &[Stop]) -> Vec<PageId> {
 pub enum Presses {
     /// Only those that the app does not remember, so that the values stay as they were set.
     Harmless,
+    /// All but the forms that have been sent.
+    Quick,
     All,
     /// All, and dialogs of choices are looked into as well.
     Thorough,
@@ -76,7 +79,10 @@ impl Pilot {
             {
                 continue;
             }
-            if (mse.is_some_and(|mse| !is_one_way(mse)) && !refused_switch)
+            let flips = insight.controls.set_by(page, &action.key).iter().any(|mse| !is_one_way(&knowledge.mses[*mse]));
+            let is_sent_form = mse.is_some_and(|mse| mse.kind == MseKind::Form) && !remembered;
+            if (flips && !refused_switch)
+                || (is_sent_form && matches!(presses, Presses::Harmless | Presses::Quick))
                 || (remembered && presses == Presses::Harmless)
             {
                 continue;
@@ -125,6 +131,7 @@ impl Pilot {
     pub fn tour(&mut self, mut stops: Vec<Stop>, explore: bool) -> Going<Vec<Stop>> {
         let mut checked = self.knowledge().steps.len().saturating_sub(1);
         let start = self.knowledge().steps.next_id();
+        let (pages, known_pages) = (pages_of(&stops), self.knowledge().pages.len());
         let mut hops = 0;
         loop {
             self.recover()?;
@@ -132,13 +139,19 @@ impl Pilot {
                 stops.retain(|stop| !self.is_done_by(stop, step.id, start));
             }
             checked = self.knowledge().steps.len();
+            // What the values unlock is explored, but not a whole new part of a large app.
+            let explore = explore && self.knowledge().pages.len() < known_pages + MAX_NEW_PAGES;
+            if stops.is_empty() && !explore {
+                return Ok(stops);
+            }
             let found = self.nearest(|place| {
                 let stop = stops
                     .iter()
                     .enumerate()
                     .filter(|(_, (at, _))| *at == place)
                     .min_by_key(|(_, (_, errand))| self.turn(errand));
-                let fresh = || self.frontier.next(&self.executor, place, Tier::Fresh).filter(|_| explore);
+                let is_on_tour = explore && (pages.contains(&place.page) || place.page.index() >= known_pages);
+                let fresh = || is_on_tour.then(|| self.frontier.next(&self.executor, place, Tier::Fresh)).flatten();
                 stop.map(|(index, _)| Ok(index)).or_else(|| fresh().map(Err))
             });
             match found.map(|(work, route)| (work, route.first().copied())) {

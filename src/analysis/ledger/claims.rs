@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::effects::Sample;
 use super::{Inquiry, Ledger, Sign};
 use crate::analysis::identity::digest;
 use crate::analysis::{Insight, cues};
@@ -58,7 +59,14 @@ pub fn claims(knowledge: &Knowledge, insight: &Insight, ledger: &Ledger, proven:
 }
 
 fn word(knowledge: &Knowledge, insight: &Insight, ledger: &Ledger, inquiry: &Inquiry) -> Option<Claim> {
-    let sample = inquiry.last_seen()?;
+    let at_own_site = |sample: &&Sample| {
+        let (site, step) = (&inquiry.effect.site, &knowledge.steps[sample.step]);
+        site.action.is_none()
+            || knowledge
+                .move_of(step)
+                .is_some_and(|(page, action)| page == site.place.page && Some(action) == site.action)
+    };
+    let sample = inquiry.effect.samples.iter().filter(at_own_site).rfind(|sample| sample.present)?;
     let mut causes = Vec::new();
     let mut untouched = 0;
     for index in &inquiry.explanations[0].variables {
@@ -103,7 +111,9 @@ fn describe(
     sign: &Sign,
     at: WidgetRef,
 ) -> Option<(u8, Effect, String)> {
-    let (step, widget, label) = (&knowledge.steps[treated], knowledge.widget(at), knowledge.label(at));
+    let step = &knowledge.steps[treated];
+    let at = knowledge.target_of(step).filter(|_| matches!(sign, Sign::Method(_))).unwrap_or(at);
+    let (widget, label) = (knowledge.widget(at), knowledge.label(at));
     let on_widget = Effect { state: at.state, widget: Some(at.widget), via: None };
     let mark = insight.trail.mark(treated);
     Some(match sign {

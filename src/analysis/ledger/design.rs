@@ -6,11 +6,11 @@ use super::{Inquiry, Ledger, Sign, Site, World};
 use crate::analysis::Insight;
 use crate::analysis::routes::{EVENT, Router, Way};
 use crate::analysis::trail::Place;
-use crate::model::{Knowledge, Move, MseId, MseKind, WidgetRef};
+use crate::model::{Knowledge, Move, MseId, MseKind, PageId, WidgetRef};
 use crate::screen::Verb;
 
 /// An event is worth spending for this many bits.
-const BITS_PER_EVENT: f64 = 0.025;
+const BITS_PER_EVENT: f64 = 0.02;
 /// A site is left out when a visit would tell less.
 const WORTHWHILE: f64 = 0.12;
 const STARTS: usize = 3;
@@ -30,14 +30,14 @@ pub struct Gates<'a> {
     knowledge: &'a Knowledge,
     insight: &'a Insight,
     ledger: &'a Ledger,
-    of_widget: HashMap<(Place, &'a str), Vec<usize>>,
+    of_widget: HashMap<(PageId, &'a str), Vec<usize>>,
     of_place: HashMap<Place, Vec<usize>>,
     depth: HashMap<Place, f64>,
 }
 
 impl<'a> Gates<'a> {
     pub fn new(knowledge: &'a Knowledge, insight: &'a Insight, ledger: &'a Ledger) -> Self {
-        let mut of_widget: HashMap<(Place, &str), Vec<usize>> = HashMap::new();
+        let mut of_widget: HashMap<(PageId, &str), Vec<usize>> = HashMap::new();
         for (index, inquiry) in ledger.inquiries.iter().enumerate() {
             let site = &inquiry.effect.site;
             let gating = inquiry.effect.signs.iter().filter_map(|(sign, _)| match (sign, &site.action) {
@@ -48,10 +48,12 @@ impl<'a> Gates<'a> {
                 }
                 _ => None,
             });
-            gating.filter(|_| !inquiry.own).for_each(|key| of_widget.entry((site.place, key)).or_default().push(index));
+            gating
+                .filter(|_| !inquiry.own && inquiry.doubt < 0.9)
+                .for_each(|key| of_widget.entry((site.place.page, key)).or_default().push(index));
         }
         let toll = |place: Place, action: &Move| {
-            Some(if of_widget.contains_key(&(place, action.key.as_str())) { 10 * EVENT } else { 0 })
+            Some(if of_widget.contains_key(&(place.page, action.key.as_str())) { 10 * EVENT } else { 0 })
         };
         let mut search = Router { knowledge, trail: &insight.trail, toll: &toll }.starting_afresh();
         let (mut of_place, mut depth) = (HashMap::new(), HashMap::new());
@@ -60,7 +62,7 @@ impl<'a> Gates<'a> {
             let gates = route.windows(2).filter_map(|pair| {
                 let Way::Repeat(step) = pair[1].way else { return None };
                 let (_, action) = knowledge.move_of(&knowledge.steps[step])?;
-                of_widget.get(&(pair[0].to, action.key.as_str())).cloned()
+                of_widget.get(&(pair[0].to.page, action.key.as_str())).cloned()
             });
             of_place.insert(place, gates.flatten().collect());
             depth.insert(place, route.len() as f64);
@@ -70,7 +72,7 @@ impl<'a> Gates<'a> {
 
     /// None when no way there is known.
     pub fn before(&self, place: Place, key: Option<&str>) -> Option<Vec<usize>> {
-        let own = key.and_then(|key| self.of_widget.get(&(place, key))).into_iter().flatten();
+        let own = key.and_then(|key| self.of_widget.get(&(place.page, key))).into_iter().flatten();
         Some(self.of_place.get(&place)?.iter().chain(own).copied().collect())
     }
 
@@ -97,6 +99,8 @@ struct Target<'a> {
     site: &'a Site,
     gates: Vec<usize>,
     inquiries: Vec<&'a Inquiry>,
+    /// How much each matters.
+    interests: Vec<f64>,
 }
 
 pub struct Designer<'a> {
@@ -131,7 +135,8 @@ impl<'a> Designer<'a> {
             let mut before = gates.before(site.place, key)?;
             // A press whose outcome is the question need not lead anywhere.
             before.retain(|gate| gates.ledger.inquiries[*gate].effect.site != *site);
-            Some(Target { site, gates: before, inquiries })
+            let interests = inquiries.iter().map(|inquiry| interest(gates.knowledge, gates.ledger, inquiry)).collect();
+            Some(Target { site, gates: before, inquiries, interests })
         });
         Self { gates, setters: gates.ledger.variables.iter().map(values).collect(), targets: targets.collect() }
     }
@@ -293,7 +298,8 @@ impl<'a> Designer<'a> {
         let (top, sum) = target
             .inquiries
             .iter()
-            .map(|it| surprise(it, world))
+            .zip(&target.interests)
+            .map(|(it, interest)| interest * surprise(it, world))
             .fold((0.0, 0.0), |(top, sum), bits| (bits.max(top), sum + bits));
         Some(top + (0.3 * (sum - top)).min(1.0)).filter(|bits| *bits >= WORTHWHILE).unwrap_or(0.0)
     }
@@ -310,7 +316,22 @@ fn surprise(inquiry: &Inquiry, world: &World) -> f64 {
         (false, true) => chance * best.weight.max(0.3),
         (false, false) => (1.0 - chance) * best.weight.max(0.3),
     };
-    // What only several values together can explain is more often noise.
-    let plausible = [1.0, 0.7, 0.2][(best.variables.len() - 1).min(2)];
-    (entropy + 0.8 * repetition) * plausible
+    entropy + 0.8 * repetition
+}
+
+/// One more sign of a dependency that is proven already adds little, and so does what is likely to be noise.
+fn interest(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> f64 {
+    let page = inquiry.page(knowledge);
+    let proven: Vec<&Inquiry> =
+        ledger.inquiries.iter().filter(|it| it.is_proven() && it.page(knowledge) == page).collect();
+    let is_known = |variables: &[usize]| {
+        proven.iter().any(|it| variables.iter().all(|index| it.explanations[0].variables.contains(index)))
+    };
+    let known: f64 = inquiry.explanations.iter().filter(|it| is_known(&it.variables)).map(|it| it.weight).sum();
+    let is_counterpart = inquiry
+        .explanations
+        .iter()
+        .any(|it| it.variables.len() == 1 && is_known(&it.variables) && inquiry.allowed[it.variables[0]] & 1 == 1);
+    let novelty = if is_counterpart { 0.1 } else { (1.0 - known).powi(2) };
+    novelty * (1.0 - inquiry.doubt).max(0.1).sqrt()
 }

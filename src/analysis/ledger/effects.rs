@@ -1,5 +1,6 @@
 //! What has been there on some visits and not on others.
 
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::is_variable;
@@ -61,9 +62,53 @@ impl Effect {
     }
 }
 
-type Found = BTreeMap<(Site, Vec<Sample>), Vec<(Sign, WidgetRef)>>;
+/// An effect as it is seen for every item and by every way, and its parts, should they not agree.
+pub struct Pool {
+    pub whole: Effect,
+    pub parts: Vec<Effect>,
+}
 
-pub fn collect(knowledge: &Knowledge, insight: &Insight) -> Vec<Effect> {
+/// What makes two sites' signs the same thing. A method is itself wherever it runs.
+type Identity = (Option<(PageId, Option<Move>)>, Sign);
+
+#[derive(Default)]
+struct Found(BTreeMap<Identity, Vec<Effect>>);
+
+impl Found {
+    fn keep(&mut self, site: &Site, sign: Sign, witness: WidgetRef, samples: Vec<Sample>) {
+        let page = (!matches!(sign, Sign::Method(_))).then(|| (site.place.page, site.action.clone()));
+        if samples.iter().any(|sample| sample.present) {
+            self.0.entry((page, sign.clone())).or_default().push(Effect {
+                site: site.clone(),
+                signs: vec![(sign, witness)],
+                samples,
+            });
+        }
+    }
+
+    fn pools(self) -> Vec<Pool> {
+        let varies = |effect: &Effect| effect.samples.iter().any(|sample| !sample.present);
+        let mut pools: BTreeMap<(Site, Vec<Sample>), Pool> = BTreeMap::new();
+        for mut parts in self.0.into_values().filter(|parts| parts.iter().any(varies)) {
+            let Some(mut whole) = parts.iter().rev().max_by_key(|part| (varies(part), part.samples.len())).cloned()
+            else {
+                continue;
+            };
+            whole.samples = parts.iter().flat_map(|part| part.samples.iter().copied()).collect();
+            whole.samples.sort();
+            let several = parts.len() > 1;
+            parts.retain(|part| several && varies(part));
+            match pools.entry((whole.site.clone(), whole.samples.clone())) {
+                Entry::Occupied(pool) => pool.into_mut().whole.signs.extend(whole.signs),
+                Entry::Vacant(free) => drop(free.insert(Pool { whole, parts })),
+            }
+        }
+        pools.into_values().collect()
+    }
+}
+
+pub fn collect(knowledge: &Knowledge, insight: &Insight) -> Vec<Pool> {
+    let interruptions = interruptions(knowledge, insight);
     let mut visits: BTreeMap<Place, Vec<Sample>> = BTreeMap::new();
     let mut presses: BTreeMap<Site, Vec<&Step>> = BTreeMap::new();
     // For each method, the steps that logged it. It is logged once a process.
@@ -86,40 +131,69 @@ pub fn collect(knowledge: &Knowledge, insight: &Insight) -> Vec<Effect> {
             let form_unready =
                 screen.with_role(Role::Input).next().is_some() && !mark.filled && cues::is_confirm(widget);
             let field_error = cues::refusal(knowledge.screen(step.to)).is_some_and(|message| !message.fleeting);
-            if presses_button && !cues::is_way_back(widget) && !widget.disabled && !form_unready && !field_error {
+            let interrupted = mark.to.is_some_and(|to| interruptions.contains(&to.page));
+            if presses_button
+                && !interrupted
+                && !cues::is_way_back(widget)
+                && !widget.disabled
+                && !form_unready
+                && !field_error
+            {
                 presses.entry(Site { place, action: Some(action) }).or_default().push(step);
             }
         }
     }
-    let mut found = Found::new();
-    for (place, visits) in visits {
+    let mut found = Found::default();
+    // A page with one state has nothing that comes and goes.
+    for (place, visits) in visits.into_iter().filter(|(place, _)| knowledge.graph[place.page].states.len() > 1) {
         shown(knowledge, insight, place, &visits[visits.len().saturating_sub(MAX_VISITS)..], &mut found);
     }
     for (site, steps) in presses {
         outcomes(knowledge, insight, &site, &steps[steps.len().saturating_sub(MAX_VISITS)..], &logged, &mut found);
     }
-    found.into_iter().map(|((site, samples), signs)| Effect { site, signs, samples }).collect()
+    found.pools()
 }
 
-fn keep(found: &mut Found, site: &Site, sign: Sign, witness: WidgetRef, samples: Vec<Sample>) {
-    if samples.iter().any(|sample| sample.present) && samples.iter().any(|sample| !sample.present) {
-        found.entry((site.clone(), samples)).or_default().push((sign, witness));
-    }
+/// Dialogs that come between a press and its page, now and then: closing one leads to where the press usually does.
+fn interruptions(knowledge: &Knowledge, insight: &Insight) -> BTreeSet<PageId> {
+    let interrupted = |pair: &[Step]| {
+        let (first, closing) = (insight.trail.mark(pair[0].id), insight.trail.mark(pair[1].id));
+        let dialog = first.to.map(|to| to.page).filter(|page| knowledge.pages[*page].overlay)?;
+        let beneath = closing
+            .to
+            .map(|to| to.page)
+            .filter(|page| Some(*page) != first.from.map(|from| from.page) && *page != dialog)?;
+        let closes = pair[1].action.verb == Verb::Back
+            || knowledge.target_of(&pair[1]).is_some_and(|at| cues::is_way_back(knowledge.widget(at)));
+        let (page, action) = knowledge.move_of(&pair[0]).filter(|_| closes)?;
+        let mut usual = knowledge.graph[page].edges.get(&action)?.iter();
+        usual.any(|step| knowledge.page_of(knowledge.steps[*step].to) == Some(beneath)).then_some(dialog)
+    };
+    let after_back = |step: &&Step| step.action.verb == Verb::Back || step.action.verb.is_launch();
+    let opened_by_nothing =
+        knowledge.steps.iter().filter(after_back).filter(|step| !insight.trail.mark(step.id).returned);
+    let unasked =
+        opened_by_nothing.filter(|step| step.action.verb != Verb::Resume).filter_map(|step| knowledge.page_of(step.to));
+    knowledge
+        .steps
+        .windows(2)
+        .filter_map(interrupted)
+        .chain(unasked.filter(|page| knowledge.pages[*page].overlay))
+        .collect()
 }
 
 /// The values on the page that last no longer than the visit: what is typed, unfolded or filtered.
 fn passing_values(knowledge: &Knowledge, insight: &Insight, page: PageId, after: StepId) -> Vec<Option<usize>> {
-    let is_passing =
-        |id: &&MseId| knowledge.mses[**id].kind != MseKind::Container && !is_variable(insight, &knowledge.mses[**id]);
+    let is_passing = |id: &&MseId| {
+        knowledge.mses[**id].kind != MseKind::Container && !is_variable(knowledge, insight, &knowledge.mses[**id])
+    };
     insight.controls.on_page(page).iter().filter(is_passing).map(|id| insight.values.at(*id, after)).collect()
 }
 
 fn shown(knowledge: &Knowledge, insight: &Insight, place: Place, visits: &[Sample], found: &mut Found) {
     let state_of = |sample: &Sample| knowledge.steps[sample.step].to;
     let states: BTreeSet<StateId> = visits.iter().map(state_of).collect();
-    if states.len() < 2 {
-        return;
-    }
+
     let mut signs: BTreeMap<Sign, WidgetRef> = BTreeMap::new();
     for state in &states {
         let location = &knowledge.states[*state].location;
@@ -164,9 +238,7 @@ fn shown(knowledge: &Knowledge, insight: &Insight, place: Place, visits: &[Sampl
         };
         let verdicts: HashMap<StateId, bool> =
             states.iter().filter_map(|state| Some((*state, judge(*state)?))).collect();
-        if verdicts.values().all(|present| *present) {
-            continue;
-        }
+
         let verdict = |visit: &Sample| verdicts.get(&state_of(visit)).copied();
         let showing: BTreeSet<_> =
             visits.iter().zip(&passing).filter(|(visit, _)| verdict(visit) == Some(true)).map(|it| it.1).collect();
@@ -174,7 +246,7 @@ fn shown(knowledge: &Knowledge, insight: &Insight, place: Place, visits: &[Sampl
             let present = verdict(visit)?;
             (present || showing.contains(passing)).then_some(Sample { present, ..*visit })
         });
-        keep(found, &site, sign, witness, samples.collect());
+        found.keep(&site, sign, witness, samples.collect());
     }
 }
 
@@ -200,7 +272,7 @@ fn outcomes(
     logged: &HashMap<u32, Vec<StepId>>,
     found: &mut Found,
 ) {
-    let Some(witness) = steps.first().and_then(|step| knowledge.target_of(step)).filter(|_| steps.len() >= 2) else {
+    let Some(witness) = steps.first().and_then(|step| knowledge.target_of(step)) else {
         return;
     };
     let says = |step: &Step| -> Vec<String> {
@@ -231,6 +303,6 @@ fn outcomes(
         let sample =
             |step: &&Step| Some(Sample { step: step.id, present: judge(step)?, visit: step.id, maybe_stale: false });
         let samples = steps.iter().filter_map(sample).collect();
-        keep(found, site, sign, witness, samples);
+        found.keep(site, sign, witness, samples);
     }
 }

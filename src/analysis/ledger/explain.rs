@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::effects::{Effect, Sample, Sign};
+use super::effects::{Effect, Pool, Sample, Sign};
 use super::{World, world};
 use crate::analysis::Insight;
 use crate::analysis::controls::is_one_way;
-use crate::model::{Knowledge, MseId, Scope, StepId};
+use crate::model::{Knowledge, MseId, PageId, Scope, StepId};
 
 /// Things are far more often shown by a change than hidden by one.
 const UNTOUCHED: f64 = 0.2;
@@ -15,6 +15,8 @@ const UNTOUCHED: f64 = 0.2;
 const COMPOUND: f64 = 0.25;
 /// An explanation with this share of the weight is the one that is left.
 const CERTAIN: f64 = 0.95;
+/// The weight of an effect's following no MSE at all.
+const UNEXPLAINED: f64 = 0.15;
 const MAX_SUSPECTS: usize = 64;
 const MAX_EXPLANATIONS: usize = 300;
 
@@ -36,6 +38,8 @@ pub struct Inquiry {
     pub controls: Option<Vec<StepId>>,
     /// It has come and gone often enough to be more than an accident of time.
     pub repeated: bool,
+    /// The chance that no values are behind it, and that some only happen to fit.
+    pub doubt: f64,
     /// It is only an MSE showing its own value.
     pub own: bool,
 }
@@ -49,6 +53,13 @@ impl Inquiry {
     pub fn chance(&self, world: &[u32]) -> f64 {
         let holds = |it: &&Explanation| it.variables.iter().all(|index| world[*index] & self.allowed[*index] != 0);
         self.explanations.iter().filter(holds).map(|it| it.weight).sum()
+    }
+
+    /// The page on which it shows: for a method, the page that the press opens.
+    pub fn page(&self, knowledge: &Knowledge) -> PageId {
+        let opens = self.last_seen().filter(|_| matches!(self.effect.signs[0].0, Sign::Method(_)));
+        let opened = opens.and_then(|seen| knowledge.page_of(knowledge.steps[seen.step].to));
+        opened.unwrap_or(self.effect.site.place.page)
     }
 
     pub fn last_seen(&self) -> Option<&Sample> {
@@ -65,6 +76,12 @@ fn visits_with(samples: &[Sample]) -> usize {
     samples.iter().filter(|sample| sample.present).map(|sample| sample.visit).collect::<BTreeSet<_>>().len()
 }
 
+/// The chance of one given run of trials with so many hits, when hits come at a rate that could be anything.
+fn any_rate(hits: usize, trials: usize) -> f64 {
+    let orders: f64 = (0..hits.min(trials)).map(|count| (trials - count) as f64 / (count + 1) as f64).product();
+    1.0 / (orders * (trials + 1) as f64)
+}
+
 pub struct Explainer<'a> {
     knowledge: &'a Knowledge,
     insight: &'a Insight,
@@ -78,8 +95,15 @@ impl<'a> Explainer<'a> {
         Self { knowledge, insight, variables, can_wipe, worlds: HashMap::new() }
     }
 
-    /// None when no values fit, as for a random dialog.
-    pub fn explain(&mut self, mut effect: Effect) -> Option<Inquiry> {
+    pub fn explain_pool(&mut self, pool: Pool) -> Vec<Inquiry> {
+        match self.explain(pool.whole) {
+            Some(inquiry) => vec![inquiry],
+            None => pool.parts.into_iter().filter_map(|part| self.explain(part)).collect(),
+        }
+    }
+
+    /// None when no values fit, as for a random banner.
+    fn explain(&mut self, mut effect: Effect) -> Option<Inquiry> {
         self.fit(&effect).or_else(|| {
             let count = effect.samples.len();
             effect.samples.retain(|sample| !sample.maybe_stale);
@@ -90,10 +114,15 @@ impl<'a> Explainer<'a> {
     fn fit(&mut self, effect: &Effect) -> Option<Inquiry> {
         let mut allowed = vec![0; self.variables.len()];
         let mut absences: Vec<(StepId, Rc<World>)> = Vec::new();
+        // Visits under unchanged values are one trial.
+        let mut trials: Vec<(bool, Rc<World>)> = Vec::new();
         for sample in &effect.samples {
             let moment = effect.moment(sample);
             let world =
                 self.worlds.entry(moment).or_insert_with(|| Rc::new(world(self.insight, self.variables, moment)));
+            if trials.last().is_none_or(|(present, last)| *present != sample.present || last != world) {
+                trials.push((sample.present, world.clone()));
+            }
             if sample.present {
                 allowed.iter_mut().zip(world.iter()).for_each(|(allowed, value)| *allowed |= value);
             } else if absences.iter().all(|(_, known)| known != world) {
@@ -125,8 +154,17 @@ impl<'a> Explainer<'a> {
         let turns = effect.samples.windows(2).filter(|pair| pair[0].present != pair[1].present).count();
         let for_good =
             !self.can_wipe && best.iter().all(|index| is_one_way(&self.knowledge.mses[self.variables[*index]]));
-        let repeated = visits_with(&effect.samples) >= 2 && (turns >= 2 || for_good);
-        Some(Inquiry { effect: effect.clone(), allowed, explanations, controls, repeated, own })
+        let shown = trials.iter().filter(|(present, _)| *present).count();
+        let by_chance = UNEXPLAINED * any_rate(shown, trials.len()).max(any_rate(turns, trials.len() - 1) / 2.0);
+        let doubt = by_chance / (by_chance + total);
+        let repeated = visits_with(&effect.samples) >= 2 && (turns >= 2 || for_good) && doubt <= 1.0 - CERTAIN;
+        // A value that was unknown whenever the effect showed explains anything.
+        if best.iter().any(|index| allowed[*index] == 0)
+            && explanations.iter().all(|it| it.variables.iter().any(|index| allowed[*index] == 0))
+        {
+            return None;
+        }
+        Some(Inquiry { effect: effect.clone(), allowed, explanations, controls, repeated, doubt, own })
     }
 
     /// The variables whose own widgets the effect is about.
@@ -136,7 +174,13 @@ impl<'a> Explainer<'a> {
         let is_own = |id: &&MseId| {
             let mse = &knowledge.mses[**id];
             let widgets = mse.values.iter().flat_map(|value| [value.setter, value.sign]).flatten().chain([mse.at]);
+            // The row that opens a dialog shows what was entered in it.
+            let opener = mse.trigger.last().and_then(|step| self.insight.trail.mark(*step).opener);
+            let opener = opener
+                .and_then(|step| knowledge.target_of(&knowledge.steps[step]))
+                .filter(|_| knowledge.screen(mse.at.state).overlay);
             let keys: Vec<&str> = widgets
+                .chain(opener.filter(|_| effect.signs.iter().all(|(sign, _)| matches!(sign, Sign::Text(..)))))
                 .filter(|at| knowledge.page_of(at.state) == Some(page))
                 .map(|at| knowledge.widget(at).key.as_str())
                 .collect();
@@ -146,13 +190,10 @@ impl<'a> Explainer<'a> {
                 .iter()
                 .all(|(sign, at)| shows_value(sign) && keys.contains(&knowledge.widget(*at).key.as_str()))
         };
-        self.insight
-            .controls
-            .on_page(page)
-            .iter()
-            .filter(is_own)
-            .filter_map(|id| self.variables.binary_search(id).ok())
-            .collect()
+        let near = |id: &MseId| {
+            self.insight.controls.on_page(page).contains(id) || knowledge.screen(knowledge.mses[*id].at.state).overlay
+        };
+        self.variables.iter().enumerate().filter(|(_, id)| near(id) && is_own(id)).map(|(index, _)| index).collect()
     }
 
     fn suspects(
@@ -163,6 +204,7 @@ impl<'a> Explainer<'a> {
         own: &[usize],
     ) -> Vec<Suspect> {
         let prior = |index: usize| match allowed[index] {
+            1 if is_one_way(&self.knowledge.mses[self.variables[index]]) => UNTOUCHED / 4.0,
             0 | 1 => UNTOUCHED,
             // Seen under the first value and another: one value of several hides it.
             mask if mask & 1 == 1 => UNTOUCHED / 2.0,

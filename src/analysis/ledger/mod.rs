@@ -11,8 +11,9 @@ mod explain;
 pub use effects::{Sign, Site};
 pub use explain::Inquiry;
 
-use super::Insight;
+use super::{Insight, cues};
 use crate::model::{Knowledge, Mse, MseId, MseKind, StepId};
+use crate::screen::Role;
 
 /// For each variable, the bit of its value, or 0 when that is unknown.
 pub type World = Vec<u32>;
@@ -25,11 +26,15 @@ pub struct Ledger {
 }
 
 /// Whether the MSE's value can reach beyond the visit to its own page.
-pub fn is_variable(insight: &Insight, mse: &Mse) -> bool {
+pub fn is_variable(knowledge: &Knowledge, insight: &Insight, mse: &Mse) -> bool {
     let persists = insight.values.persists(mse.id);
+    let screen = knowledge.screen(mse.at.state);
+    // What is entered on a form counts through its submit button.
+    let on_form = || screen.with_role(Role::Input).next().is_some() && cues::confirm_button(screen).is_some();
     match mse.kind {
         MseKind::Expandable | MseKind::Container => false,
-        MseKind::Input => persists == Some(true),
+        MseKind::Input => persists == Some(true) && !on_form(),
+        MseKind::Switch | MseKind::Radio if persists.is_none() => !on_form(),
         _ => persists != Some(false),
     }
 }
@@ -38,10 +43,10 @@ impl Ledger {
     /// `can_wipe` tells whether a press can be undone, and so whether a proof must see it undone.
     pub fn of(knowledge: &Knowledge, insight: &Insight, can_wipe: bool) -> Self {
         let variables: Vec<MseId> =
-            knowledge.mses.iter().filter(|mse| is_variable(insight, mse)).map(|mse| mse.id).collect();
+            knowledge.mses.iter().filter(|mse| is_variable(knowledge, insight, mse)).map(|mse| mse.id).collect();
         let mut explainer = explain::Explainer::new(knowledge, insight, &variables, can_wipe);
         let inquiries =
-            effects::collect(knowledge, insight).into_iter().filter_map(|effect| explainer.explain(effect)).collect();
+            effects::collect(knowledge, insight).into_iter().flat_map(|pool| explainer.explain_pool(pool)).collect();
         Self { variables, inquiries }
     }
 

@@ -63,7 +63,13 @@ impl PageIndex {
             pages: knowledge.pages.len() as f64,
         };
         for page in knowledge.live_pages() {
-            index.mention(page.id, &page.title, 1.0, "is called");
+            // A dialog is named for what opened it, and a page of ours for what we typed.
+            index.mention(
+                page.id,
+                &page.title,
+                if page.overlay || page.title.starts_with("Test ") { 0.2 } else { 1.0 },
+                "",
+            );
             let mut read = BTreeSet::new();
             for screen in knowledge.graph[page.id].states.iter().take(STATES_READ).map(|state| knowledge.screen(*state))
             {
@@ -92,7 +98,10 @@ impl PageIndex {
 
     fn mention(&mut self, page: PageId, text: &str, weight: f64, verb: &str) {
         for (stem, _) in terms(text) {
-            let mention = Mention { weight, phrase: format!("{verb} \"{text}\"") };
+            let mention = Mention {
+                weight,
+                phrase: if verb.is_empty() { "has that name".into() } else { format!("{verb} \"{text}\"") },
+            };
             let known = self.mentions.entry(stem).or_default().entry(page).or_insert_with(|| mention.clone());
             if known.weight < weight {
                 *known = mention;
@@ -115,14 +124,15 @@ impl PageIndex {
         for (stem, (weight, word)) in own_terms(view, mse) {
             let kin =
                 self.related.iter().filter(|group| group.contains(&stem)).flatten().filter(|other| **other != stem);
-            for (other, closeness, link) in
-                [(&stem, 1.0, "shares")].into_iter().chain(kin.map(|other| (other, 0.4, "goes with")))
+            for (other, closeness, link) in [(&stem, 1.0, ", and so shares the word")]
+                .into_iter()
+                .chain(kin.map(|other| (other, 0.4, ", which often goes with")))
             {
                 let Some(pages) = self.mentions.get(other) else { continue };
                 let rarity = (1.0 + self.pages / pages.len() as f64).ln() / (1.0 + self.pages).ln();
                 for (page, mention) in pages {
                     add(*page, weight * closeness * rarity * mention.weight, &|title| {
-                        format!("{title} {}, which {link} \"{word}\".", mention.phrase)
+                        format!("{title} {}{link} \"{word}\".", mention.phrase)
                     });
                 }
             }
