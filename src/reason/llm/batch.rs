@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::cache::{Digest, digest};
 use super::prompts::Prompts;
 use super::questions::Question;
-use super::schema::Schema;
+use super::schema::{Detail, Schema};
 use super::wire::Request;
 use crate::screen::text::mask_numbers;
 
@@ -36,7 +36,7 @@ impl Batch {
     pub fn digests(&self, model: &str, prompts: &Prompts) -> Vec<Digest> {
         let pages: Value = self.pages.iter().map(masked).collect();
         let (system, template) = (prompts.source("system"), prompts.source(self.question.name()));
-        let fields = Schema::Object(self.fields.clone()).json();
+        let fields = Schema::Object(self.fields.clone()).json(Detail::Shape);
         let setting = digest(&[model, system, template, &fields.to_string(), &pages.to_string()]).to_hex();
         self.items.iter().map(|item| digest(&[&setting, &masked(item).to_string()])).collect()
     }
@@ -48,15 +48,17 @@ impl Batch {
     pub fn request(&self, prompts: &Prompts) -> Request {
         let ids = ("id", Schema::one_of((0..self.items.len()).map(id)));
         let answer = Schema::Object([ids].into_iter().chain(self.fields.clone()).collect());
-        let schema = Schema::Object(vec![("answers", Schema::List(Box::new(answer)))]).json();
+        let count = self.items.len();
+        let schema = Schema::Object(vec![("answers", Schema::List(Box::new(answer), count..=count))]);
         let (items, pages) = (quoted(&numbered(&self.items)), quoted(&self.pages));
-        let values = [("items", items.as_str()), ("pages", &pages), ("schema", &schema.to_string())];
+        let values =
+            [("items", items.as_str()), ("pages", &pages), ("schema", &schema.json(Detail::Shape).to_string())];
         Request {
             name: self.question.name(),
             system: prompts.render("system", &[]),
             turns: vec![prompts.render(self.question.name(), &values)],
             schema,
-            answer_tokens: self.question.answer_tokens() * self.items.len() as u64,
+            answer_tokens: self.question.answer_tokens() * count as u64,
         }
     }
 

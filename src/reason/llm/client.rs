@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::breaker::Breaker;
 use super::cost::{Purse, tokens_at_most};
 use super::provider::Endpoint;
+use super::schema::Detail;
 use super::transport::{Response, Silence, Transport};
 use super::wire::errors::{self, Trouble};
 use super::wire::{Dialect, LimitField, Reply, Request};
@@ -17,6 +18,8 @@ use crate::model::Usage;
 use crate::reason::Rejected;
 
 const RETRIES: u32 = 2;
+/// Two steps down in the schema, and the other name for the limit.
+const REPHRASINGS: u32 = 3;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A longer `Retry-After` is honoured by doing without the model for that long.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -56,10 +59,11 @@ pub struct Client {
 impl Client {
     pub fn new(config: &Config, cancel: CancellationToken) -> Result<Self, String> {
         let endpoint = config.endpoint.clone();
+        let detail = if endpoint.provider.self_hosted { Detail::Lengths } else { Detail::Shape };
         let state = State {
             purse: Purse { price: config.price, limit: config.max_cost, spent: 0.0 },
             breaker: Breaker::default(),
-            dialect: Dialect { limit_field: endpoint.provider.limit_field, takes_schema: true },
+            dialect: Dialect { limit_field: endpoint.provider.limit_field, schema: Some(detail) },
         };
         Ok(Self {
             transport: Transport::new(&endpoint, config.timeout)?,
@@ -97,7 +101,7 @@ impl Client {
             match self.attempt(request, usage).await {
                 Ok(reply) => return Ok(reply),
                 Err(Next::GiveUp(fault)) => return Err(fault),
-                Err(Next::Rephrase) if rephrasings < 2 => rephrasings += 1,
+                Err(Next::Rephrase) if rephrasings < REPHRASINGS => rephrasings += 1,
                 Err(Next::Rephrase) => return Err("The server takes the request in none of its forms.".into()),
                 Err(Next::Retry { cause, wait }) => {
                     let hopeless = retries == RETRIES || (wait.is_none() && self.state().breaker.is_wary());
@@ -117,7 +121,7 @@ impl Client {
 
     async fn attempt(&self, request: &Request, usage: &mut Usage) -> Result<Reply, Next> {
         let bytes = request.system.len() + request.turns.iter().map(String::len).sum::<usize>();
-        let input_tokens = tokens_at_most(bytes + request.schema.to_string().len());
+        let input_tokens = tokens_at_most(bytes + request.schema.json(Detail::Shape).to_string().len());
         let (dialect, max_tokens) = self.permit(request, input_tokens).map_err(Next::GiveUp)?;
         let protocol = self.endpoint.provider.protocol;
         let body = protocol.body(&self.endpoint.model, request, dialect, max_tokens);
@@ -197,8 +201,8 @@ impl Client {
                 self.state().breaker.pause(Instant::now(), Duration::MAX, &cause);
                 Next::GiveUp(cause)
             }
-            Trouble::Schema if sent.takes_schema => {
-                self.state().dialect.takes_schema = false;
+            Trouble::Schema if sent.schema.is_some() => {
+                self.state().dialect.schema = (sent.schema == Some(Detail::Lengths)).then_some(Detail::Shape);
                 Next::Rephrase
             }
             Trouble::LimitField => {

@@ -92,7 +92,7 @@ impl Desk {
             name: "check",
             system: self.prompts.render("system", &[]),
             turns: vec![self.prompts.render("check", &[])],
-            schema: Schema::Object(vec![("ready", Schema::Flag)]).json(),
+            schema: Schema::Object(vec![("ready", Schema::Flag)]),
             answer_tokens: 16,
         };
         let mut checked = Consultation { prompt: transcript(&request), ..Consultation::default() };

@@ -26,6 +26,8 @@ pub struct Llm {
     desk: Desk,
     ration: Ration,
     batch_limit: usize,
+    /// A local server takes requests in turn, so one that may not be needed holds up those that are.
+    speculates: bool,
     summaries: HashMap<PageId, Ticket>,
     assessments: HashMap<MseId, Ticket>,
     /// With the pages that were offered.
@@ -40,12 +42,14 @@ impl Llm {
     /// Fails on a wrong address, key or model. A server that is down is no failure.
     pub fn connect(config: Config, cancel: &CancellationToken) -> Result<Self, Rejected> {
         let batch_limit = config.batch.unwrap_or(usize::MAX).max(1);
+        let speculates = !config.endpoint.provider.self_hosted;
         let mut desk = Desk::new(config, cancel).map_err(Rejected)?;
         desk.check()?;
         Ok(Self {
             desk,
             ration: Ration::default(),
             batch_limit,
+            speculates,
             summaries: HashMap::new(),
             assessments: HashMap::new(),
             impacts: HashMap::new(),
@@ -153,7 +157,7 @@ impl Reasoner for Llm {
         self.ask_summaries(view, pages.to_vec(), Some(Errand::FewPages));
         // The next questions go out now, so that the device waits once and not three times.
         self.ask_assessments(view, unjudged(view).collect(), Some(Errand::FewMses));
-        if self.impacts.is_empty() {
+        if self.speculates && self.impacts.is_empty() {
             self.ask_impacts(view, unjudged(view).collect());
         }
         let answer = |(page, offline)| {

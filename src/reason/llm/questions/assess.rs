@@ -24,7 +24,12 @@ pub fn read(view: View, offline: &Assessment, answer: &Value) -> Assessment {
     let (mse, reason) = (offline.mse, sentence(&answer["reason"]));
     let scope = Scope::ALL.iter().copied().find(|scope| answer["scope"] == scope.name()).unwrap_or(offline.scope);
     let valid = answer["valid"] == true;
-    if !valid && offline.valid && view.insight.values.persists(mse) == Some(true) {
+    let persists = view.insight.values.persists(mse);
+    if valid && scope != Scope::IntraPage && offline.scope == Scope::IntraPage && persists == Some(false) {
+        let reason = format!("The model takes it for {scope}, but its value is lost on leaving. It said: {reason}");
+        return Assessment { reason, ..offline.clone() };
+    }
+    if !valid && offline.valid && persists == Some(true) {
         let reason =
             format!("The model takes it for no MSE, but its value survives leaving the page. It said: {reason}");
         return Assessment { reason, ..offline.clone() };

@@ -50,7 +50,7 @@ pub fn batch(view: View, mses: &[MseId], offered: &[PageId]) -> Batch {
         question: Question::Impact,
         items: mses.iter().map(|mse| describe::mse(view, *mse)).collect(),
         pages: offered.iter().enumerate().map(page).collect(),
-        fields: vec![("impacts", Schema::List(Box::new(impact)))],
+        fields: vec![("impacts", Schema::List(Box::new(impact), 0..=MAX_IMPACTS))],
     }
 }
 

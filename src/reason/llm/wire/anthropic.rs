@@ -14,8 +14,8 @@ pub fn headers(key: Option<&str>) -> Vec<(&'static str, String)> {
 pub fn body(model: &str, request: &Request, dialect: Dialect, max_tokens: u64) -> Value {
     let messages: Vec<Value> = request.messages().collect();
     let mut body = json!({"model": model, "max_tokens": max_tokens, "system": request.system, "messages": messages});
-    if dialect.takes_schema {
-        body["output_config"] = json!({"format": {"type": "json_schema", "schema": request.schema}});
+    if let Some(detail) = dialect.schema {
+        body["output_config"] = json!({"format": {"type": "json_schema", "schema": request.schema.json(detail)}});
     }
     body
 }

@@ -6,6 +6,8 @@ mod openai;
 
 use serde_json::{Value, json};
 
+use super::schema::{Detail, Schema};
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Protocol {
     OpenAi,
@@ -23,7 +25,8 @@ pub enum LimitField {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dialect {
     pub limit_field: LimitField,
-    pub takes_schema: bool,
+    /// None for a server that takes no schema.
+    pub schema: Option<Detail>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +36,7 @@ pub struct Request {
     pub system: String,
     /// The user's and the model's, in turn.
     pub turns: Vec<String>,
-    pub schema: Value,
+    pub schema: Schema,
     /// About how long a whole answer is.
     pub answer_tokens: u64,
 }

@@ -16,8 +16,8 @@ pub fn body(model: &str, request: &Request, dialect: Dialect, max_tokens: u64) -
         LimitField::MaxCompletionTokens => "max_completion_tokens",
     };
     let mut body = json!({"model": model, "messages": messages, limit: max_tokens});
-    if dialect.takes_schema {
-        let schema = json!({"name": request.name, "strict": true, "schema": request.schema});
+    if let Some(detail) = dialect.schema {
+        let schema = json!({"name": request.name, "strict": true, "schema": request.schema.json(detail)});
         body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
     }
     body

@@ -1,0 +1,14 @@
+//! The language-model reasoner, through the real binary, against a scripted server on loopback.
+
+#[path = "llm/caching.rs"]
+mod caching;
+#[path = "llm/faults.rs"]
+mod faults;
+#[path = "llm/protocols.rs"]
+mod protocols;
+#[path = "llm/safety.rs"]
+mod safety;
+#[path = "llm/server.rs"]
+mod server;
+#[path = "llm/user.rs"]
+mod user;
