@@ -13,7 +13,7 @@ use crate::screen::selector::Diff;
 
 /// The pages that one plan replays, and the steps replayed on each.
 const MAX_TARGETS: usize = 3;
-const MAX_REPLAYED: usize = 6;
+const MAX_REPLAYED: usize = 4;
 /// The bounds of the breadth-first search from a new state.
 const BFS_DEPTH: usize = 2;
 const BFS_EVENTS: u64 = 25;
@@ -67,7 +67,7 @@ fn warm_up(pilot: &mut Pilot, settings: &Settings) -> Going {
     let half = settings.events.map_or(u64::MAX, |events| events / 2);
     while pilot.knowledge().events < half && pilot.executor.share_spent() < 0.5 {
         let until = half.min(pilot.knowledge().events + 20);
-        pilot.explore(Tier::Similar, until)?;
+        pilot.explore(Tier::Fresh, until)?;
         if pilot.knowledge().events < until {
             break;
         }

@@ -22,6 +22,8 @@ const MAX_SUBMITS: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
     Fresh,
+    /// A press that cannot be undone, put off until the pages have been seen without it.
+    Lasting,
     /// Much like something that has been tried.
     Similar,
     /// Ways back, and ways to undo.
@@ -59,6 +61,7 @@ pub struct Verdict {
     pub takes_away: bool,
     pub way_back: bool,
     pub confirms: bool,
+    pub lasts: bool,
 }
 
 pub struct Frontier {
@@ -67,6 +70,7 @@ pub struct Frontier {
     pub since: StepId,
     /// Passes over the tier of similar tasks, which is large and seldom pays.
     pub skips_similar: bool,
+    pub defers_lasting: bool,
     given_up: HashSet<(PageId, Verb, String)>,
     /// How often each gamble was taken, and how often it paid.
     winnings: BTreeMap<Gamble, (u32, u32)>,
@@ -79,6 +83,7 @@ impl Frontier {
             seed: seed.to_string(),
             since: StepId(0),
             skips_similar: false,
+            defers_lasting: false,
             given_up: HashSet::new(),
             winnings: BTreeMap::new(),
             verdicts: RefCell::default(),
@@ -110,6 +115,8 @@ impl Frontier {
             takes_away: cues::takes_away(screen, widget),
             way_back: cues::is_way_back(widget),
             confirms: cues::is_confirm(widget),
+            lasts: Sense::Commit.leads(&widget.label)
+                && (widget.group.is_none() || screen.overlay || widget.detail.is_empty()),
         })
     }
 
@@ -317,6 +324,9 @@ impl Survey<'_> {
                 Tier::Similar
             }),
             () if used_elsewhere => self.gamble(Gamble::SharedButton, Turn::Press, Verb::Tap, at),
+            () if self.frontier.defers_lasting && verdict.lasts && mse.is_none() => {
+                press(self.row_tier(at)?.max(Tier::Lasting))
+            }
             () => press(self.row_tier(at)?),
         })
     }
@@ -333,7 +343,8 @@ impl Survey<'_> {
             cues::refusal(knowledge.screen(knowledge.steps[**step].to))
                 .is_some_and(|it| !it.fleeting || cues::is_about_input(it))
         };
-        let (tier, turn, task) = self.offer(Tier::Fresh, Turn::Submit, Verb::Tap, at);
+        let tier = if self.frontier.defers_lasting { Tier::Lasting } else { Tier::Fresh };
+        let (tier, turn, task) = self.offer(tier, Turn::Submit, Verb::Tap, at);
         let pending = filled.iter().all(faulted) && filled.len() < MAX_SUBMITS && tries.len() < MAX_SUBMITS + 2;
         pending.then_some((tier, turn, Task { fill: true, ..task }))
     }

@@ -7,6 +7,7 @@ use super::pilot::Pilot;
 use super::plans::{self, Draft, Mishap};
 use super::tour::{self, Presses, Stop};
 use super::{Going, profile, proof, stabilize};
+use crate::analysis::controls::is_one_way;
 use crate::analysis::ledger::design::{Designer, Gates};
 use crate::analysis::ledger::{Ledger, Sign, Site, World};
 use crate::model::*;
@@ -23,6 +24,9 @@ const MAX_COVER_SWEEPS: usize = 3;
 /// Exploring is measured over spells of this many events, and goes on for at least this many.
 const SPELL: u64 = 60;
 const MIN_EXPLORED: u64 = 180;
+/// A budget of this many events has room to look around after each press that cannot be undone.
+const ROOMY: u64 = 800;
+const MAX_DEAD_ENDS: usize = 10;
 /// A sweep tests every guess at once, so only the surest few get a plan of their own.
 const MAX_GUESSES: usize = 4;
 
@@ -38,7 +42,16 @@ struct Campaign {
 
 pub fn run(pilot: &mut Pilot) -> Going {
     let mut campaign = Campaign::default();
+    // With no wipe, the only control for a press is the time before it. That takes events, so a short run does without.
+    let settings = &pilot.executor.settings;
+    pilot.frontier.defers_lasting = !pilot.executor.can_wipe()
+        && settings.events.is_none_or(|events| events >= ROOMY)
+        && settings.seconds.is_none_or(|seconds| seconds >= 3600);
     campaign.alternate(pilot)?;
+    if pilot.frontier.defers_lasting {
+        campaign.cover_once(pilot)?;
+        campaign.press_one_by_one(pilot)?;
+    }
     campaign.cover(pilot)?;
     // What is taken away can be had again only by a wipe. Without one, it waits for the end of the budget.
     let tier = if pilot.executor.can_wipe() { Tier::Removal } else { Tier::Dull };
@@ -107,6 +120,42 @@ impl Campaign {
                 (recomposing_pays, explored) = (Some(gain / events.max(1) as f64), 0);
             }
         }
+    }
+
+    /// After each lasting press, looks at once at the pages that it may have changed.
+    fn press_one_by_one(&mut self, pilot: &mut Pilot) -> Going {
+        let mut hops = 0;
+        while pilot.executor.share_spent() < 0.6 {
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            pilot.explore(Tier::Fresh, pilot.knowledge().events + SPELL)?;
+            pilot.recover()?;
+            let known = pilot.knowledge().mses.len();
+            let Some((task, route)) = pilot.nearest(|place| pilot.frontier.next(&pilot.executor, place, Tier::Lasting))
+            else {
+                break;
+            };
+            pilot.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
+            let pressed = pilot.knowledge().mses.iter().skip(known).find(|mse| {
+                is_one_way(mse) && mse.trigger.last() == pilot.knowledge().steps.last().map(|step| &step.id)
+            });
+            let Some((id, cause)) = pressed.map(|mse| (mse.id, plans::setting(mse, 1))) else { continue };
+            take_stock(pilot)?;
+            let answers = pilot.ask(|reasoner, view| reasoner.infer_impact(view, &[id]))?;
+            let impacts: Vec<Impact> = answers.into_iter().flat_map(|answer| answer.value).take(3).collect();
+            let mut draft = Draft::guess(cause, &impacts);
+            let mut stops: Vec<Stop> =
+                draft.targets.iter().flat_map(|page| pilot.stops_on(*page, Presses::Harmless)).collect();
+            stops.extend(
+                pilot.dead_ends().into_iter().filter(|stop| !draft.targets.contains(&stop.0.page)).take(MAX_DEAD_ENDS),
+            );
+            draft.targets = tour::pages_of(&stops);
+            draft.reason =
+                format!("This press cannot be undone, so look for its effects before the next one. {}", draft.reason);
+            plans::run(pilot, draft, |pilot| pilot.tour(stops, false).map(|_| None))?;
+        }
+        pilot.frontier.defers_lasting = false;
+        pilot.executor.recorder.enter(Stage::Explore)?;
+        pilot.explore(Tier::Fresh, u64::MAX)
     }
 
     /// Sweeps with everything changed, for as long as that finds code.

@@ -46,6 +46,12 @@ fn unverified(pilot: &Pilot) -> Vec<Fragment> {
 pub fn by_replay(pilot: &mut Pilot, until: u64) -> Going {
     pilot.executor.recorder.enter(Stage::Stabilize)?;
     slice(&mut pilot.executor.recorder, false)?;
+    // The warm-up began on a fresh app, and so its replay does, where that is allowed.
+    if pilot.executor.can_wipe()
+        && pilot.knowledge().fragments.iter().all(|fragment| fragment.stability == Stability::Unverified)
+    {
+        pilot.send(Verb::Wipe, Purpose::Verify)?;
+    }
     for fragment in unverified(pilot) {
         if pilot.knowledge().events >= until {
             let left = unverified(pilot).len();
@@ -97,7 +103,7 @@ fn replay(pilot: &mut Pilot, mut fragment: Fragment) -> Going<Fragment> {
             continue;
         }
         let next_can_follow =
-            |pilot: &Pilot| marks.get(index + 1).map_or(!kept.is_empty(), |_| true) && on_page_of(pilot, mark.to);
+            |pilot: &Pilot| (index + 1 < marks.len() || !kept.is_empty()) && on_page_of(pilot, mark.to);
         let fallback = if !on_page_of(pilot, mark.to) && pilot.go(|place| Some(place) == mark.to, Purpose::Verify)? {
             kept.push(step);
             Fallback::Reroute

@@ -113,6 +113,29 @@ impl Pilot {
         stops
     }
 
+    /// The first page, and each page that was last seen empty or with something disabled, and each press that was refused.
+    pub fn dead_ends(&self) -> Vec<Stop> {
+        let (knowledge, trail) = (self.knowledge(), &self.insight().trail);
+        let mut stops = Vec::from_iter(trail.start().map(|start| (start, Errand::Look)));
+        for page in knowledge.live_pages() {
+            let node = &knowledge.graph[page.id];
+            let Some((step, place)) = node.arrivals.last().and_then(|step| Some((*step, trail.mark(*step).to?))) else {
+                continue;
+            };
+            let screen = knowledge.screen(knowledge.steps[step].to);
+            let waits = cues::empty_notice(screen).is_some() || screen.widgets.iter().any(|widget| widget.disabled);
+            stops.extend(waits.then_some((place, Errand::Look)));
+            let last_tries = node.edges.values().filter_map(|steps| steps.last()).map(|step| &knowledge.steps[*step]);
+            let refused = last_tries.filter(|step| {
+                step.action.verb == Verb::Tap && cues::refusal(knowledge.screen(step.to)).is_some_and(|it| it.fleeting)
+            });
+            stops.extend(refused.filter_map(|step| {
+                Some((trail.mark(step.id).from?, Errand::Press(Verb::Tap, knowledge.target_of(step)?)))
+            }));
+        }
+        stops
+    }
+
     /// Of an item's page, the item that has been opened most: visits to it can be compared.
     fn usual_place(&self, page: PageId) -> Option<Place> {
         let arrivals =

@@ -123,6 +123,7 @@ fn describe(
         }
         Sign::Leads(_) if mark.from == mark.to => (7, on_widget, format!("\"{label}\" leads nowhere only")),
         Sign::Leads(_) => (3, on_widget, format!("\"{label}\" leads to {} only", knowledge.place_name(step.to))),
+        Sign::Works => (3, on_widget, format!("\"{label}\" works only")),
         Sign::Says(key) => {
             let screen = knowledge.screen(step.to);
             let rank = if cues::refusal(screen).is_some() { 7 } else { 4 };

@@ -42,6 +42,7 @@ impl<'a> Gates<'a> {
             let site = &inquiry.effect.site;
             let gating = inquiry.effect.signs.iter().filter_map(|(sign, _)| match (sign, &site.action) {
                 (Sign::Widget(key), _) => Some(key.as_str()),
+                (Sign::Works, Some(action)) => Some(action.key.as_str()),
                 // Of the pages that a press leads to, the one to call open is the one that needs a change.
                 (Sign::Leads(Some(page)), Some(action)) if *page != site.place.page && needs_change(inquiry) => {
                     Some(action.key.as_str())
@@ -125,7 +126,7 @@ impl<'a> Designer<'a> {
             .ledger
             .inquiries
             .iter()
-            .filter(|it| !it.own && !it.is_proven() && !spent(&it.effect.site))
+            .filter(|it| !it.own && (!it.is_proven() || !it.bystanders.is_empty()) && !spent(&it.effect.site))
             .take(MAX_OPEN)
         {
             open.entry(&inquiry.effect.site).or_default().push(inquiry);
@@ -306,6 +307,11 @@ impl<'a> Designer<'a> {
 }
 
 fn surprise(inquiry: &Inquiry, world: &World) -> f64 {
+    if inquiry.is_proven() {
+        // Any value that held whenever the effect showed could be a second condition.
+        let undone = inquiry.bystanders.iter().filter(|index| world[**index] & inquiry.allowed[**index] == 0).count();
+        return inquiry.chance(world) * (0.03 * undone as f64).min(0.5);
+    }
     let chance = inquiry.chance(world).clamp(1e-9, 1.0 - 1e-9);
     let entropy = -(chance * chance.log2() + (1.0 - chance) * (1.0 - chance).log2());
     let best = &inquiry.explanations[0];
@@ -321,6 +327,9 @@ fn surprise(inquiry: &Inquiry, world: &World) -> f64 {
 
 /// One more sign of a dependency that is proven already adds little, and so does what is likely to be noise.
 fn interest(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> f64 {
+    if inquiry.is_proven() {
+        return 1.0;
+    }
     let page = inquiry.page(knowledge);
     let proven: Vec<&Inquiry> =
         ledger.inquiries.iter().filter(|it| it.is_proven() && it.page(knowledge) == page).collect();
@@ -333,5 +342,6 @@ fn interest(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> f64 {
         .iter()
         .any(|it| it.variables.len() == 1 && is_known(&it.variables) && inquiry.allowed[it.variables[0]] & 1 == 1);
     let novelty = if is_counterpart { 0.1 } else { (1.0 - known).powi(2) };
-    novelty * (1.0 - inquiry.doubt).max(0.1).sqrt()
+    // What is nearly proven is worth finishing.
+    novelty * (1.0 - inquiry.doubt).max(0.1).sqrt() * (1.0 + inquiry.explanations[0].weight)
 }

@@ -29,6 +29,8 @@ pub enum Sign {
     /// The press leads to this page, or out of the app.
     Leads(Option<PageId>),
     Crashes,
+    /// The press is not refused.
+    Works,
     /// A widget, by key, has this text.
     Text(String, String),
     /// The press brings this message.
@@ -279,7 +281,7 @@ fn outcomes(
         knowledge.screen(step.to).with_role(Role::Message).map(|message| message.key.clone()).collect()
     };
     let is_switch = knowledge.widget(witness).role == Role::Switch;
-    let mut signs: BTreeSet<Sign> = BTreeSet::new();
+    let mut signs = BTreeSet::from([Sign::Works]);
     for step in steps {
         signs.extend(says(step).into_iter().map(Sign::Says));
         signs.insert(if step.crash.is_some() { Sign::Crashes } else { Sign::Leads(knowledge.page_of(step.to)) });
@@ -289,6 +291,7 @@ fn outcomes(
     for sign in signs.into_iter().take(MAX_SIGNS) {
         let judge = |step: &Step| match &sign {
             Sign::Crashes => Some(step.crash.is_some()),
+            Sign::Works if step.crash.is_none() => Some(cues::refusal(knowledge.screen(step.to)).is_none()),
             Sign::Says(key) => Some(says(step).contains(key)),
             Sign::Leads(page) if step.crash.is_none() => Some(knowledge.page_of(step.to) == *page),
             Sign::Method(method) if step.method_numbers().any(|ran| ran == *method) => Some(true),

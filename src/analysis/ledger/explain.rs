@@ -1,13 +1,14 @@
 //! The sets of up to three values that fit every visit to an effect.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::effects::{Effect, Pool, Sample, Sign};
 use super::{World, world};
 use crate::analysis::Insight;
 use crate::analysis::controls::is_one_way;
-use crate::model::{Knowledge, MseId, PageId, Scope, StepId};
+use crate::model::{Knowledge, MseId, MseKind, PageId, PlanKind, Scope, StepId};
+use crate::screen::Role;
 
 /// Things are far more often shown by a change than hidden by one.
 const UNTOUCHED: f64 = 0.2;
@@ -17,6 +18,9 @@ const COMPOUND: f64 = 0.25;
 const CERTAIN: f64 = 0.95;
 /// The weight of an effect's following no MSE at all.
 const UNEXPLAINED: f64 = 0.15;
+/// How much likelier a cause is when the reasoner named the page, or the effect shows what was typed for it.
+const GUESSED: f64 = 4.0;
+const ECHOED: f64 = 100.0;
 const MAX_SUSPECTS: usize = 64;
 const MAX_EXPLANATIONS: usize = 300;
 
@@ -40,6 +44,8 @@ pub struct Inquiry {
     pub repeated: bool,
     /// The chance that no values are behind it, and that some only happen to fit.
     pub doubt: f64,
+    /// Other variables that were changed whenever it showed, and that can be undone.
+    pub bystanders: Vec<usize>,
     /// It is only an MSE showing its own value.
     pub own: bool,
 }
@@ -87,12 +93,17 @@ pub struct Explainer<'a> {
     insight: &'a Insight,
     variables: &'a [MseId],
     can_wipe: bool,
+    guessed: HashSet<(MseId, PageId)>,
     worlds: HashMap<StepId, Rc<World>>,
 }
 
 impl<'a> Explainer<'a> {
     pub fn new(knowledge: &'a Knowledge, insight: &'a Insight, variables: &'a [MseId], can_wipe: bool) -> Self {
-        Self { knowledge, insight, variables, can_wipe, worlds: HashMap::new() }
+        let guesses = knowledge.plans.iter().filter(|plan| plan.kind == PlanKind::Guess);
+        let guessed = guesses
+            .flat_map(|plan| plan.settings.iter().flat_map(|it| plan.targets.iter().map(|page| (it.mse, *page))))
+            .collect();
+        Self { knowledge, insight, variables, can_wipe, guessed, worlds: HashMap::new() }
     }
 
     pub fn explain_pool(&mut self, pool: Pool) -> Vec<Inquiry> {
@@ -164,7 +175,23 @@ impl<'a> Explainer<'a> {
         {
             return None;
         }
-        Some(Inquiry { effect: effect.clone(), allowed, explanations, controls, repeated, doubt, own })
+        let can_undo = |index: &usize| self.can_wipe || !is_one_way(&self.knowledge.mses[self.variables[*index]]);
+        let stood_by = |index: &usize| allowed[*index] != 0 && allowed[*index] & 1 == 0 && !best.contains(index);
+        let bystanders = (0..allowed.len()).filter(stood_by).filter(can_undo).collect();
+        Some(Inquiry { effect: effect.clone(), bystanders, allowed, explanations, controls, repeated, doubt, own })
+    }
+
+    /// Whether the effect shows a text that this form was sent with.
+    fn echoes(&self, mse: MseId, effect: &Effect) -> bool {
+        let (knowledge, mse) = (self.knowledge, &self.knowledge.mses[mse]);
+        let fields = knowledge
+            .screen(mse.at.state)
+            .with_role(Role::Input)
+            .filter(|field| mse.kind == MseKind::Form && field.detail.len() > 5);
+        let mut shown =
+            fields.flat_map(|field| effect.signs.iter().map(|(_, at)| (&field.detail, knowledge.widget(*at))));
+        effect.site.action.is_none()
+            && shown.any(|(typed, widget)| widget.label.contains(typed) || widget.detail.contains(typed))
     }
 
     /// The variables whose own widgets the effect is about.
@@ -213,6 +240,8 @@ impl<'a> Explainer<'a> {
         let reach = |index: usize| {
             let mse = self.variables[index];
             match self.knowledge.assessments.get(&mse) {
+                _ if self.echoes(mse, effect) => ECHOED,
+                _ if self.guessed.contains(&(mse, effect.site.place.page)) => GUESSED,
                 _ if self.knowledge.mse_page(mse) == effect.site.place.page => 1.0,
                 Some(assessment) if !assessment.valid => 0.03,
                 Some(assessment) if assessment.scope == Scope::IntraPage => 0.3,
