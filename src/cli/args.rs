@@ -20,7 +20,7 @@ Examples:
 #[command(name = "epiweave", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
 }
 
 #[derive(Subcommand)]

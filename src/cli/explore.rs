@@ -92,7 +92,8 @@ impl Start {
 
     /// A resumed run keeps what it is not told anew, except leave to wipe or to take risks.
     fn settings(&self, options: &Options, headless: bool) -> Settings {
-        let earlier = self.resumed().and_then(|session| session.knowledge.settings.as_ref());
+        // A run that was killed before its first record has its settings in the header alone.
+        let earlier = self.resumed().and_then(|it| it.knowledge.settings.as_ref().or(it.header.settings.as_ref()));
         let budgets = (options.events, options.time.map(|time| time.as_secs_f64().ceil() as u64));
         let (events, seconds) =
             earlier.filter(|_| budgets == (None, None)).map_or(budgets, |it| (it.events, it.seconds));

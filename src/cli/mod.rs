@@ -17,7 +17,7 @@ mod summary;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::args::{Arguments, Command};
 use self::error::Exit;
@@ -30,7 +30,11 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
             return if error.use_stderr() { Exit::Usage } else { Exit::Clean }.into();
         }
     };
-    let result = match arguments.command {
+    let Some(command) = arguments.command else {
+        Arguments::command().print_help().ok();
+        return Exit::Clean.into();
+    };
+    let result = match command {
         Command::Demo { app, options } => explore::demo(app, options),
         Command::Explore { target, options } => explore::android(&target, options),
         Command::Open { path } => open::open(path),

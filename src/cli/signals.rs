@@ -1,4 +1,4 @@
-//! Turns Ctrl-C and termination signals into cancellation.
+//! Turns Ctrl-C, termination and a closed terminal into cancellation.
 
 use std::io;
 use std::thread::JoinHandle;
@@ -53,9 +53,20 @@ impl Drop for Interruption {
 fn any_signal() -> io::Result<impl Future<Output = ()> + Send + use<>> {
     use tokio::signal::unix::{SignalKind, signal};
     let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let hangup = (!under_nohup()).then(|| signal(SignalKind::hangup())).transpose()?;
     Ok(async move {
-        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        let hung_up = async { hangup?.recv().await };
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {}, Some(()) = hung_up => {} }
     })
+}
+
+/// Catching SIGHUP would undo `nohup`. Linux tells whether it is ignored; elsewhere, `nohup` leaves no terminal.
+#[cfg(unix)]
+fn under_nohup() -> bool {
+    use std::io::IsTerminal;
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.map_or_else(|| !io::stdout().is_terminal() && !io::stderr().is_terminal(), |ignored| ignored & 1 == 1)
 }
 
 #[cfg(windows)]
