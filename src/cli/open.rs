@@ -26,6 +26,7 @@ pub fn read_recording(path: &Path) -> Outcome<Recording> {
     if skipped.len() > MAX_NAMED {
         output::progress(&format!("Skipped {} more.", skipped.len() - MAX_NAMED));
     }
+    recording.gaps.iter().for_each(|gap| output::progress(&format!("Missing from {}: {gap}.", path.display())));
     Ok(recording)
 }
 
@@ -66,12 +67,14 @@ pub fn open(path: Option<PathBuf>) -> Outcome {
         return output::text(&summary::text(&session)).map(|()| Exit::Clean);
     }
     let interruption = Interruption::watch()?;
-    show(Workbench { session, live: None })?;
+    tui::browse(session, &interruption.token).map_err(terminal_failure)?;
     Ok(if interruption.token.is_cancelled() { Exit::Interrupted } else { Exit::Clean })
 }
 
 pub fn show(workbench: Workbench) -> Outcome<()> {
-    tui::run(workbench).map_err(|error| {
-        Error::outside(format!("the terminal failed: {error}. Use --headless, or `epiweave summary`."))
-    })
+    tui::run(workbench).map_err(terminal_failure)
+}
+
+fn terminal_failure(error: std::io::Error) -> Error {
+    Error::outside(format!("the terminal failed: {error}. Use --headless, or `epiweave summary`."))
 }

@@ -1,6 +1,6 @@
 //! DroidBot's output folder, which AutoDroid and Humanoid share: `states/`, `events/` and `utg.js`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -92,7 +92,26 @@ pub fn read(folder: &Path) -> Result<Recording, ImportError> {
     }
     let package = package(folder, &event_files, &states).ok_or_else(|| ImportError::Nameless(folder.to_owned()))?;
     let report = Import { format: "droidbot".into(), states: states.len(), events: event_files.len(), skipped };
-    Ok(Recording { events: events(event_files, &ids), package, states, report })
+    let gaps = gaps(&event_files, &ids);
+    Ok(Recording { events: events(event_files, &ids), package, states, report, gaps })
+}
+
+/// A state's file is named for its time, so one that is gone shows only in the events that name its id.
+fn gaps(events: &[EventFile], ids: &HashMap<String, usize>) -> Vec<String> {
+    if events.is_empty() {
+        return vec!["events/event_*.json, so its pages have no links between them".into()];
+    }
+    let named = events.iter().flat_map(|file| [&file.start_state, &file.stop_state]).flatten();
+    let absent: BTreeSet<&String> = named.filter(|id| !ids.contains_key(*id)).collect();
+    let gap = |first: &&String| {
+        let first: String = clean(first).chars().take(32).collect();
+        let states = match absent.len() {
+            1 => format!("the state {first}"),
+            count => format!("the state {first} and {} more", count - 1),
+        };
+        format!("{states}, which events name. An event whose result is unknown is skipped")
+    };
+    absent.first().map(gap).into_iter().collect()
 }
 
 fn state(file: StateFile, path: &Path) -> Result<RawState, String> {

@@ -5,11 +5,13 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
+use serde_json::error::Category;
 
 use crate::screen::text::decode;
 
 /// The largest single file. A real state is under 1 MiB.
 const MAX_FILE: u64 = 64 << 20;
+const MAX_CAUSE: usize = 160;
 
 pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     if !fs::symlink_metadata(path).map_err(|error| error.to_string())?.is_file() {
@@ -31,8 +33,15 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
     if text.trim().is_empty() {
         return Err("it is empty".into());
     }
-    serde_json::from_str(&text)
-        .map_err(|error| if error.is_eof() { "it is cut short".into() } else { error.to_string() })
+    // The parser's own words for a wrong value quote all of it, and it can be a whole screen.
+    serde_json::from_str(&text).map_err(|error| match error.classify() {
+        Category::Eof => "it is cut short".into(),
+        Category::Data if error.to_string().len() > MAX_CAUSE => {
+            format!("it has a value of the wrong type at line {} column {}", error.line(), error.column())
+        }
+        Category::Data => format!("it is not in DroidBot's format: {error}"),
+        Category::Syntax | Category::Io => format!("it is not valid JSON: {error}"),
+    })
 }
 
 /// The files named `PREFIX*.json`, with numbers in their names in order of size.

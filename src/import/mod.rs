@@ -2,6 +2,7 @@
 
 mod droidbot;
 mod files;
+mod relatives;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,8 @@ pub struct Recording {
     /// In the order in which they happened.
     pub events: Vec<RawEvent>,
     pub report: Import,
+    /// What the folder should hold and does not, and what that costs.
+    pub gaps: Vec<String>,
 }
 
 pub struct RawState {
@@ -47,6 +50,8 @@ pub enum ImportError {
     Unreadable { path: PathBuf, source: std::io::Error },
     #[error("{} is no recording: it has no states folder with state_*.json files. Name the folder that DroidBot's -o option wrote, or an epiweave session", .0.display())]
     Unknown(PathBuf),
+    #[error("{} is a recording by {tool}, which epiweave cannot import yet. Name a folder that DroidBot wrote, or explore the app with `epiweave explore`", .path.display())]
+    Unsupported { path: PathBuf, tool: &'static str },
     #[error("{} has no state that can be read ({file}: {cause}). Record it again with DroidBot", .path.display())]
     Empty { path: PathBuf, file: String, cause: String },
     #[error("{} does not say which app it is of: no state names an activity. Record it again with DroidBot", .0.display())]
@@ -56,5 +61,8 @@ pub enum ImportError {
 /// Reads a recording's folder. A file that is broken is skipped, and named in the report.
 pub fn read(folder: &Path) -> Result<Recording, ImportError> {
     std::fs::metadata(folder).map_err(|source| ImportError::Unreadable { path: folder.to_owned(), source })?;
-    droidbot::read(folder)
+    match relatives::recognize(folder) {
+        Some(tool) => Err(ImportError::Unsupported { path: folder.to_owned(), tool }),
+        None => droidbot::read(folder),
+    }
 }
