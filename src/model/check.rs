@@ -99,6 +99,10 @@ impl Knowledge {
         let methods = self.methods.saturating_add(step.methods_gained());
         ensure(methods <= MAX_METHODS, || format!("it passes the limit of {MAX_METHODS} methods"))?;
         ensure(step.methods.iter().all(|(_, last)| *last < methods), || "it names a method that has no name".into())?;
+        let apart = step.methods.windows(2).all(|pair| pair[0].1 < pair[1].0);
+        ensure(apart && step.methods.iter().all(|(first, last)| first <= last), || {
+            "its ranges of methods are out of order".into()
+        })?;
         match step.from {
             Some(from) => self.check_widget(from, step.action.widget),
             None => ensure(step.action.widget.is_none(), || "it names a widget but no state".into()),

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
+use serde::de::IgnoredAny;
+
 use super::SessionError;
 use super::error::reading;
 use crate::model::Entry;
@@ -13,7 +15,7 @@ const MAX_LINE: u64 = 256 << 20;
 
 /// Hands each entry to `take`, and returns the length in bytes of the lines that were whole.
 ///
-/// A last line that does not parse and has no line end was torn by a crash, or is being written, and is left out.
+/// A last line that is unfinished and has no line end was torn by a crash, or is being written, and is left out.
 pub fn read(path: &Path, mut take: impl FnMut(Entry) -> Result<(), String>) -> Result<u64, SessionError> {
     let mut reader = match File::open(path) {
         Ok(file) => BufReader::with_capacity(1 << 16, file),
@@ -34,7 +36,8 @@ pub fn read(path: &Path, mut take: impl FnMut(Entry) -> Result<(), String>) -> R
         let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii();
         match serde_json::from_slice(text) {
             Ok(entry) => take(entry).map_err(damaged)?,
-            Err(_) if !ended => break,
+            Err(_) if !ended && is_torn(text) => break,
+            Err(_) if text.contains(&b'\r') => return Err(damaged("its line ends are CR, not LF".into())),
             Err(_) if text.is_empty() => {}
             Err(error) => return Err(damaged(error.to_string().replace("at line 1 column", "at column"))),
         }
@@ -44,4 +47,10 @@ pub fn read(path: &Path, mut take: impl FnMut(Entry) -> Result<(), String>) -> R
         }
     }
     Ok(whole)
+}
+
+/// Resuming cuts a torn line off, so one that holds a whole value must not pass for one. A power cut leaves zeros.
+fn is_torn(line: &[u8]) -> bool {
+    let first = serde_json::Deserializer::from_slice(line).into_iter::<IgnoredAny>().next();
+    line.ends_with(&[0]) || !matches!(first, Some(Ok(_)))
 }
