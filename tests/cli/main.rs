@@ -1,0 +1,13 @@
+//! The real binary, run as a tester runs it. One test binary, since each takes long to link.
+#![cfg(unix)]
+
+mod bad_input;
+mod bench;
+mod corpus;
+mod exploring;
+mod importing;
+mod journal;
+mod reports;
+mod safety;
+mod stopping;
+mod support;
