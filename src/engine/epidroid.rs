@@ -12,7 +12,8 @@ use crate::reason::{Answer, Impact};
 use crate::screen::selector::Diff;
 
 /// The pages that one plan replays, and the steps replayed on each.
-const MAX_TARGETS: usize = 3;
+const MAX_TARGETS: usize = 2;
+const MAX_GLOBAL_TARGETS: usize = 8;
 const MAX_REPLAYED: usize = 4;
 /// The bounds of the breadth-first search from a new state.
 const BFS_DEPTH: usize = 2;
@@ -113,7 +114,9 @@ fn targets(
         inferred.map(|answer| answer.value.clone()).unwrap_or_default()
     };
     impacts.retain(|impact| !pruned.contains(&impact.page));
-    impacts.truncate(MAX_TARGETS);
+    let is_global = pilot.knowledge().assessments.get(&mse).is_some_and(|it| it.scope == Scope::Global);
+    let has_unseen = pilot.knowledge().mses[mse].unseen() > 0;
+    impacts.truncate(if is_global && has_unseen { MAX_GLOBAL_TARGETS } else { MAX_TARGETS });
     impacts
 }
 

@@ -51,6 +51,8 @@ pub fn run(pilot: &mut Pilot) -> Going {
     if pilot.frontier.defers_lasting {
         campaign.cover_once(pilot)?;
         campaign.press_one_by_one(pilot)?;
+        // The values have yet to be swept with what those presses made.
+        campaign.swept.clear();
     }
     campaign.cover(pilot)?;
     // What is taken away can be had again only by a wipe. Without one, it waits for the end of the budget.
@@ -172,7 +174,7 @@ impl Campaign {
     /// Tells whether there was a value that no sweep had had.
     fn cover_once(&mut self, pilot: &mut Pilot) -> Going<bool> {
         take_stock(pilot)?;
-        if self.swept.is_empty() {
+        if pilot.knowledge().plans.iter().all(|plan| plan.status == PlanStatus::Proposed) {
             self.guess(pilot)?;
         }
         let ledger = take_stock(pilot)?;
@@ -218,7 +220,7 @@ impl Campaign {
         let mut guesses: Vec<_> = mses.into_iter().zip(impacts).collect();
         let confidence = |answer: &Answer<Vec<Impact>>| answer.value.first().map_or(0.0, |impact| impact.confidence);
         guesses.sort_by(|a, b| confidence(&b.1).total_cmp(&confidence(&a.1)));
-        let limit = pilot.knowledge().plans.len() + MAX_GUESSES;
+        let mut left = MAX_GUESSES;
         for (id, Answer { value: mut impacts, exchange }) in guesses {
             let mse = pilot.knowledge().mses[id].clone();
             let now =
@@ -236,9 +238,10 @@ impl Campaign {
             impacts.truncate(2);
             impacts.retain(|impact| !seen_under(impact.page) && !pilot.stops_on(impact.page, Presses::All).is_empty());
             self.guessed.insert((id, value));
-            if impacts.is_empty() || pilot.knowledge().plans.len() >= limit {
+            if impacts.is_empty() || left == 0 {
                 continue;
             }
+            left -= 1;
             let cause = plans::setting(&mse, value);
             for impact in &impacts {
                 plans::suppose(&mut pilot.executor.recorder, (&pilot.counsel, exchange), &cause, impact)?;
@@ -320,6 +323,9 @@ impl Campaign {
     /// Runs the most telling experiment, again and again, until none is worth its events.
     fn prove(&mut self, pilot: &mut Pilot) -> Going {
         loop {
+            if !pilot.executor.can_wipe() && pilot.executor.share_spent() > 0.9 {
+                pilot.explore_briefly(Tier::Removal)?;
+            }
             let ledger = take_stock(pilot)?;
             let mut random = pilot.random.fork();
             let gates = Gates::new(pilot.knowledge(), pilot.insight(), &ledger);

@@ -4,7 +4,7 @@ use super::pilot::Pilot;
 use super::{Going, plans};
 use crate::analysis::cues;
 use crate::analysis::ledger::is_variable;
-use crate::model::{MseId, MseKind, Purpose, WidgetRef};
+use crate::model::{MseId, MseKind, Purpose, StepId, WidgetRef};
 use crate::screen::{Action, Role, Verb};
 
 /// The most fields filled in one form.
@@ -94,7 +94,14 @@ impl Pilot {
             edges.filter(|(action, _)| action.verb == Verb::Tap).flat_map(|(_, steps)| steps.iter().copied()).collect();
         tries.retain(|step| view.insight.trail.mark(*step).filled);
         tries.sort();
-        let errors = tries.iter().filter_map(|step| cues::refusal(knowledge.screen(knowledge.steps[*step].to)));
+        let submits = |step: &StepId| {
+            knowledge.target_of(&knowledge.steps[*step]).is_some_and(|at| cues::is_confirm(knowledge.widget(at)))
+        };
+        // Once the form has been accepted, the values that did it are kept.
+        let errors = tries
+            .into_iter()
+            .filter(submits)
+            .map_while(|step| cues::refusal(knowledge.screen(knowledge.steps[step].to)));
         let refusals: Vec<String> = errors
             .filter(|error| !error.fleeting || cues::is_about_input(error))
             .map(|error| error.label.clone())

@@ -81,7 +81,11 @@ impl Pilot {
             }
             let flips = insight.controls.set_by(page, &action.key).iter().any(|mse| !is_one_way(&knowledge.mses[*mse]));
             let is_sent_form = mse.is_some_and(|mse| mse.kind == MseKind::Form) && !remembered;
+            let has_fields = knowledge.screen(candidate.first.state).with_role(Role::Input).next().is_some();
+            let is_unsent_form =
+                verdict.confirms && has_fields && !steps.iter().any(|step| insight.trail.mark(*step).filled);
             if (flips && !refused_switch)
+                || is_unsent_form
                 || (is_sent_form && matches!(presses, Presses::Harmless | Presses::Quick))
                 || (remembered && presses == Presses::Harmless)
             {

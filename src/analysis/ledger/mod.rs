@@ -30,7 +30,7 @@ pub fn is_variable(knowledge: &Knowledge, insight: &Insight, mse: &Mse) -> bool 
     let persists = insight.values.persists(mse.id);
     let screen = knowledge.screen(mse.at.state);
     // What is entered on a form counts through its submit button.
-    let on_form = || screen.with_role(Role::Input).next().is_some() && cues::confirm_button(screen).is_some();
+    let on_form = || screen.with_role(Role::Input).next().is_some() && screen.widgets.iter().any(cues::is_confirm);
     match mse.kind {
         MseKind::Expandable | MseKind::Container => false,
         MseKind::Input => persists == Some(true) && !on_form(),

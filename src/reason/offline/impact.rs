@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::analysis::vocabulary::Sense;
 use crate::analysis::{cues, vocabulary};
-use crate::model::{Mse, MseId, MseKind, PageId, Status};
+use crate::model::{Mse, MseId, MseKind, Page, PageId, Status};
 use crate::reason::{Impact, View};
 use crate::screen::text::words;
-use crate::screen::{Role, Verb};
+use crate::screen::{Role, Verb, Widget};
 
-const MAX_IMPACTS: usize = 4;
+const MAX_IMPACTS: usize = 8;
 const STATES_READ: usize = 12;
 /// Long words that start alike are one word: "subscribe" and "subscription". It needs no dictionary.
 const PREFIX: usize = 6;
@@ -45,6 +46,10 @@ pub struct PageIndex {
     mentions: BTreeMap<String, BTreeMap<PageId, Mention>>,
     /// Pages with something empty, disabled or refused, and what that is.
     dead_ends: BTreeMap<PageId, String>,
+    /// Settings and dialogs of choices hold causes, and seldom show effects.
+    settings: BTreeSet<PageId>,
+    /// The other pages with the most buttons of their own.
+    busiest: Vec<PageId>,
     related: Vec<BTreeSet<String>>,
     pages: f64,
 }
@@ -56,9 +61,29 @@ impl PageIndex {
             .iter()
             .map(|group| terms(&group.join(" ")).into_iter().map(|it| it.0).collect())
             .collect();
+        let count = |page: PageId, fits: fn(&Widget) -> bool| {
+            knowledge.graph[page].candidates.values().filter(|it| fits(knowledge.widget(it.first))).count()
+        };
+        let is_settings = |page: &&Page| {
+            count(page.id, |it| it.role == Role::Switch) >= 2
+                || (page.overlay && count(page.id, |it| it.role == Role::Radio) > 0)
+                || Sense::Settings.within(&page.title)
+        };
+        let settings: BTreeSet<PageId> = knowledge.live_pages().filter(is_settings).map(|page| page.id).collect();
+        let mut busiest: Vec<PageId> = knowledge
+            .live_pages()
+            .filter(|page| !page.overlay && !settings.contains(&page.id))
+            .map(|page| page.id)
+            .collect();
+        busiest.sort_by_cached_key(|page| {
+            std::cmp::Reverse(count(*page, |it| it.role == Role::Button && it.group.is_none() && !it.in_bar))
+        });
+        busiest.truncate(MAX_IMPACTS);
         let mut index = Self {
             mentions: BTreeMap::new(),
             dead_ends: BTreeMap::new(),
+            settings,
+            busiest,
             related,
             pages: knowledge.pages.len() as f64,
         };
@@ -137,6 +162,9 @@ impl PageIndex {
                 }
             }
         }
+        for page in &self.busiest {
+            add(*page, 0.1, &|title| format!("Much can be done on {title}, so a setting may show there."));
+        }
         for (page, dead_end) in &self.dead_ends {
             add(*page, 0.15, &|title| format!("{title} {dead_end}, so it waits for something."));
         }
@@ -158,7 +186,10 @@ impl PageIndex {
         let mut impacts: Vec<Impact> = scores
             .into_iter()
             .filter(|(page, _)| !own_pages.contains(page))
-            .map(|(page, (score, _, reason))| Impact { page, confidence: score / (1.0 + score), reason })
+            .map(|(page, (score, _, reason))| {
+                (page, if self.settings.contains(&page) { score / 3.0 } else { score }, reason)
+            })
+            .map(|(page, score, reason)| Impact { page, confidence: score / (1.0 + score), reason })
             .collect();
         impacts.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
         impacts.truncate(MAX_IMPACTS);
@@ -171,9 +202,19 @@ fn own_terms(view: View, mse: &Mse) -> BTreeMap<String, (f64, String)> {
     let knowledge = view.knowledge;
     let widget = knowledge.widget(mse.at);
     let title = &knowledge.pages[knowledge.mse_page(mse.id)].title;
+    let is_section = matches!(mse.kind, MseKind::Switch | MseKind::Radio) && !Sense::Settings.within(title);
     let is_form = mse.kind == MseKind::Form;
     let mut texts: Vec<(&str, f64)> = vec![
-        (title.as_str(), if is_form { 1.0 } else { 0.25 }),
+        (
+            title.as_str(),
+            if is_form {
+                1.0
+            } else if is_section {
+                0.6
+            } else {
+                0.25
+            },
+        ),
         (&widget.detail, 0.4),
         (&mse.label, if is_form { 0.3 } else { 1.0 }),
     ];
@@ -203,7 +244,7 @@ fn echoes(view: View, mse: &Mse) -> BTreeMap<PageId, String> {
         typing.flat_map(|(_, steps)| steps).filter_map(|step| knowledge.steps[*step].action.text.as_deref()).collect();
     let mut echoes = BTreeMap::new();
     for text in typed.into_iter().filter(|text| text.len() > 4) {
-        let shows = |widget: &crate::screen::Widget| {
+        let shows = |widget: &Widget| {
             widget.role != Role::Input && (widget.label.contains(text) || widget.detail.contains(text))
         };
         let states = knowledge.states.iter().filter(|state| state.screen.widgets.iter().any(shows));

@@ -2,6 +2,7 @@ use crate::analysis::cues;
 use crate::analysis::vocabulary::Sense;
 use crate::model::{Assessment, Mse, MseId, MseKind, Scope};
 use crate::reason::{CONFIDENT, Impact, View};
+use crate::screen::Role;
 
 pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
     let knowledge = view.knowledge;
@@ -14,6 +15,7 @@ pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
     let best = impacts.first().filter(|impact| impact.confidence >= CONFIDENT);
     let kept = if persists == Some(true) { "Its value survives leaving the page. " } else { "" };
     let on_settings = Sense::Settings.within(&format!("{} {}", page.title, page.location));
+    let widget_opens_dialog = knowledge.widget(mse.at).role == Role::Button;
     match mse.kind {
         MseKind::Button if !mse.label.chars().any(char::is_alphabetic) => {
             judged(false, Scope::IntraPage, "A key of a keypad or a picker: the press is input, not state.".into())
@@ -25,13 +27,22 @@ pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
             judged(false, Scope::IntraPage, "A row of a list, whose press changed nothing on the screen.".into())
         }
         MseKind::Expandable => local("It folds part of its own page."),
-        MseKind::Input if cues::confirm_button(screen).is_some() => {
+        MseKind::Input if screen.widgets.iter().any(cues::is_confirm) => {
             local("A field of a form: it counts when the form is submitted.")
         }
         MseKind::Input if persists != Some(true) => local("What is typed here has not been seen to outlive the page."),
         _ if persists == Some(false) => local("Its value is lost on leaving the page."),
         _ if Sense::Local.within(&mse.label) && !on_settings => local("It sorts or filters its own page."),
         MseKind::Container => judged(true, Scope::InterPage, "Other pages can use what this list holds.".into()),
+        MseKind::Radio
+            if best.is_none() && (on_settings || widget_opens_dialog) && !Sense::Global.within(&mse.label) =>
+        {
+            judged(
+                true,
+                Scope::Global,
+                format!("{kept}It is a choice among settings, and no one page shares its words."),
+            )
+        }
         MseKind::Switch | MseKind::Radio if Sense::Global.within(&mse.label) => {
             let word = Sense::Global.find(&mse.label).unwrap_or_default().trim_end_matches('*');
             judged(true, Scope::Global, format!("{kept}\"{word}\" names a setting of the whole app."))
