@@ -73,6 +73,10 @@ impl Values {
         self.histories.get(mse.index()).map_or(Some(0), |history| history.at(step))
     }
 
+    pub fn changed_at(&self, mse: MseId) -> impl Iterator<Item = StepId> {
+        self.histories.get(mse.index()).into_iter().flat_map(|history| history.changes.iter().map(|(step, _)| *step))
+    }
+
     /// Whether a changed value outlived leaving the page. None until that has been seen either way.
     pub fn persists(&self, mse: MseId) -> Option<bool> {
         let history = self.histories.get(mse.index())?;

@@ -146,7 +146,9 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     let settings = start.settings(&options, headless);
     let interruption = Interruption::watch()?;
     let cancel = interruption.token.clone();
-    let reasoner = options.reasoner.build(cancel.clone())?;
+    // Quitting the workbench must not wait for a model's answer.
+    let stop_asking = cancel.child_token();
+    let reasoner = options.reasoner.build(stop_asking.clone())?;
     let coverage_tag = options.coverage_tag.clone().unwrap_or_else(|| "ANDROLOG".into());
     let serial = options.device.first().cloned();
     let device = Android::connect(
@@ -171,6 +173,7 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
             Ok(())
         }
     };
+    stop_asking.cancel();
     let (session, ending) =
         engine.join().map_err(|_| Error::outside("the engine stopped on a fault of its own. The session is kept."))?;
     save(&session.folder);

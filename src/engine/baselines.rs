@@ -100,7 +100,7 @@ fn next_widget(pilot: &Pilot, visit: &Visit, used: &HashSet<(PageId, String)>) -
     let is_list = |at: WidgetRef| knowledge.widget(at).role == Role::List;
     let open = unused
         .map(|(_, it)| it)
-        .filter(|it| !knowledge.widget(it.last).disabled && !(is_list(it.last) && visit.scrolls >= MAX_SCROLLS));
+        .filter(|it| !knowledge.widget(it.last).disabled && (!is_list(it.last) || visit.scrolls < MAX_SCROLLS));
     open.min_by_key(|candidate| (is_list(candidate.last), candidate.order)).map(|candidate| candidate.last)
 }
 

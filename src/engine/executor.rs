@@ -9,6 +9,7 @@ use super::{Going, Halt, gestures, guard};
 use crate::analysis::cluster::Arrival;
 use crate::device::{Device, DeviceError, Input, Launch, Signals};
 use crate::model::*;
+use crate::reason::OUR_MARK;
 use crate::screen::{Action, Screen, Verb};
 
 /// The most system dialogs answered after one action, and the most unreadable screens in a row.
@@ -95,7 +96,7 @@ impl Executor {
 
     fn risk(&self, at: WidgetRef) -> Option<(Risk, String)> {
         let is_ours =
-            |text: &str| self.typed.iter().any(|typed| typed.starts_with("Test ") && text.contains(typed.as_str()));
+            |text: &str| self.typed.iter().any(|typed| typed.starts_with(OUR_MARK) && text.contains(typed.as_str()));
         let risks = guard::risks(self.knowledge().screen(at.state), self.knowledge().widget(at), &is_ours);
         risks.into_iter().find(|(risk, _)| !self.settings.allow.contains(risk))
     }

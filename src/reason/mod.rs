@@ -5,6 +5,9 @@ mod offline;
 
 pub use offline::Offline;
 
+/// How the names that we make up begin, so that what we created can be told from the user's own.
+pub const OUR_MARK: &str = "Test ";
+
 /// A guess this sure is worth a plan of its own.
 pub const CONFIDENT: f64 = 0.4;
 

@@ -78,7 +78,12 @@ fn is_up(layout: &Layout, widget: &Widget) -> bool {
 /// Numbers in a label are masked, since counts change, unless they are what tells two widgets apart.
 pub fn assign_keys(widgets: &mut [Widget]) {
     let stem = |widget: &Widget, name: &str| {
-        format!("{}:{}:{}", widget.role.name(), widget.id, name.chars().take(60).collect::<String>())
+        format!(
+            "{}:{}:{}",
+            widget.role.name(),
+            widget.id,
+            name.chars().filter(|c| *c != '~').take(60).collect::<String>()
+        )
     };
     let mut spellings: HashMap<String, (&str, bool)> = HashMap::new();
     for widget in widgets.iter() {

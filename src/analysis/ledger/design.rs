@@ -1,12 +1,11 @@
 //! Chooses the values and visits that tell most about all open effects at once.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
-use super::{Inquiry, Ledger, Sign, Site, World};
-use crate::analysis::Insight;
-use crate::analysis::routes::{EVENT, Router, Way};
+use super::gates::Gates;
+use super::{Inquiry, Ledger, Site, World};
 use crate::analysis::trail::Place;
-use crate::model::{Knowledge, Move, MseId, MseKind, PageId, WidgetRef};
+use crate::model::{Knowledge, MseId, MseKind, WidgetRef};
 use crate::screen::Verb;
 
 /// An event is worth spending for this many bits.
@@ -14,7 +13,9 @@ const BITS_PER_EVENT: f64 = 0.02;
 /// A site is left out when a visit would tell less.
 const WORTHWHILE: f64 = 0.12;
 const STARTS: usize = 3;
+/// One experiment is about this many effects at most, and varies this many values: the search is quadratic in each.
 const MAX_OPEN: usize = 120;
+const MAX_VARIED: usize = 100;
 
 pub struct Experiment {
     pub wipe: bool,
@@ -23,71 +24,6 @@ pub struct Experiment {
     pub sites: Vec<(Site, Vec<WidgetRef>)>,
     pub effects: usize,
     pub bits: f64,
-}
-
-/// What must be open on the way to each place and widget, as indices of inquiries.
-pub struct Gates<'a> {
-    knowledge: &'a Knowledge,
-    insight: &'a Insight,
-    ledger: &'a Ledger,
-    of_widget: HashMap<(PageId, &'a str), Vec<usize>>,
-    of_place: HashMap<Place, Vec<usize>>,
-    depth: HashMap<Place, f64>,
-}
-
-impl<'a> Gates<'a> {
-    pub fn new(knowledge: &'a Knowledge, insight: &'a Insight, ledger: &'a Ledger) -> Self {
-        let mut of_widget: HashMap<(PageId, &str), Vec<usize>> = HashMap::new();
-        for (index, inquiry) in ledger.inquiries.iter().enumerate() {
-            let site = &inquiry.effect.site;
-            let gating = inquiry.effect.signs.iter().filter_map(|(sign, _)| match (sign, &site.action) {
-                (Sign::Widget(key), _) => Some(key.as_str()),
-                (Sign::Works, Some(action)) => Some(action.key.as_str()),
-                // Of the pages that a press leads to, the one to call open is the one that needs a change.
-                (Sign::Leads(Some(page)), Some(action)) if *page != site.place.page && needs_change(inquiry) => {
-                    Some(action.key.as_str())
-                }
-                _ => None,
-            });
-            gating
-                .filter(|_| !inquiry.own && inquiry.doubt < 0.9)
-                .for_each(|key| of_widget.entry((site.place.page, key)).or_default().push(index));
-        }
-        let toll = |place: Place, action: &Move| {
-            Some(if of_widget.contains_key(&(place.page, action.key.as_str())) { 10 * EVENT } else { 0 })
-        };
-        let mut search = Router { knowledge, trail: &insight.trail, toll: &toll }.starting_afresh();
-        let (mut of_place, mut depth) = (HashMap::new(), HashMap::new());
-        while let Some((place, _)) = search.next() {
-            let route = search.route(place);
-            let gates = route.windows(2).filter_map(|pair| {
-                let Way::Repeat(step) = pair[1].way else { return None };
-                let (_, action) = knowledge.move_of(&knowledge.steps[step])?;
-                of_widget.get(&(pair[0].to.page, action.key.as_str())).cloned()
-            });
-            of_place.insert(place, gates.flatten().collect());
-            depth.insert(place, route.len() as f64);
-        }
-        Self { knowledge, insight, ledger, of_widget, of_place, depth }
-    }
-
-    /// None when no way there is known.
-    pub fn before(&self, place: Place, key: Option<&str>) -> Option<Vec<usize>> {
-        let own = key.and_then(|key| self.of_widget.get(&(place.page, key))).into_iter().flatten();
-        Some(self.of_place.get(&place)?.iter().chain(own).copied().collect())
-    }
-
-    /// Where a value is set, and the gates before that.
-    pub fn before_setting(&self, mse: MseId, value: usize) -> Option<(Place, Vec<usize>)> {
-        let mse = &self.knowledge.mses[mse];
-        let setter = mse.values.get(value)?.setter?;
-        let place = self.insight.trail.place_of_use(self.knowledge, mse, setter)?;
-        Some((place, self.before(place, Some(&self.knowledge.widget(setter).key))?))
-    }
-}
-
-fn needs_change(inquiry: &Inquiry) -> bool {
-    inquiry.explanations[0].variables.iter().any(|index| inquiry.allowed[*index] & 1 == 0)
 }
 
 struct Setter {
@@ -109,6 +45,8 @@ pub struct Designer<'a> {
     /// By variable and value.
     setters: Vec<Vec<Option<Setter>>>,
     targets: Vec<Target<'a>>,
+    /// The variables that an experiment may change.
+    varied: Vec<usize>,
 }
 
 impl<'a> Designer<'a> {
@@ -122,15 +60,21 @@ impl<'a> Designer<'a> {
         let values =
             |mse: &MseId| (0..gates.knowledge.mses[*mse].values.len()).map(|value| setter(*mse, value)).collect();
         let mut open: BTreeMap<&Site, Vec<&Inquiry>> = BTreeMap::new();
-        for inquiry in gates
-            .ledger
-            .inquiries
-            .iter()
-            .filter(|it| !it.own && (!it.is_proven() || !it.bystanders.is_empty()) && !spent(&it.effect.site))
-            .take(MAX_OPEN)
-        {
+        let is_open =
+            |it: &&Inquiry| !it.own && (!it.is_proven() || !it.bystanders.is_empty()) && !spent(&it.effect.site);
+        let mut inquiries: Vec<&Inquiry> = gates.ledger.inquiries.iter().filter(is_open).collect();
+        inquiries.sort_by_key(|inquiry| inquiry.is_proven());
+        let mut suspicion = vec![0.0; gates.ledger.variables.len()];
+        for inquiry in inquiries.into_iter().take(MAX_OPEN) {
             open.entry(&inquiry.effect.site).or_default().push(inquiry);
+            for explanation in &inquiry.explanations {
+                explanation.variables.iter().for_each(|index| suspicion[*index] += explanation.weight);
+            }
         }
+        let mut varied: Vec<usize> = (0..suspicion.len()).collect();
+        varied.sort_by(|a, b| f64::total_cmp(&suspicion[*b], &suspicion[*a]));
+        varied.truncate(MAX_VARIED);
+        varied.sort_unstable();
         let targets = open.into_iter().filter_map(|(site, inquiries)| {
             let key = site.action.as_ref().filter(|action| action.verb == Verb::Tap).map(|action| action.key.as_str());
             let mut before = gates.before(site.place, key)?;
@@ -139,7 +83,7 @@ impl<'a> Designer<'a> {
             let interests = inquiries.iter().map(|inquiry| interest(gates.knowledge, gates.ledger, inquiry)).collect();
             Some(Target { site, gates: before, inquiries, interests })
         });
-        Self { gates, setters: gates.ledger.variables.iter().map(values).collect(), targets: targets.collect() }
+        Self { gates, setters: gates.ledger.variables.iter().map(values).collect(), targets: targets.collect(), varied }
     }
 
     /// The best experiment, if any is worth its events.
@@ -175,26 +119,26 @@ impl<'a> Designer<'a> {
             swept.iter().any(|old| old.get(a) == world.get(a) && old.get(b) == world.get(b))
         };
         let new_pairs = |world: &World| {
-            (0..world.len()).map(|a| (0..=a).filter(|b| !together(a, *b, world)).count()).sum::<usize>()
+            let with_earlier = |(count, a): (usize, &usize)| {
+                self.varied[..=count].iter().filter(|b| !together(*a, **b, world)).count()
+            };
+            self.varied.iter().enumerate().map(with_earlier).sum::<usize>()
         };
         let mut world = base.clone();
-        // The search is cubic, so a very large app gets one pass of single values instead.
-        let worth = |world: &World| {
-            if world.len() <= 150 {
-                new_pairs(world)
-            } else {
-                (0..world.len()).filter(|a| !together(*a, *a, world)).count()
-            }
-        };
-        self.climb(base, &mut world, &|world| worth(world) as f64);
-        let pairs = worth(&world);
+        self.climb(base, &mut world, &|world| new_pairs(world) as f64);
+        let pairs = new_pairs(&world);
         (world, pairs)
     }
 
     /// Drops the wishes that cannot be met from `base`.
     pub fn feasible(&self, base: &World, mut world: World) -> World {
-        while let Some(index) = (0..world.len()).find(|index| self.price(base, &world, *index).is_none()) {
-            world[index] = base[index];
+        let mut dropped = true;
+        while std::mem::take(&mut dropped) {
+            for index in 0..world.len() {
+                if self.price(base, &world, index).is_none() {
+                    (world[index], dropped) = (base[index], true);
+                }
+            }
         }
         world
     }
@@ -223,8 +167,8 @@ impl<'a> Designer<'a> {
                 }
             }
         } else if start > 0 {
-            for (value, setters) in world.iter_mut().zip(&self.setters).filter(|(_, setters)| !setters.is_empty()) {
-                *value = 1 << random.usize(..setters.len());
+            for index in &self.varied {
+                world[*index] = 1 << random.usize(..self.setters[*index].len());
             }
         }
         self.feasible(base, world)
@@ -237,7 +181,7 @@ impl<'a> Designer<'a> {
         let mut top = score(world);
         for _ in 0..6 {
             let before = top;
-            for index in 0..world.len() {
+            for index in self.varied.iter().copied() {
                 for value in (0..self.setters[index].len()).map(|value| 1 << value).chain([base[index]]) {
                     let old = std::mem::replace(&mut world[index], value);
                     match Some(old != value).filter(|changed| *changed).map(|_| score(world)) {
@@ -270,7 +214,7 @@ impl<'a> Designer<'a> {
     fn cost(&self, base: &World, world: &World) -> Option<f64> {
         let mut places: Vec<Place> = Vec::new();
         let mut events = 0.0;
-        for index in 0..world.len() {
+        for index in (0..world.len()).filter(|index| world[*index] != base[*index]) {
             if let Some(setter) = self.price(base, world, index)? {
                 events += setter.events;
                 if !places.contains(&setter.place) {

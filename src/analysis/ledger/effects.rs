@@ -227,6 +227,9 @@ fn shown(knowledge: &Knowledge, insight: &Insight, place: Place, visits: &[Sampl
     let passing: Vec<_> =
         visits.iter().map(|visit| passing_values(knowledge, insight, place.page, visit.step)).collect();
     let site = Site { place, action: None };
+    let scrolls = || visits.iter().filter(|visit| knowledge.steps[visit.step].action.verb == Verb::ScrollDown);
+    let first_scrolls: HashMap<StepId, StepId> = scrolls().rev().map(|visit| (visit.visit, visit.step)).collect();
+    let is_fresh = |visit: &Sample| first_scrolls.get(&visit.visit).is_none_or(|scroll| visit.step < *scroll);
     for (sign, witness) in signs {
         let judge = |state: StateId| match (presence(knowledge, &insight.trail, witness, state), &sign) {
             (Presence::At(widget), Sign::Text(_, text)) => {
@@ -241,12 +244,17 @@ fn shown(knowledge: &Knowledge, insight: &Insight, place: Place, visits: &[Sampl
         let verdicts: HashMap<StateId, bool> =
             states.iter().filter_map(|state| Some((*state, judge(*state)?))).collect();
 
+        let rows = &knowledge.screen(witness.state).widgets;
+        let is_first_row =
+            rows.iter().position(|row| row.in_list) == Some(witness.widget) && insight.trail.at_top(witness.state);
         let verdict = |visit: &Sample| verdicts.get(&state_of(visit)).copied();
         let showing: BTreeSet<_> =
             visits.iter().zip(&passing).filter(|(visit, _)| verdict(visit) == Some(true)).map(|it| it.1).collect();
         let samples = visits.iter().zip(&passing).filter_map(|(visit, passing)| {
             let present = verdict(visit)?;
-            (present || showing.contains(passing)).then_some(Sample { present, ..*visit })
+            // A page scrolled past its first row can look just like the page without that row.
+            let scrolled_past = !present && is_first_row && !is_fresh(visit);
+            (!scrolled_past && (present || showing.contains(passing))).then_some(Sample { present, ..*visit })
         });
         found.keep(&site, sign, witness, samples.collect());
     }

@@ -94,6 +94,8 @@ pub struct Explainer<'a> {
     variables: &'a [MseId],
     can_wipe: bool,
     guessed: HashSet<(MseId, PageId)>,
+    /// The steps at which some variable changed, from step 0.
+    changes: Vec<StepId>,
     worlds: HashMap<StepId, Rc<World>>,
 }
 
@@ -103,7 +105,17 @@ impl<'a> Explainer<'a> {
         let guessed = guesses
             .flat_map(|plan| plan.settings.iter().flat_map(|it| plan.targets.iter().map(|page| (it.mse, *page))))
             .collect();
-        Self { knowledge, insight, variables, can_wipe, guessed, worlds: HashMap::new() }
+        let changes: BTreeSet<StepId> =
+            variables.iter().flat_map(|mse| insight.values.changed_at(*mse)).chain([StepId(0)]).collect();
+        Self {
+            knowledge,
+            insight,
+            variables,
+            can_wipe,
+            guessed,
+            changes: changes.into_iter().collect(),
+            worlds: HashMap::new(),
+        }
     }
 
     pub fn explain_pool(&mut self, pool: Pool) -> Vec<Inquiry> {
@@ -128,10 +140,11 @@ impl<'a> Explainer<'a> {
         // Visits under unchanged values are one trial.
         let mut trials: Vec<(bool, Rc<World>)> = Vec::new();
         for sample in &effect.samples {
-            let moment = effect.moment(sample);
+            // Steps between which no value changed share one world.
+            let moment = self.changes[self.changes.partition_point(|step| *step <= effect.moment(sample)) - 1];
             let world =
                 self.worlds.entry(moment).or_insert_with(|| Rc::new(world(self.insight, self.variables, moment)));
-            if trials.last().is_none_or(|(present, last)| *present != sample.present || last != world) {
+            if trials.last().is_none_or(|(present, last)| *present != sample.present || !Rc::ptr_eq(last, world)) {
                 trials.push((sample.present, world.clone()));
             }
             if sample.present {
@@ -264,8 +277,8 @@ impl<'a> Explainer<'a> {
             })
             .filter(|suspect| suspect.count() > 0)
             .collect();
-        suspects.sort_by_key(|suspect| std::cmp::Reverse((own.contains(&suspect.variable), suspect.count())));
-        suspects.truncate(MAX_SUSPECTS);
+        suspects.sort_by_cached_key(|suspect| std::cmp::Reverse((own.contains(&suspect.variable), suspect.count())));
+
         suspects
     }
 }
@@ -293,7 +306,8 @@ fn covers(suspects: &[Suspect], absences: usize) -> Vec<Explanation> {
         whole.then(|| Explanation { variables: set.iter().map(|it| it.variable).collect(), weight })
     };
     let mut found: Vec<Explanation> = suspects.iter().filter_map(|one| explanation(&[one])).collect();
-    let partial: Vec<&Suspect> = suspects.iter().filter(|suspect| suspect.count() < absences).collect();
+    let partial: Vec<&Suspect> =
+        suspects.iter().filter(|suspect| suspect.count() < absences).take(MAX_SUSPECTS).collect();
     let pairs = || (0..partial.len()).flat_map(|a| (a + 1..partial.len()).map(move |b| (a, b)));
     found.extend(pairs().filter_map(|(a, b)| explanation(&[partial[a], partial[b]])));
     if found.is_empty() {

@@ -7,6 +7,7 @@ pub mod claims;
 pub mod design;
 mod effects;
 mod explain;
+pub mod gates;
 
 pub use effects::{Sign, Site};
 pub use explain::Inquiry;

@@ -2,7 +2,7 @@
 
 use crate::analysis::vocabulary::Sense;
 use crate::model::WidgetRef;
-use crate::reason::View;
+use crate::reason::{OUR_MARK, View};
 use crate::screen::text::words;
 use crate::screen::{Role, short_hash};
 
@@ -45,7 +45,7 @@ pub fn value(view: View, field: WidgetRef, refusals: &[String]) -> String {
         _ if Sense::Search.within(&own) => known_word(view).unwrap_or_else(|| "test".into()),
         _ if !label.is_empty() && label.chars().all(|c| c.is_ascii_digit() || c == '.') => "12".into(),
         // Each field has a value of its own, so that it can be recognized where it turns up.
-        _ => format!("Test {}", 10 + short_hash([widget.key.as_str(), label]) % 90),
+        _ => format!("{OUR_MARK}{}", 10 + short_hash([widget.key.as_str(), label]) % 90),
     }
 }
 

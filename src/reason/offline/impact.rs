@@ -7,7 +7,7 @@ use rust_stemmers::{Algorithm, Stemmer};
 use crate::analysis::vocabulary::Sense;
 use crate::analysis::{cues, vocabulary};
 use crate::model::{Mse, MseId, MseKind, Page, PageId, Status};
-use crate::reason::{Impact, View};
+use crate::reason::{Impact, OUR_MARK, View};
 use crate::screen::text::words;
 use crate::screen::{Role, Verb, Widget};
 
@@ -92,7 +92,7 @@ impl PageIndex {
             index.mention(
                 page.id,
                 &page.title,
-                if page.overlay || page.title.starts_with("Test ") { 0.2 } else { 1.0 },
+                if page.overlay || page.title.starts_with(OUR_MARK) { 0.2 } else { 1.0 },
                 "",
             );
             let mut read = BTreeSet::new();

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::{Question, describe};
 use crate::analysis::vocabulary::Sense;
 use crate::model::{StateId, WidgetRef};
+use crate::reason::OUR_MARK;
 use crate::reason::View;
 use crate::reason::llm::batch::Batch;
 use crate::reason::llm::schema::Schema;
@@ -13,8 +14,6 @@ use crate::screen::text::clean;
 
 const MAX_VALUE: usize = 100;
 const TEXTS: usize = 6;
-/// The guard lets a run delete what holds a typed value that starts so. A model must not mint one.
-const MARKER: &str = "Test ";
 
 /// The fields in view that a model may fill. A search is better served by a word from the app's own lists.
 pub fn fields(view: View, state: StateId) -> Vec<WidgetRef> {
@@ -57,7 +56,8 @@ pub fn vet(answer: &Value) -> Result<(), String> {
 /// None where the offline marker should be typed.
 pub fn read(answer: &Value) -> Option<String> {
     let value = clean(answer["value"].as_str()?);
-    (!value.is_empty() && !value.starts_with(MARKER)).then_some(value)
+    // The guard lets a run delete what bears our mark, so a model must not mint it.
+    (!value.is_empty() && !value.starts_with(OUR_MARK)).then_some(value)
 }
 
 #[cfg(test)]

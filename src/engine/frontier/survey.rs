@@ -1,16 +1,14 @@
-//! What is left to try on each page, and how promising it is.
+//! The rules for what each kind of widget still has to offer.
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
-
-use super::executor::Executor;
+use super::{Frontier, Gamble, Task, Tier};
 use crate::analysis::cluster::sorted_dice;
 use crate::analysis::cues;
 use crate::analysis::trail::Place;
 use crate::analysis::vocabulary::Sense;
-use crate::model::{Candidate, Knowledge, Move, MseKind, PageId, Purpose, StepId, WidgetRef};
+use crate::engine::executor::Executor;
+use crate::model::{Move, MseKind, MseValue, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::reason::View;
-use crate::screen::{Role, Verb, short_hash};
+use crate::screen::{Role, Verb};
 
 /// The most rows of one kind that are opened once they stop bringing anything.
 const MAX_DULL_ROWS: usize = 6;
@@ -18,148 +16,9 @@ const MAX_DULL_ROWS: usize = 6;
 const MAX_FOLDS: usize = 10;
 const MAX_SUBMITS: usize = 4;
 
-/// How promising a task is. Explorers finish each tier before the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tier {
-    Fresh,
-    /// A press that cannot be undone, put off until the pages have been seen without it.
-    Lasting,
-    /// Much like something that has been tried.
-    Similar,
-    /// Ways back, and ways to undo.
-    Dull,
-    /// It takes state away, so it comes last.
-    Removal,
-}
-
-/// Tasks that pay in some apps and not in others. Each kind counts as fresh for as long as it pays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gamble {
-    ToggleBack,
-    FlipBack,
-    OtherOption,
-    EmptyForm,
-    LongPress,
-    SharedButton,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Task {
-    pub place: Place,
-    pub verb: Verb,
-    /// The widget to use, or for a scroll, the row to scroll on from.
-    pub at: WidgetRef,
-    /// Fill the page's fields first.
-    pub fill: bool,
-    pub gamble: Option<Gamble>,
-}
-
-/// What a widget's words say, which is slow to work out and does not change.
-#[derive(Clone, Copy)]
-pub struct Verdict {
-    pub risky: bool,
-    pub takes_away: bool,
-    pub way_back: bool,
-    pub confirms: bool,
-    pub lasts: bool,
-}
-
-pub struct Frontier {
-    seed: String,
-    /// Steps before this one do not count as tries: a new round tries everything again.
-    pub since: StepId,
-    /// Passes over the tier of similar tasks, which is large and seldom pays.
-    pub skips_similar: bool,
-    pub defers_lasting: bool,
-    given_up: HashSet<(PageId, Verb, String)>,
-    /// How often each gamble was taken, and how often it paid.
-    winnings: BTreeMap<Gamble, (u32, u32)>,
-    verdicts: RefCell<HashMap<(u32, usize), Verdict>>,
-}
-
-impl Frontier {
-    pub fn new(seed: u64) -> Self {
-        Self {
-            seed: seed.to_string(),
-            since: StepId(0),
-            skips_similar: false,
-            defers_lasting: false,
-            given_up: HashSet::new(),
-            winnings: BTreeMap::new(),
-            verdicts: RefCell::default(),
-        }
-    }
-
-    pub fn give_up(&mut self, knowledge: &Knowledge, task: &Task) {
-        self.given_up.insert((task.place.page, task.verb, knowledge.widget(task.at).key.clone()));
-    }
-
-    pub fn forgive(&mut self) {
-        self.given_up.clear();
-    }
-
-    pub fn settle_gamble(&mut self, gamble: Gamble, paid: bool) {
-        let (taken, won) = self.winnings.entry(gamble).or_default();
-        (*taken, *won) = (*taken + 1, *won + u32::from(paid));
-    }
-
-    fn tier_of(&self, gamble: Gamble) -> Tier {
-        let (taken, won) = self.winnings.get(&gamble).copied().unwrap_or_default();
-        if won * 3 + 2 > taken { Tier::Fresh } else { Tier::Similar }
-    }
-
-    pub fn verdict(&self, executor: &Executor, at: WidgetRef) -> Verdict {
-        let (screen, widget) = (executor.knowledge().screen(at.state), executor.knowledge().widget(at));
-        *self.verdicts.borrow_mut().entry((at.state.0, at.widget)).or_insert_with(|| Verdict {
-            risky: executor.is_held(at),
-            takes_away: cues::takes_away(screen, widget),
-            way_back: cues::is_way_back(widget),
-            confirms: cues::is_confirm(widget),
-            lasts: Sense::Commit.leads(&widget.label)
-                && (widget.group.is_none() || screen.overlay || widget.detail.is_empty()),
-        })
-    }
-
-    /// The task to do first at a place, of those up to a tier.
-    pub fn next(&self, executor: &Executor, place: Place, limit: Tier) -> Option<Task> {
-        let view = executor.recorder.view();
-        let (knowledge, trail) = (view.knowledge, &view.insight.trail);
-        let in_view = knowledge.current().filter(|_| trail.here() == Some(place));
-        let sighting = |key: &str, candidate: &Candidate| {
-            let now =
-                in_view.and_then(|state| Some(WidgetRef { state, widget: knowledge.screen(state).position(key)? }));
-            let was_here =
-                |at: &WidgetRef| knowledge.pages[place.page].overlay || trail.place_of(at.state) == Some(place);
-            now.or([candidate.last, candidate.first].into_iter().find(was_here))
-        };
-        let page = Survey { frontier: self, executor, view, place };
-        let widgets =
-            knowledge.graph[place.page].candidates.iter().filter_map(|(key, candidate)| sighting(key, candidate));
-        let tasks = widgets.flat_map(|at| page.tasks(at)).chain(page.scroll(in_view));
-        let is_open = |task: &Task| {
-            self.given_up.is_empty()
-                || !self.given_up.contains(&(place.page, task.verb, knowledge.widget(task.at).key.clone()))
-        };
-        let best = tasks
-            .filter(|(tier, _, task)| {
-                *tier <= limit && !(self.skips_similar && *tier == Tier::Similar) && is_open(task)
-            })
-            .min_by_key(|(tier, turn, task)| {
-                let widget = knowledge.widget(task.at);
-                let order = if widget.role == Role::Input {
-                    task.at.widget as u32
-                } else {
-                    short_hash([self.seed.as_str(), &widget.key])
-                };
-                (*tier, *turn == Turn::Tab, Some(task.at.state) != in_view, *turn, order)
-            });
-        best.map(|(_, _, task)| task)
-    }
-}
-
 /// The order of work on a page: what stays on it comes before what may leave it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Turn {
+pub enum Turn {
     EmptyForm,
     Field,
     Tick,
@@ -171,11 +30,11 @@ enum Turn {
 
 type Offer = (Tier, Turn, Task);
 
-struct Survey<'a> {
-    frontier: &'a Frontier,
-    executor: &'a Executor,
-    view: View<'a>,
-    place: Place,
+pub struct Survey<'a> {
+    pub frontier: &'a Frontier,
+    pub executor: &'a Executor,
+    pub view: View<'a>,
+    pub place: Place,
 }
 
 impl Survey<'_> {
@@ -194,7 +53,7 @@ impl Survey<'_> {
         (self.frontier.tier_of(gamble), turn, Task { place: self.place, verb, at, fill: false, gamble: Some(gamble) })
     }
 
-    fn tasks(&self, at: WidgetRef) -> impl Iterator<Item = Offer> {
+    pub fn tasks(&self, at: WidgetRef) -> impl Iterator<Item = Offer> {
         let knowledge = self.view.knowledge;
         let widget = knowledge.widget(at);
         let untried = |verb: Verb| self.tries(verb, &widget.key).is_empty();
@@ -265,7 +124,7 @@ impl Survey<'_> {
         let (knowledge, insight) = (self.view.knowledge, self.view.insight);
         let widget = knowledge.widget(at);
         let mse = insight.controls.find(knowledge, &insight.trail, self.place, &widget.key)?;
-        let tried = |value: &crate::model::MseValue| {
+        let tried = |value: &MseValue| {
             value.setter.is_some_and(|option| !self.tries(Verb::Tap, &knowledge.widget(option).key).is_empty())
         };
         let index = mse.value(&widget.label).filter(|index| !tried(&mse.values[*index]))?;
@@ -370,7 +229,7 @@ impl Survey<'_> {
             let step = &knowledge.steps[tries[index]];
             let earlier = || tries[..index].iter().map(|step| &knowledge.steps[*step]);
             let same_page = earlier().any(|other| knowledge.page_of(other.to) == knowledge.page_of(step.to));
-            let laid_out_alike = |other: &crate::model::Step| {
+            let laid_out_alike = |other: &Step| {
                 sorted_dice(&knowledge.screen(other.to).structure, &knowledge.screen(step.to).structure) > 0.95
             };
             let never_paid = |id: &StepId| knowledge.steps[*id].methods_gained() == 0;
@@ -393,7 +252,7 @@ impl Survey<'_> {
         }
     }
 
-    fn scroll(&self, in_view: Option<crate::model::StateId>) -> Option<Offer> {
+    pub fn scroll(&self, in_view: Option<StateId>) -> Option<Offer> {
         let (knowledge, trail) = (self.view.knowledge, &self.view.insight.trail);
         let done = trail
             .folds(self.place.page)

@@ -1,0 +1,74 @@
+//! The effects that stand between the app's first page and each place.
+
+use std::collections::HashMap;
+
+use super::{Inquiry, Ledger, Sign};
+use crate::analysis::Insight;
+use crate::analysis::routes::{EVENT, Router, Way};
+use crate::analysis::trail::Place;
+use crate::model::{Knowledge, Move, MseId, PageId};
+
+/// What must be open on the way to each place and widget, as indices of inquiries.
+pub struct Gates<'a> {
+    pub(super) knowledge: &'a Knowledge,
+    insight: &'a Insight,
+    pub(super) ledger: &'a Ledger,
+    of_widget: HashMap<(PageId, &'a str), Vec<usize>>,
+    of_place: HashMap<Place, Vec<usize>>,
+    pub(super) depth: HashMap<Place, f64>,
+}
+
+impl<'a> Gates<'a> {
+    pub fn new(knowledge: &'a Knowledge, insight: &'a Insight, ledger: &'a Ledger) -> Self {
+        let mut of_widget: HashMap<(PageId, &str), Vec<usize>> = HashMap::new();
+        for (index, inquiry) in ledger.inquiries.iter().enumerate() {
+            let site = &inquiry.effect.site;
+            let gating = inquiry.effect.signs.iter().filter_map(|(sign, _)| match (sign, &site.action) {
+                (Sign::Widget(key), _) => Some(key.as_str()),
+                (Sign::Works, Some(action)) => Some(action.key.as_str()),
+                // Of the pages that a press leads to, the one to call open is the one that needs a change.
+                (Sign::Leads(Some(page)), Some(action)) if *page != site.place.page && needs_change(inquiry) => {
+                    Some(action.key.as_str())
+                }
+                _ => None,
+            });
+            gating
+                .filter(|_| !inquiry.own && inquiry.doubt < 0.9)
+                .for_each(|key| of_widget.entry((site.place.page, key)).or_default().push(index));
+        }
+        let toll = |place: Place, action: &Move| {
+            Some(if of_widget.contains_key(&(place.page, action.key.as_str())) { 10 * EVENT } else { 0 })
+        };
+        let mut search = Router { knowledge, trail: &insight.trail, toll: &toll }.starting_afresh();
+        let (mut of_place, mut depth) = (HashMap::new(), HashMap::new());
+        while let Some((place, _)) = search.next() {
+            let route = search.route(place);
+            let gates = route.windows(2).filter_map(|pair| {
+                let Way::Repeat(step) = pair[1].way else { return None };
+                let (_, action) = knowledge.move_of(&knowledge.steps[step])?;
+                of_widget.get(&(pair[0].to.page, action.key.as_str())).cloned()
+            });
+            of_place.insert(place, gates.flatten().collect());
+            depth.insert(place, route.len() as f64);
+        }
+        Self { knowledge, insight, ledger, of_widget, of_place, depth }
+    }
+
+    /// None when no way there is known.
+    pub fn before(&self, place: Place, key: Option<&str>) -> Option<Vec<usize>> {
+        let own = key.and_then(|key| self.of_widget.get(&(place.page, key))).into_iter().flatten();
+        Some(self.of_place.get(&place)?.iter().chain(own).copied().collect())
+    }
+
+    /// Where a value is set, and the gates before that.
+    pub fn before_setting(&self, mse: MseId, value: usize) -> Option<(Place, Vec<usize>)> {
+        let mse = &self.knowledge.mses[mse];
+        let setter = mse.values.get(value)?.setter?;
+        let place = self.insight.trail.place_of_use(self.knowledge, mse, setter)?;
+        Some((place, self.before(place, Some(&self.knowledge.widget(setter).key))?))
+    }
+}
+
+fn needs_change(inquiry: &Inquiry) -> bool {
+    inquiry.explanations[0].variables.iter().any(|index| inquiry.allowed[*index] & 1 == 0)
+}

@@ -1,0 +1,153 @@
+//! What is left to try on each page, and how promising it is.
+
+mod survey;
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use self::survey::{Survey, Turn};
+use super::executor::Executor;
+use crate::analysis::cues;
+use crate::analysis::trail::Place;
+use crate::analysis::vocabulary::Sense;
+use crate::model::{Candidate, Knowledge, PageId, StepId, WidgetRef};
+use crate::screen::{Role, Verb, short_hash};
+
+/// How promising a task is. Explorers finish each tier before the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    Fresh,
+    /// A press that cannot be undone, put off until the pages have been seen without it.
+    Lasting,
+    /// Much like something that has been tried.
+    Similar,
+    /// Ways back, and ways to undo.
+    Dull,
+    /// It takes state away, so it comes last.
+    Removal,
+}
+
+/// Tasks that pay in some apps and not in others. Each kind counts as fresh for as long as it pays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gamble {
+    ToggleBack,
+    FlipBack,
+    OtherOption,
+    EmptyForm,
+    LongPress,
+    SharedButton,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub place: Place,
+    pub verb: Verb,
+    /// The widget to use, or for a scroll, the row to scroll on from.
+    pub at: WidgetRef,
+    /// Fill the page's fields first.
+    pub fill: bool,
+    pub gamble: Option<Gamble>,
+}
+
+/// What a widget's words say, which is slow to work out and does not change.
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    pub risky: bool,
+    pub takes_away: bool,
+    pub way_back: bool,
+    pub confirms: bool,
+    pub lasts: bool,
+}
+
+pub struct Frontier {
+    seed: String,
+    /// Steps before this one do not count as tries: a new round tries everything again.
+    pub since: StepId,
+    /// Passes over the tier of similar tasks, which is large and seldom pays.
+    pub skips_similar: bool,
+    pub defers_lasting: bool,
+    given_up: HashSet<(PageId, Verb, String)>,
+    /// How often each gamble was taken, and how often it paid.
+    winnings: BTreeMap<Gamble, (u32, u32)>,
+    verdicts: RefCell<HashMap<(u32, usize), Verdict>>,
+}
+
+impl Frontier {
+    pub fn new(seed: u64) -> Self {
+        Self {
+            seed: seed.to_string(),
+            since: StepId(0),
+            skips_similar: false,
+            defers_lasting: false,
+            given_up: HashSet::new(),
+            winnings: BTreeMap::new(),
+            verdicts: RefCell::default(),
+        }
+    }
+
+    pub fn give_up(&mut self, knowledge: &Knowledge, task: &Task) {
+        self.given_up.insert((task.place.page, task.verb, knowledge.widget(task.at).key.clone()));
+    }
+
+    pub fn forgive(&mut self) {
+        self.given_up.clear();
+    }
+
+    pub fn settle_gamble(&mut self, gamble: Gamble, paid: bool) {
+        let (taken, won) = self.winnings.entry(gamble).or_default();
+        (*taken, *won) = (*taken + 1, *won + u32::from(paid));
+    }
+
+    fn tier_of(&self, gamble: Gamble) -> Tier {
+        let (taken, won) = self.winnings.get(&gamble).copied().unwrap_or_default();
+        if won * 3 + 2 > taken { Tier::Fresh } else { Tier::Similar }
+    }
+
+    pub fn verdict(&self, executor: &Executor, at: WidgetRef) -> Verdict {
+        let (screen, widget) = (executor.knowledge().screen(at.state), executor.knowledge().widget(at));
+        *self.verdicts.borrow_mut().entry((at.state.0, at.widget)).or_insert_with(|| Verdict {
+            risky: executor.is_held(at),
+            takes_away: cues::takes_away(screen, widget),
+            way_back: cues::is_way_back(widget),
+            confirms: cues::is_confirm(widget),
+            lasts: Sense::Commit.leads(&widget.label)
+                && (widget.group.is_none() || screen.overlay || widget.detail.is_empty()),
+        })
+    }
+
+    /// The task to do first at a place, of those up to a tier.
+    pub fn next(&self, executor: &Executor, place: Place, limit: Tier) -> Option<Task> {
+        let view = executor.recorder.view();
+        let (knowledge, trail) = (view.knowledge, &view.insight.trail);
+        let in_view = knowledge.current().filter(|_| trail.here() == Some(place));
+        let sighting = |key: &str, candidate: &Candidate| {
+            let now =
+                in_view.and_then(|state| Some(WidgetRef { state, widget: knowledge.screen(state).position(key)? }));
+            let was_here =
+                |at: &WidgetRef| knowledge.pages[place.page].overlay || trail.place_of(at.state) == Some(place);
+            now.or([candidate.last, candidate.first].into_iter().find(was_here))
+        };
+        let page = Survey { frontier: self, executor, view, place };
+        let widgets =
+            knowledge.graph[place.page].candidates.iter().filter_map(|(key, candidate)| sighting(key, candidate));
+        let tasks = widgets.flat_map(|at| page.tasks(at)).chain(page.scroll(in_view));
+        let is_open = |task: &Task| {
+            self.given_up.is_empty()
+                || !self.given_up.contains(&(place.page, task.verb, knowledge.widget(task.at).key.clone()))
+        };
+        let best = tasks
+            .filter(|(tier, _, task)| {
+                *tier <= limit && !(self.skips_similar && *tier == Tier::Similar) && is_open(task)
+            })
+            .min_by_key(|(tier, turn, task)| {
+                let widget = knowledge.widget(task.at);
+                let order = if widget.role == Role::Input {
+                    task.at.widget as u32
+                } else {
+                    short_hash([self.seed.as_str(), &widget.key])
+                };
+                (*tier, *turn == Turn::Tab, Some(task.at.state) != in_view, *turn, order)
+            });
+        best.map(|(_, _, task)| task)
+    }
+}

@@ -1,0 +1,103 @@
+//! Plans for one value at a time, on the pages that the reasoner names.
+
+use super::trials::unreached;
+use super::{Campaign, SPELL, profile_new};
+use crate::analysis::controls::is_one_way;
+use crate::engine::Going;
+use crate::engine::frontier::Tier;
+use crate::engine::pilot::Pilot;
+use crate::engine::plans::{self, Draft, Mishap};
+use crate::engine::tour::{self, Presses, Stop};
+use crate::model::{MseId, MseKind, PageId, Purpose, Scope, Stage};
+use crate::reason::{Answer, CONFIDENT, Impact};
+
+/// A sweep tests every guess at once, so only the surest few get a plan of their own.
+const MAX_GUESSES: usize = 4;
+const MAX_DEAD_ENDS: usize = 10;
+
+impl Campaign {
+    /// A plan for each value whose likely pages have not been seen under it.
+    pub(super) fn guess(&mut self, pilot: &mut Pilot) -> Going {
+        let knowledge = pilot.knowledge();
+        let reaching =
+            knowledge.queue().into_iter().filter(|it| it.scope.is_some_and(|scope| scope != Scope::IntraPage));
+        let mses: Vec<MseId> =
+            reaching.map(|it| it.mse).filter(|mse| knowledge.mses[*mse].kind != MseKind::Container).collect();
+        if !pilot.executor.settings.reasoning {
+            return Ok(());
+        }
+        let impacts = pilot.ask(|reasoner, view| reasoner.infer_impact(view, &mses))?;
+        let mut guesses: Vec<_> = mses.into_iter().zip(impacts).collect();
+        let confidence = |answer: &Answer<Vec<Impact>>| answer.value.first().map_or(0.0, |impact| impact.confidence);
+        guesses.sort_by(|a, b| confidence(&b.1).total_cmp(&confidence(&a.1)));
+        let mut left = MAX_GUESSES;
+        for (id, Answer { value: mut impacts, exchange }) in guesses {
+            let mse = pilot.knowledge().mses[id].clone();
+            let now =
+                pilot.insight().values.now(id).filter(|value| *value != 0 && !self.guessed.contains(&(id, *value)));
+            let Some(value) = now.or(plans::value_to_try(&mse, |value| !self.guessed.contains(&(id, value)))) else {
+                continue;
+            };
+            let seen_under = |page: PageId| {
+                pilot.knowledge().graph[page]
+                    .arrivals
+                    .iter()
+                    .any(|step| pilot.insight().values.at(id, *step) == Some(value))
+            };
+            impacts.retain(|impact| impact.confidence >= CONFIDENT);
+            impacts.truncate(2);
+            impacts.retain(|impact| !seen_under(impact.page) && !pilot.stops_on(impact.page, Presses::All).is_empty());
+            self.guessed.insert((id, value));
+            if impacts.is_empty() || left == 0 {
+                continue;
+            }
+            left -= 1;
+            let cause = plans::setting(&mse, value);
+            for impact in &impacts {
+                plans::suppose(&mut pilot.executor.recorder, (&pilot.counsel, exchange), &cause, impact)?;
+            }
+            let stops = impacts.iter().flat_map(|impact| pilot.stops_on(impact.page, Presses::All)).collect();
+            plans::run(pilot, Draft::guess(cause, &impacts), |pilot| match pilot.ensure(id, value)? {
+                Ok(()) => pilot.tour(stops, false).map(|missed| unreached(pilot, &missed)),
+                Err(detail) => Ok(Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) })),
+            })?;
+        }
+        Ok(())
+    }
+
+    /// After each lasting press, looks at once at the pages that it may have changed.
+    pub(super) fn press_one_by_one(&mut self, pilot: &mut Pilot) -> Going {
+        let mut hops = 0;
+        while pilot.executor.share_spent() < 0.6 {
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            pilot.explore(Tier::Fresh, pilot.knowledge().events + SPELL)?;
+            pilot.recover()?;
+            let known = pilot.knowledge().mses.len();
+            let Some((task, route)) = pilot.nearest(|place| pilot.frontier.next(&pilot.executor, place, Tier::Lasting))
+            else {
+                break;
+            };
+            pilot.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
+            let pressed = pilot.knowledge().mses.iter().skip(known).find(|mse| {
+                is_one_way(mse) && mse.trigger.last() == pilot.knowledge().steps.last().map(|step| &step.id)
+            });
+            let Some((id, cause)) = pressed.map(|mse| (mse.id, plans::setting(mse, 1))) else { continue };
+            profile_new(pilot)?;
+            let answers = pilot.ask(|reasoner, view| reasoner.infer_impact(view, &[id]))?;
+            let impacts: Vec<Impact> = answers.into_iter().flat_map(|answer| answer.value).take(3).collect();
+            let mut draft = Draft::guess(cause, &impacts);
+            let mut stops: Vec<Stop> =
+                draft.targets.iter().flat_map(|page| pilot.stops_on(*page, Presses::Harmless)).collect();
+            stops.extend(
+                pilot.dead_ends().into_iter().filter(|stop| !draft.targets.contains(&stop.0.page)).take(MAX_DEAD_ENDS),
+            );
+            draft.targets = tour::pages_of(&stops);
+            draft.reason =
+                format!("This press cannot be undone, so look for its effects before the next one. {}", draft.reason);
+            plans::run(pilot, draft, |pilot| pilot.tour(stops, false).map(|_| None))?;
+        }
+        pilot.frontier.defers_lasting = false;
+        pilot.executor.recorder.enter(Stage::Explore)?;
+        pilot.explore(Tier::Fresh, u64::MAX)
+    }
+}

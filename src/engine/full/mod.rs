@@ -1,0 +1,120 @@
+//! The `full` strategy: cover first by exploring and sweeping, then spend what is left on proof.
+
+mod guesses;
+mod sweeps;
+mod trials;
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::frontier::Tier;
+use super::pilot::Pilot;
+use super::{Going, profile, proof, stabilize};
+use crate::analysis::ledger::{Ledger, Site};
+use crate::model::{MseId, Stage, Status};
+
+/// Sweeps in a row that may find nothing before the run ends.
+const DRY_SWEEPS: usize = 2;
+/// Exploring is measured over spells of this many events, and goes on for at least this many.
+const SPELL: u64 = 60;
+const MIN_EXPLORED: u64 = 180;
+/// A budget this large has room to look around after each press that cannot be undone.
+const ROOMY_EVENTS: u64 = 800;
+const ROOMY_SECONDS: u64 = 3600;
+
+/// What has been tried.
+#[derive(Default)]
+struct Campaign {
+    failures: BTreeMap<(MseId, usize), u32>,
+    experiments: BTreeMap<Site, u32>,
+    guessed: HashSet<(MseId, usize)>,
+    /// The values of each sweep, by MSE.
+    swept: Vec<BTreeMap<MseId, u32>>,
+}
+
+pub fn run(pilot: &mut Pilot) -> Going {
+    let mut campaign = Campaign::resumed(pilot);
+    // With no wipe, the only control for a press is the time before it. That takes events, so a short run does without.
+    let settings = &pilot.executor.settings;
+    pilot.frontier.defers_lasting = !pilot.executor.can_wipe()
+        && campaign.swept.is_empty()
+        && settings.events.is_none_or(|events| events >= ROOMY_EVENTS)
+        && settings.seconds.is_none_or(|seconds| seconds >= ROOMY_SECONDS);
+    campaign.alternate(pilot)?;
+    if pilot.frontier.defers_lasting {
+        campaign.cover_once(pilot)?;
+        campaign.press_one_by_one(pilot)?;
+        // The values have yet to be swept with what those presses made.
+        campaign.swept.clear();
+    }
+    campaign.cover(pilot)?;
+    // What is taken away can be had again only by a wipe. Without one, it waits for the end of the budget.
+    let tier = if pilot.executor.can_wipe() { Tier::Removal } else { Tier::Dull };
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    pilot.explore_briefly(tier)?;
+    campaign.sweep_untouched(pilot)?;
+    campaign.prove(pilot)?;
+    let mut dry = 0;
+    while dry < DRY_SWEEPS {
+        let before = (pilot.haul(), confirmed(pilot));
+        if !campaign.sweep_pairs(pilot)? {
+            break;
+        }
+        campaign.prove(pilot)?;
+        dry = if (pilot.haul(), confirmed(pilot)) == before { dry + 1 } else { 0 };
+    }
+    pilot.executor.recorder.enter(Stage::Explore)?;
+    pilot.forgive();
+    pilot.explore(Tier::Removal, u64::MAX)?;
+    campaign.prove(pilot)
+}
+
+fn confirmed(pilot: &Pilot) -> usize {
+    pilot.knowledge().dependencies.iter().filter(|dependency| dependency.status == Status::Confirmed).count()
+}
+
+/// Stages 1 and 2 for what is new.
+fn profile_new(pilot: &mut Pilot) -> Going {
+    let settings = pilot.executor.settings.clone();
+    let knowledge = pilot.knowledge();
+    if knowledge.assessments.len() < knowledge.mses.len()
+        || knowledge.stage.is_none_or(|(stage, _)| stage != Stage::Recompose)
+    {
+        if settings.stabilize {
+            stabilize::in_passing(pilot)?;
+        }
+        pilot.executor.recorder.enter(Stage::Profile)?;
+        profile::update(&mut pilot.executor.recorder, &mut pilot.counsel, settings.reasoning)?;
+        pilot.executor.recorder.enter(Stage::Recompose)?;
+    }
+    Ok(())
+}
+
+/// Records what the visits so far prove, and returns the ledger.
+fn take_stock(pilot: &mut Pilot) -> Going<Ledger> {
+    profile_new(pilot)?;
+    Ok(proof::update(&mut pilot.executor.recorder, &pilot.executor.settings)?)
+}
+
+impl Campaign {
+    /// Explores until nothing is untried, and recomposes in between whenever that has gained more for each event.
+    fn alternate(&mut self, pilot: &mut Pilot) -> Going {
+        let mut recomposing_pays = None;
+        let mut explored = 0;
+        loop {
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            let (events, gain) = pilot.measure(|pilot| pilot.explore(Tier::Fresh, pilot.knowledge().events + SPELL))?;
+            if events < SPELL {
+                return Ok(());
+            }
+            explored += events;
+            let knowledge = pilot.knowledge();
+            // Until it has been measured, it is taken to pay a third of what exploring has.
+            let expected = recomposing_pays.unwrap_or(pilot.yield_so_far() / knowledge.events as f64 / 3.0);
+            let overdue = recomposing_pays.is_none() && pilot.executor.share_spent() > 0.7;
+            if explored >= MIN_EXPLORED && (gain / (events as f64) < expected || overdue) {
+                let (events, gain) = pilot.measure(|pilot| self.cover_once(pilot).map(drop))?;
+                (recomposing_pays, explored) = (Some(gain / events.max(1) as f64), 0);
+            }
+        }
+    }
+}
