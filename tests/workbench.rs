@@ -2,6 +2,8 @@
 
 #[path = "workbench/bench.rs"]
 mod bench;
+#[path = "workbench/calls.rs"]
+mod calls;
 #[path = "workbench/story.rs"]
 mod story;
 
@@ -63,6 +65,10 @@ fn scenes() -> Vec<(&'static str, Bench, &'static str)> {
         ("plans", recorded(), "3"),
         ("dependencies", recorded(), "4"),
         ("findings", recorded(), "5"),
+        ("calls", calls::advised(), ""),
+        ("call", calls::advised(), "\n"),
+        ("call_fault", calls::advised(), "k\n"),
+        ("call_totals", calls::advised(), "i"),
         ("help", recorded(), "?"),
     ]
 }

@@ -10,9 +10,11 @@ use super::model::Model;
 use super::nav::{Nav, Pane};
 use super::picture::{Decoded, Pictures, Request};
 use super::run_state::RunState;
+use super::subject::Subject;
 use super::theme::Theme;
+use super::transcript::Transcript;
 use crate::engine::link::{Command, Mode, Update};
-use crate::session::Session;
+use crate::session::{Blobs, Session};
 
 /// Lines of text for one notch of the wheel.
 const WHEEL_LINES: usize = 3;
@@ -28,6 +30,7 @@ pub struct App {
     pub(super) nav: Nav,
     pub(super) theme: Theme,
     pub(super) pictures: Pictures,
+    blobs: Blobs,
     /// The answer to the last key, if it needs one.
     pub(super) notice: Option<String>,
     /// Of the last frame: the room for panes, and what the mouse can hit.
@@ -47,9 +50,10 @@ impl App {
             knowledge: session.knowledge,
             run: live.map(|(mode, pace)| RunState::new(mode, pace)),
             fault: None,
+            transcript: None,
         };
         let (nav, pictures, body, hits) = Default::default();
-        Self { model, nav, theme, pictures, notice: None, body, hits, mouse: true, exit: None }
+        Self { model, nav, theme, pictures, blobs: session.blobs, notice: None, body, hits, mouse: true, exit: None }
     }
 
     pub fn update(&mut self, update: Update) {
@@ -75,7 +79,8 @@ impl App {
     /// Whether it calls for a new frame.
     pub fn input(&mut self, event: Event) -> bool {
         self.model.digest.refresh(&self.model.knowledge);
-        match event {
+        let popup = self.nav.popup;
+        let redraw = match event {
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 let name = bindings::key_name(key);
                 match bindings::action_for(&name) {
@@ -89,7 +94,18 @@ impl App {
             Event::Mouse(mouse) => self.point(mouse),
             Event::Resize(..) => true,
             _ => false,
+        };
+        if self.nav.popup != popup {
+            self.model.transcript = self.read_transcript();
         }
+        redraw
+    }
+
+    /// Done on opening, so that no frame waits for the disk.
+    fn read_transcript(&self) -> Option<Transcript> {
+        let Subject::Note(note) = self.nav.popup? else { return None };
+        let (index, call) = self.model.call_of(note)?;
+        Some(Transcript::read(&self.blobs, index, call))
     }
 
     fn point(&mut self, mouse: MouseEvent) -> bool {

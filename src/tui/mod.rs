@@ -1,6 +1,7 @@
 //! The terminal workbench. `docs/workbench.md` describes it.
 //!
-//! [`App`] takes updates and input and draws frames, with no I/O. `event_loop` ties it to the terminal and the engine.
+//! [`App`] takes updates and input and draws frames. Its only I/O is to read a model call's text when its note is
+//! opened. `event_loop` ties it to the terminal and the engine.
 
 mod actions;
 mod app;
@@ -21,6 +22,8 @@ mod subject;
 mod terminal;
 mod text;
 mod theme;
+mod transcript;
+mod usage;
 mod wireframe;
 
 use tokio_util::sync::CancellationToken;

@@ -6,6 +6,7 @@ use super::digest::Digest;
 use super::nav::Pane;
 use super::run_state::RunState;
 use super::subject::{Rows, Subject};
+use super::transcript::Transcript;
 use crate::engine::link::{Update, Waiting};
 use crate::model::*;
 
@@ -18,6 +19,8 @@ pub struct Model {
     pub run: Option<RunState>,
     /// Why the workbench could not follow the journal.
     pub fault: Option<String>,
+    /// Of the note that is open.
+    pub transcript: Option<Transcript>,
 }
 
 impl Model {
@@ -75,6 +78,12 @@ impl Model {
 
     pub fn stage(&self) -> Option<Stage> {
         self.knowledge.stage.map(|(stage, _)| stage)
+    }
+
+    /// The model call that a note came from, and its index.
+    pub fn call_of(&self, note: usize) -> Option<(usize, &Call)> {
+        let index = self.knowledge.notes.get(note)?.call?;
+        Some((index, self.knowledge.calls.get(index)?))
     }
 
     pub fn still_held(&self) -> impl Iterator<Item = &Held> {

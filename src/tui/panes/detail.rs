@@ -15,7 +15,7 @@ pub fn draw(canvas: &mut Canvas, pane: Pane, mut area: Rect) {
         return canvas.empty(framed, "The chosen row shows here in full.");
     };
     let inner = |outer: u16, border: usize| usize::from(outer).saturating_sub(border);
-    let sheet = sheets::of(canvas.model, subject, inner(area.width, 4), inner(area.height, 2));
+    let sheet = sheets::of(canvas.model, subject, inner(area.width, 4), inner(area.height, 2), pane == Pane::Popup);
     let hidden = sheet.lines.len().saturating_sub(inner(area.height, 2));
     if pane == Pane::Popup && !canvas.nav.zoomed && area.x > 0 && area.right() < canvas.buffer.area.right() {
         let spare = inner(area.height, 2).saturating_sub(sheet.lines.len()) as u16;

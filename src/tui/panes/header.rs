@@ -1,4 +1,4 @@
-//! The views, and what is being tested.
+//! The views, what is being tested, and what its model calls cost.
 
 use ratatui::layout::Rect;
 
@@ -7,6 +7,7 @@ use crate::tui::canvas::{Canvas, Hit};
 use crate::tui::nav::View;
 use crate::tui::text::{Line, line};
 use crate::tui::theme::Tone;
+use crate::tui::usage;
 
 /// From this width on, there is room for the program's name and every count.
 const ROOMY: usize = 110;
@@ -26,7 +27,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
             .put_if(named, format!("{} ", view.name()), Tone::Plain)
             .put_if(named && count > 0, format!("({count}) "), tone)
     };
-    let needed: usize = View::ALL.iter().map(|view| tab(*view, true).width()).sum();
+    let knowledge = &model.knowledge;
+    let cost = (!knowledge.calls.is_empty()).then(|| line(usage::cost(knowledge.usage().usd), Tone::Strong));
+    // The other views' names give way to the cost.
+    let tabs: usize = View::ALL.iter().map(|view| tab(*view, true).width()).sum();
+    let needed = tabs + cost.as_ref().map_or(0, |cost| cost.width() + 2);
     let mut column = 0;
     if width >= ROOMY {
         column += usize::from(canvas.write(area, 0, 0, line(" epiweave  ", Tone::Strong)).width);
@@ -42,7 +47,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let app = line(&model.target, Tone::Plain);
     let device = model.knowledge.devices.last().map(|it| app.clone().put(format!(" · {}", it.name), Tone::Faint));
     let fits = |text: &Line| column + text.width() + 2 <= width;
-    if let Some(text) = device.into_iter().chain([app]).find(fits) {
+    let with_cost = |text: Line| match &cost {
+        Some(cost) => text.put(" · ", Tone::Faint).then(cost),
+        None => text,
+    };
+    if let Some(text) = device.into_iter().chain([app]).map(with_cost).chain(cost.clone()).find(fits) {
         canvas.write_right(area, 0, text.space(1));
     }
 }

@@ -5,6 +5,7 @@ pub mod finding;
 pub mod fragment;
 mod help;
 pub mod mse;
+mod note;
 mod page;
 pub mod plan;
 pub mod session;
@@ -23,10 +24,12 @@ pub struct Sheet {
     width: usize,
     /// The lines that are in sight at once.
     height: usize,
+    /// It is in the popup.
+    opened: bool,
 }
 
-pub fn of(model: &Model, subject: Subject, width: usize, height: usize) -> Sheet {
-    let mut sheet = Sheet { title: Line::default(), lines: Vec::new(), anchor: None, width, height };
+pub fn of(model: &Model, subject: Subject, width: usize, height: usize, opened: bool) -> Sheet {
+    let mut sheet = Sheet { title: Line::default(), lines: Vec::new(), anchor: None, width, height, opened };
     let knowledge = &model.knowledge;
     match subject {
         Subject::Page(id) => page::write(&mut sheet, knowledge, id),
@@ -40,13 +43,7 @@ pub fn of(model: &Model, subject: Subject, width: usize, height: usize) -> Sheet
         Subject::RecentSteps => steps::write_recent(&mut sheet, knowledge),
         Subject::Session => session::write(&mut sheet, model),
         Subject::Help => help::write(&mut sheet),
-        Subject::Note(index) => {
-            let note = &knowledge.notes[index];
-            sheet.title =
-                line("Reasoning", Tone::Strong).put(format!(" · {} · {}", note.stage, note.source), Tone::Faint);
-            sheet.say(&note.subject, Tone::Strong);
-            note.text.lines().for_each(|paragraph| sheet.say(paragraph, Tone::Plain));
-        }
+        Subject::Note(index) => note::write(&mut sheet, model, index),
     }
     sheet
 }

@@ -1,13 +1,15 @@
-//! The session: how its run ended, what it found, and what was imported.
+//! The session: how its run ended, what it found, what its model calls used, and what was imported.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::Sheet;
-use crate::model::Ending;
+use crate::model::{Ending, Knowledge};
 use crate::tui::bindings::{Action, key_for};
 use crate::tui::model::Model;
 use crate::tui::text::{Line, capitalized, count, line};
 use crate::tui::theme::Tone;
+use crate::tui::usage;
 
 /// How things stand, in a sentence.
 pub fn verdict(model: &Model) -> Line {
@@ -65,6 +67,7 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
         (knowledge.crashes.len(), "crash"),
     ];
     sheet.flow(line("Found", Tone::Faint).fit(10), found.map(|(number, noun)| plain(count(number, noun))));
+    write_calls(sheet, knowledge);
     sheet.field("Folder", plain(model.folder.display().to_string()));
     if let Some(import) = &knowledge.import {
         sheet.field("Imported", plain(format!("from {}", import.format)));
@@ -75,4 +78,22 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
             sheet.wrap(line(format!("{}: ", skipped.file), Tone::Attention).put(&skipped.cause, Tone::Plain));
         }
     }
+}
+
+fn write_calls(sheet: &mut Sheet, knowledge: &Knowledge) {
+    let (calls, total) = (&knowledge.calls, knowledge.usage());
+    if calls.is_empty() {
+        return;
+    }
+    let plain = |text: String| line(text, Tone::Plain);
+    let name = |text: &str| line(text, Tone::Faint).fit(10);
+    let models: BTreeSet<&str> = calls.iter().map(|call| call.model.as_str()).collect();
+    sheet.flow(name("Model"), models.into_iter().map(|model| line(model, Tone::Plain)));
+    let cached = calls.iter().filter(|call| call.usage.calls == 0 && call.fault.is_none()).count();
+    let faults = calls.iter().filter(|call| call.fault.is_some()).count();
+    let counts = [count(calls.len(), "question"), count(total.calls, "request"), format!("{cached} cached")];
+    let fell_back = (faults > 0).then(|| line(format!("{faults} fell back offline"), Tone::Attention));
+    sheet.flow(name("Calls"), counts.map(plain).into_iter().chain(fell_back));
+    let used = [usage::tokens_in_and_out(total), usage::cost(total.usd), usage::latency(total.milliseconds)];
+    sheet.flow(name("Usage"), used.map(plain));
 }
