@@ -32,7 +32,7 @@ pub fn meaning(screen: &Screen, widget: &Widget) -> String {
 /// Clear, Remove, Log out.
 pub fn takes_away(screen: &Screen, widget: &Widget) -> bool {
     let meaning = meaning(screen, widget);
-    widget.role == Role::Button && Sense::Removal.within(&meaning) && !Sense::Harmless.within(&meaning)
+    widget.role == Role::Button && Sense::Removal.within(&meaning) && !Sense::Harmless.leads(&meaning)
 }
 
 /// A field's error, or a message that turns the action down.

@@ -53,7 +53,12 @@ pub fn new_page(knowledge: &Knowledge, location: &str, screen: &Screen, arrival:
     let opener = arrival.and_then(|arrival| opener(knowledge, arrival)).map(|opener| opener.label.as_str());
     let host = arrival.and_then(|arrival| knowledge.page_of(arrival.from)).filter(|_| screen.overlay);
     let host = host.map(|host| &knowledge.pages[host]).map(|host| host.title.split(" (").next().unwrap_or_default());
-    let dialog = host.map(|host| format!("{} ({host})", opener.unwrap_or("Dialog")));
+    let first = screen.widgets.iter().map(|widget| widget.label.as_str()).find(|label| !label.is_empty());
+    let first = first.map(|label| label.chars().take(30).collect::<String>());
+    let dialog = screen.overlay.then(|| {
+        let name = opener.or(first.as_deref()).unwrap_or("Dialog");
+        format!("{name} ({})", host.unwrap_or("dialog"))
+    });
     let activity = activity_name(location);
     let names = [
         screen.title.as_str(),

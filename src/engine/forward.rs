@@ -24,7 +24,7 @@ pub fn run(pilot: &mut Pilot) -> Going {
         // What is taken away cannot unlock anything, so that waits until a round has found nothing.
         pilot.explore(
             if dry > 0 {
-                Tier::Removal
+                Tier::Drastic
             } else if first {
                 Tier::Dull
             } else {
@@ -64,20 +64,27 @@ impl Pilot {
         Ok((self.knowledge().events - events, self.yield_so_far() - gained))
     }
 
-    /// Explores up to a tier for as long as that keeps finding something, the likelier tasks first.
-    pub fn explore_briefly(&mut self, limit: Tier) -> Going {
+    /// Works through the frontier up to a tier, but for the tasks that are much like what has been tried.
+    pub fn explore_distinct(&mut self, limit: Tier) -> Going {
         self.forgive();
         self.frontier.skips_similar = true;
         let done = self.explore(limit, u64::MAX);
         self.frontier.skips_similar = false;
-        done?;
+        done
+    }
+
+    /// Then those too, for as long as they keep finding something.
+    pub fn explore_briefly(&mut self, limit: Tier) -> Going {
+        self.explore_distinct(limit)?;
         while self.measure(|pilot| pilot.explore(Tier::Similar, pilot.knowledge().events + PATIENCE))?.1 > 0.0 {}
         Ok(())
     }
 
     /// Works through the frontier up to a tier, or until the session has sent `until` events.
     pub fn explore(&mut self, limit: Tier, until: u64) -> Going {
-        let tiers = [Tier::Fresh, Tier::Similar, Tier::Dull, Tier::Removal].into_iter().filter(|tier| *tier <= limit);
+        let tiers = [Tier::Fresh, Tier::Similar, Tier::Dull, Tier::Removal, Tier::Drastic]
+            .into_iter()
+            .filter(|tier| *tier <= limit);
         let mut reached = if self.frontier.skips_similar { limit } else { Tier::Fresh };
         let mut hops = 0;
         while self.knowledge().events < until {

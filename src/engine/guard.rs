@@ -15,7 +15,7 @@ const RISKS: [(Risk, Sense); 4] = [
 
 /// What pressing the widget risks, with the words that say so. `is_ours` knows the texts that we typed.
 pub fn risks(screen: &Screen, widget: &Widget, is_ours: &dyn Fn(&str) -> bool) -> Vec<(Risk, String)> {
-    if widget.role != Role::Button || cues::is_way_back(widget) || Sense::Harmless.within(&widget.label) {
+    if widget.role != Role::Button || cues::is_way_back(widget) || Sense::Harmless.leads(&widget.label) {
         return Vec::new();
     }
     // A row of a list is often content, whose words may be anything, so only its verb counts.
@@ -71,6 +71,7 @@ mod tests {
     fn holds_each_kind_by_its_label() {
         let risk_of = |label| held(&Screen::default(), &widget(Role::Button, label)).first().copied();
         assert_eq!(risk_of("Send message"), Some(Risk::Sending));
+        assert_eq!([risk_of("Call history"), risk_of("Clear call history")], [None, Some(Risk::Deleting)]);
         assert_eq!(risk_of("Verlauf löschen"), Some(Risk::Deleting));
         assert_eq!(risk_of("Subscribe for $4.99"), Some(Risk::Paying));
         assert_eq!(risk_of("Delete account"), Some(Risk::Account));

@@ -80,7 +80,8 @@ impl Pilot {
                 continue;
             }
             let flips = insight.controls.set_by(page, &action.key).iter().any(|mse| !is_one_way(&knowledge.mses[*mse]));
-            let is_sent_form = mse.is_some_and(|mse| mse.kind == MseKind::Form) && !remembered;
+            let is_sent_form =
+                mse.is_some_and(|mse| mse.kind == MseKind::Form && insight.values.now(mse.id) != Some(0));
             let has_fields = knowledge.screen(candidate.first.state).with_role(Role::Input).next().is_some();
             let is_unsent_form =
                 verdict.confirms && has_fields && !steps.iter().any(|step| insight.trail.mark(*step).filled);

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::effects::Sample;
 use super::{Inquiry, Ledger, Sign};
+use crate::analysis::controls::is_one_way;
 use crate::analysis::identity::digest;
 use crate::analysis::{Insight, cues};
 use crate::model::{Effect, Evidence, Knowledge, MseId, PageId, Setting, StepId, WidgetRef};
@@ -53,7 +54,19 @@ pub fn claims(knowledge: &Knowledge, insight: &Insight, ledger: &Ledger, proven:
         let negates = |causes: &[Setting]| {
             claim.causes.iter().all(|ours| causes.iter().any(|it| it.mse == ours.mse && it.value != ours.value))
         };
-        all.iter().any(|(other, causes)| *other == page && causes.len() > claim.causes.len() && negates(causes))
+        // Which row a list has depends on the item that was pressed, which other values can only seem to explain.
+        let is_row = claim
+            .effect
+            .widget
+            .is_some_and(|index| knowledge.screen(claim.effect.state).widgets[index].group.is_some());
+        let adds_to = |causes: &[Setting]| {
+            is_row
+                && claim.causes.len() > causes.len()
+                && causes.iter().all(|it| claim.causes.contains(it) && is_one_way(&knowledge.mses[it.mse]))
+        };
+        all.iter().any(|(other, causes)| {
+            *other == page && ((causes.len() > claim.causes.len() && negates(causes)) || adds_to(causes))
+        })
     };
     best.into_iter().filter(|((page, _), claim)| !is_counterpart(*page, claim)).map(|(_, claim)| claim).collect()
 }
@@ -73,6 +86,10 @@ fn word(knowledge: &Knowledge, insight: &Insight, ledger: &Ledger, inquiry: &Inq
         let (mse, allowed) = (&knowledge.mses[ledger.variables[*index]], inquiry.allowed[*index]);
         let value =
             insight.values.at(mse.id, inquiry.effect.moment(sample)).unwrap_or(allowed.trailing_zeros() as usize);
+        if value == 0 && is_one_way(mse) {
+            // Never having pressed a button is nothing that a tester can set, and is too like the mere passing of time.
+            return None;
+        }
         untouched += usize::from(value == 0);
         causes.push(Setting { mse: mse.id, value: mse.values.get(value)?.name.clone() });
     }

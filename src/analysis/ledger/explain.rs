@@ -167,11 +167,17 @@ impl<'a> Explainer<'a> {
         let total: f64 = explanations.iter().map(|it| it.weight).sum();
         explanations.iter_mut().for_each(|it| it.weight /= total);
         let best = &explanations.first()?.variables;
+        let treated = trials.iter().rfind(|(present, _)| *present).map(|(_, world)| world);
         let control = |undone: &usize| {
             let as_planned = |world: &World, index: &usize| {
                 world[*index] != 0 && (world[*index] & allowed[*index] == 0) == (index == undone)
             };
-            let found = absences.iter().rfind(|(_, world)| best.iter().all(|index| as_planned(world, index)));
+            // The control that differs least from the last sighting is the easiest to read beside it.
+            let distance = |world: &World| {
+                treated.map_or(0, |treated| world.iter().zip(treated.iter()).filter(|(a, b)| a != b).count())
+            };
+            let fitting = absences.iter().rev().filter(|(_, world)| best.iter().all(|index| as_planned(world, index)));
+            let found = fitting.min_by_key(|(_, world)| distance(world));
             found.filter(|_| allowed[*undone] != 0).map(|(step, _)| *step)
         };
         let controls = best.iter().map(control).collect();

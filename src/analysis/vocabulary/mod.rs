@@ -24,6 +24,7 @@ pub enum Sense {
     Expand,
     Commit,
     Removal,
+    Drastic,
     Refusal,
     Invalid,
     Emptiness,

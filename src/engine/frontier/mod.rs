@@ -23,8 +23,10 @@ pub enum Tier {
     Similar,
     /// Ways back, and ways to undo.
     Dull,
-    /// It takes state away, so it comes last.
+    /// It takes state away, so it comes late.
     Removal,
+    /// It may take everything away.
+    Drastic,
 }
 
 /// Tasks that pay in some apps and not in others. Each kind counts as fresh for as long as it pays.

@@ -175,6 +175,7 @@ impl Survey<'_> {
             () if undoes.is_some() && !verdict.risky => self.gamble(Gamble::FlipBack, Turn::Press, Verb::Tap, at),
             // Trying it tells the tester that it is held, and costs no event.
             () if verdict.risky && self.executor.is_held(at) => self.offer(Tier::Fresh, Turn::EmptyForm, Verb::Tap, at),
+            () if verdict.takes_away && Sense::Drastic.within(&cues::meaning(screen, widget)) => press(Tier::Drastic),
             () if verdict.takes_away => press(Tier::Removal),
             // One Up is like another, but each dialog has a Cancel of its own.
             () if verdict.way_back => press(if screen.overlay && screen.with_role(Role::Radio).next().is_none() {

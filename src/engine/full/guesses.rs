@@ -12,7 +12,7 @@ use crate::model::{MseId, MseKind, PageId, Purpose, Scope, Stage};
 use crate::reason::{Answer, CONFIDENT, Impact};
 
 /// A sweep tests every guess at once, so only the surest few get a plan of their own.
-const MAX_GUESSES: usize = 4;
+const MAX_GUESSES: usize = 3;
 const MAX_DEAD_ENDS: usize = 10;
 
 impl Campaign {

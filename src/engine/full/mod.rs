@@ -48,7 +48,7 @@ pub fn run(pilot: &mut Pilot) -> Going {
     }
     campaign.cover(pilot)?;
     // What is taken away can be had again only by a wipe. Without one, it waits for the end of the budget.
-    let tier = if pilot.executor.can_wipe() { Tier::Removal } else { Tier::Dull };
+    let tier = if pilot.executor.can_wipe() { Tier::Drastic } else { Tier::Dull };
     pilot.executor.recorder.enter(Stage::Explore)?;
     pilot.explore_briefly(tier)?;
     campaign.sweep_untouched(pilot)?;
@@ -64,7 +64,7 @@ pub fn run(pilot: &mut Pilot) -> Going {
     }
     pilot.executor.recorder.enter(Stage::Explore)?;
     pilot.forgive();
-    pilot.explore(Tier::Removal, u64::MAX)?;
+    pilot.explore(Tier::Drastic, u64::MAX)?;
     campaign.prove(pilot)
 }
 

@@ -2,13 +2,15 @@
 
 use super::trials::Trial;
 use super::{Campaign, profile_new, take_stock};
+use crate::analysis::controls::is_one_way;
 use crate::analysis::ledger::design::Designer;
 use crate::analysis::ledger::gates::Gates;
 use crate::analysis::ledger::{Ledger, World};
+use crate::engine::frontier::Tier;
 use crate::engine::pilot::Pilot;
 use crate::engine::tour::{Presses, Stop};
 use crate::engine::{Going, plans};
-use crate::model::{Feedback, MseId, MseKind, PageId, PlanKind, PlanStatus};
+use crate::model::{Feedback, MseId, MseKind, PageId, PlanKind, PlanStatus, Stage};
 
 const MAX_COVER_SWEEPS: usize = 3;
 const UNTOUCHED: &str = "Put every value back as it was found, to see what goes away.";
@@ -34,7 +36,12 @@ impl Campaign {
 
     /// Sweeps with everything changed, for as long as that finds code.
     pub(super) fn cover(&mut self, pilot: &mut Pilot) -> Going {
-        for _ in 0..MAX_COVER_SWEEPS {
+        for round in 0..MAX_COVER_SWEEPS {
+            if round == 1 && pilot.executor.can_wipe() {
+                // One sweep has seen what the presses made, and each Delete is a surer gain than a second sweep.
+                pilot.executor.recorder.enter(Stage::Explore)?;
+                pilot.explore_distinct(Tier::Removal)?;
+            }
             let before = pilot.haul();
             if !self.cover_once(pilot)? || (self.swept.len() > 1 && pilot.haul() == before) {
                 break;
@@ -51,12 +58,13 @@ impl Campaign {
         }
         let ledger = take_stock(pilot)?;
         let wished = self.all_changed(pilot, &ledger);
-        let is_new = |(mse, value): (&MseId, &u32)| self.swept.iter().all(|swept| swept.get(mse) != Some(value));
+        let is_new =
+            |(mse, value): (&MseId, &u32)| *value != 0 && self.swept.iter().all(|swept| swept.get(mse) != Some(value));
         if !ledger.variables.iter().zip(&wished).any(is_new) {
             return Ok(false);
         }
         let (presses, reason) = match self.swept.len() {
-            0 => (Presses::All, "Change every value at once, then look at every page and press its buttons again."),
+            0 => (Presses::All, "With every value changed at once, look at every page and press its buttons again."),
             _ => (Presses::Quick, "Sweep again with the values that no sweep has had."),
         };
         self.sweep(pilot, &ledger, false, wished, presses, reason).map(|()| true)
@@ -67,6 +75,10 @@ impl Campaign {
         let now = ledger.world_now(pilot.insight());
         let choose = |(id, now): (&MseId, u32)| {
             let mse = &pilot.knowledge().mses[*id];
+            if now == 0 && is_one_way(mse) {
+                // It was most likely not undone, and the tour presses it again.
+                return now;
+            }
             let is_unswept = |value: &usize| self.swept.iter().all(|swept| swept.get(id) != Some(&(1 << value)));
             let current = Some(now.trailing_zeros() as usize).filter(|value| (1..mse.values.len()).contains(value));
             // A switch that starts on may be what shows something, so it is swept both ways.

@@ -26,7 +26,7 @@ impl Campaign {
     pub(super) fn prove(&mut self, pilot: &mut Pilot) -> Going {
         loop {
             if !pilot.executor.can_wipe() && pilot.executor.share_spent() > 0.9 {
-                pilot.explore_briefly(Tier::Removal)?;
+                pilot.explore_distinct(Tier::Drastic)?;
             }
             let ledger = take_stock(pilot)?;
             let mut random = pilot.random.fork();

@@ -46,7 +46,7 @@ pub struct PageIndex {
     mentions: BTreeMap<String, BTreeMap<PageId, Mention>>,
     /// Pages with something empty, disabled or refused, and what that is.
     dead_ends: BTreeMap<PageId, String>,
-    /// Settings and dialogs of choices hold causes, and seldom show effects.
+    /// Settings, forms and dialogs of choices hold causes, and seldom show effects.
     settings: BTreeSet<PageId>,
     /// The other pages with the most buttons of their own.
     busiest: Vec<PageId>,
@@ -66,6 +66,7 @@ impl PageIndex {
         };
         let is_settings = |page: &&Page| {
             count(page.id, |it| it.role == Role::Switch) >= 2
+                || count(page.id, |it| it.role == Role::Input) > 0 && count(page.id, cues::is_confirm) > 0
                 || (page.overlay && count(page.id, |it| it.role == Role::Radio) > 0)
                 || Sense::Settings.within(&page.title)
         };
@@ -146,7 +147,10 @@ impl PageIndex {
                 (entry.1, entry.2) = (score, reason(&knowledge.pages[page].title));
             }
         };
-        for (stem, (weight, word)) in own_terms(view, mse) {
+        // Add and Save say nothing of what is added or saved.
+        for (stem, (weight, word)) in
+            own_terms(view, mse).into_iter().filter(|(_, (_, word))| !Sense::Confirm.is_all(word))
+        {
             let kin =
                 self.related.iter().filter(|group| group.contains(&stem)).flatten().filter(|other| **other != stem);
             for (other, closeness, link) in [(&stem, 1.0, ", and so shares the word")]
@@ -210,7 +214,7 @@ fn own_terms(view: View, mse: &Mse) -> BTreeMap<String, (f64, String)> {
             if is_form {
                 1.0
             } else if is_section {
-                0.6
+                0.45
             } else {
                 0.25
             },
