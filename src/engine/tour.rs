@@ -93,7 +93,11 @@ impl Pilot {
                 continue;
             }
             let only_opens = mark.from != mark.to && !mark.returned && mse.is_none() && mark.to.is_some();
-            let is_plain_way = only_opens && (widget.group.is_some() || widget.in_bar);
+            let opened = knowledge.screen(knowledge.steps[*last].to);
+            let names_it = mark.from != mark.to
+                && opened.widgets.iter().take(4).any(|it| it.role == Role::Text && it.label == widget.label);
+            let opens_choice = opened.overlay && opened.with_role(Role::Radio).next().is_some();
+            let is_plain_way = names_it || (only_opens && (widget.group.is_some() || widget.in_bar || opens_choice));
             let accepts_choice = verdict.confirms
                 && mse.is_none()
                 && knowledge.screen(candidate.first.state).with_role(Role::Radio).next().is_some();

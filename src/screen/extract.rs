@@ -148,7 +148,8 @@ fn merge(layout: &Layout, roles: &[Option<Role>]) -> Vec<Widget> {
         } else if widgets[owner].role != Role::List {
             let says_value = node.checkable && ["on", "off"].contains(&text.to_lowercase().as_str());
             texts[owner].extend([(false, index, text)].into_iter().filter(|_| !says_value));
-            texts[owner].push((true, index, description));
+            // Flutter joins a row's title and its value into one description, a line each.
+            texts[owner].extend(node.description.splitn(2, '\n').map(|part| (true, index, line(part))));
         }
         if matches!(role, Some(Role::List | Role::Text)) {
             owners[index] = None;

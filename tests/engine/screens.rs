@@ -40,6 +40,13 @@ fn a_switch_takes_the_label_of_its_row_or_its_neighbour() {
 }
 
 #[test]
+fn a_description_of_two_lines_is_a_label_and_a_value() {
+    let screen =
+        screen(r#"<node class="View" clickable="true" content-desc="Quality&#10;High" bounds="[0,400][1000,550]"/>"#);
+    assert_eq!((screen.widgets[0].label.as_str(), screen.widgets[0].detail.as_str()), ("Quality", "High"));
+}
+
+#[test]
 fn the_selected_tab_is_a_tab_though_it_takes_no_tap() {
     let screen = screen(
         r#"<node class="FrameLayout" selected="true" content-desc="Home" bounds="[0,1850][500,2000]"/>

@@ -75,7 +75,7 @@ impl Campaign {
         let now = ledger.world_now(pilot.insight());
         let choose = |(id, now): (&MseId, u32)| {
             let mse = &pilot.knowledge().mses[*id];
-            if now == 0 && is_one_way(mse) {
+            if now == 0 && mse.kind == MseKind::Button && is_one_way(mse) {
                 // It was most likely not undone, and the tour presses it again.
                 return now;
             }

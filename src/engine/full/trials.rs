@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Campaign, take_stock};
+use crate::analysis::controls::is_one_way;
 use crate::analysis::ledger::design::Designer;
 use crate::analysis::ledger::gates::Gates;
 use crate::analysis::ledger::{Ledger, Sign, Site, World};
@@ -136,7 +137,10 @@ impl Campaign {
                 // A gate that we do not know of may be among the values still to set.
                 Err(_) if !pending.is_empty() && retried.insert(wish.0) => pending.push(wish),
                 Err(detail) => {
-                    *self.failures.entry((mse, value)).or_default() += 1;
+                    // A row is content, which comes and goes for reasons of its own.
+                    let found = &pilot.knowledge().mses[mse];
+                    let is_row = is_one_way(found) && pilot.knowledge().widget(found.at).group.is_some();
+                    *self.failures.entry((mse, value)).or_default() += if is_row { MAX_FAILURES } else { 1 };
                     mishap = Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) });
                 }
             }
