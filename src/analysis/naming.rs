@@ -11,6 +11,23 @@ use crate::screen::{Role, Screen, Verb, Widget};
 pub fn interpret(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
     name_choices(knowledge, screen, arrival);
     mark_field_errors(knowledge, screen, arrival);
+    mute_old_messages(knowledge, screen, arrival);
+}
+
+/// A snackbar that was already there answers an earlier action, unless this one is the same again.
+fn mute_old_messages(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
+    let before = knowledge.screen(arrival.from);
+    let last = knowledge.steps.last().and_then(|step| knowledge.target_of(step)).map(|at| &knowledge.widget(at).key);
+    if last.is_some() && last == arrival.widget(knowledge).map(|widget| &widget.key) {
+        return;
+    }
+    for message in screen
+        .widgets
+        .iter_mut()
+        .filter(|it| it.role == Role::Message && it.fleeting && before.position(&it.key).is_some())
+    {
+        message.role = Role::Text;
+    }
 }
 
 /// What opened the screen, if its label says anything about it.

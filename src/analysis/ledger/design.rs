@@ -8,8 +8,8 @@ use crate::analysis::trail::Place;
 use crate::model::{Knowledge, MseId, MseKind, WidgetRef};
 use crate::screen::Verb;
 
-/// An event is worth spending for this many bits.
-const BITS_PER_EVENT: f64 = 0.02;
+/// The bits that an event must bring.
+const PRICES: [f64; 2] = [0.045, 0.015];
 /// A site is left out when a visit would tell less.
 const WORTHWHILE: f64 = 0.12;
 const STARTS: usize = 3;
@@ -86,23 +86,31 @@ impl<'a> Designer<'a> {
         Self { gates, setters: gates.ledger.variables.iter().map(values).collect(), targets: targets.collect(), varied }
     }
 
-    /// The best experiment, if any is worth its events.
+    /// The best experiment. What pays well for its events comes first, and then what pays at all.
     pub fn design(&self, now: &World, can_wipe: bool, random: &mut fastrand::Rng) -> Option<Experiment> {
+        PRICES.into_iter().find_map(|price| self.design_at(price, now, can_wipe, random))
+    }
+
+    fn design_at(&self, price: f64, now: &World, can_wipe: bool, random: &mut fastrand::Rng) -> Option<Experiment> {
         let fresh: World = vec![1; now.len()];
         let bases = [(false, now)].into_iter().chain(can_wipe.then_some((true, &fresh)));
         let mut best: Option<(f64, bool, World)> = None;
         for (wipe, base) in bases {
             for start in 0..STARTS + self.targets.len().min(STARTS) {
                 let mut world = self.starting_point(base, start, random);
-                let score = self.climb(base, &mut world, &|world| self.worth(world));
+                let score = self.climb(base, &mut world, price, &|world| self.worth(world, price));
                 if best.as_ref().is_none_or(|(top, ..)| score > *top) {
                     best = Some((score, wipe, world));
                 }
             }
         }
         let (_, wipe, world) = best?;
-        let visited: Vec<(&Target, f64)> =
-            self.targets.iter().map(|it| (it, self.bits(it, &world))).filter(|it| it.1 > 0.0).collect();
+        let visited: Vec<(&Target, f64)> = self
+            .targets
+            .iter()
+            .map(|it| (it, self.bits(it, &world)))
+            .filter(|(it, bits)| *bits > self.trip(it.site.place) * price)
+            .collect();
         let witnesses = |target: &Target| target.inquiries.iter().map(|it| it.effect.signs[0].1).collect();
         (!visited.is_empty()).then(|| Experiment {
             wipe,
@@ -125,7 +133,7 @@ impl<'a> Designer<'a> {
             self.varied.iter().enumerate().map(with_earlier).sum::<usize>()
         };
         let mut world = base.clone();
-        self.climb(base, &mut world, &|world| new_pairs(world) as f64);
+        self.climb(base, &mut world, PRICES[1], &|world| new_pairs(world) as f64);
         let pairs = new_pairs(&world);
         (world, pairs)
     }
@@ -135,7 +143,7 @@ impl<'a> Designer<'a> {
         let mut dropped = true;
         while std::mem::take(&mut dropped) {
             for index in 0..world.len() {
-                if self.price(base, &world, index).is_none() {
+                if self.setter(base, &world, index).is_none() {
                     (world[index], dropped) = (base[index], true);
                 }
             }
@@ -175,9 +183,8 @@ impl<'a> Designer<'a> {
     }
 
     /// Changes one value at a time for as long as that pays, and returns what the result is worth.
-    fn climb(&self, base: &World, world: &mut World, worth: &dyn Fn(&World) -> f64) -> f64 {
-        let score =
-            |world: &World| self.cost(base, world).map_or(f64::MIN, |events| worth(world) - events * BITS_PER_EVENT);
+    fn climb(&self, base: &World, world: &mut World, price: f64, worth: &dyn Fn(&World) -> f64) -> f64 {
+        let score = |world: &World| self.cost(base, world).map_or(f64::MIN, |events| worth(world) - events * price);
         let mut top = score(world);
         for _ in 0..6 {
             let before = top;
@@ -198,7 +205,7 @@ impl<'a> Designer<'a> {
     }
 
     /// The setter that a variable needs, if any. None when it cannot be given its value.
-    fn price(&self, base: &World, world: &World, index: usize) -> Option<Option<&Setter>> {
+    fn setter(&self, base: &World, world: &World, index: usize) -> Option<Option<&Setter>> {
         if world[index] == base[index] {
             return Some(None);
         }
@@ -215,7 +222,7 @@ impl<'a> Designer<'a> {
         let mut places: Vec<Place> = Vec::new();
         let mut events = 0.0;
         for index in (0..world.len()).filter(|index| world[*index] != base[*index]) {
-            if let Some(setter) = self.price(base, world, index)? {
+            if let Some(setter) = self.setter(base, world, index)? {
                 events += setter.events;
                 if !places.contains(&setter.place) {
                     places.push(setter.place);
@@ -230,8 +237,8 @@ impl<'a> Designer<'a> {
         1.0 + self.gates.depth.get(&place).copied().unwrap_or(4.0) / 2.0
     }
 
-    fn worth(&self, world: &World) -> f64 {
-        let net = |target: &Target| (self.bits(target, world) - self.trip(target.site.place) * BITS_PER_EVENT).max(0.0);
+    fn worth(&self, world: &World, price: f64) -> f64 {
+        let net = |target: &Target| (self.bits(target, world) - self.trip(target.site.place) * price).max(0.0);
         self.targets.iter().map(net).sum()
     }
 
@@ -246,7 +253,7 @@ impl<'a> Designer<'a> {
             .zip(&target.interests)
             .map(|(it, interest)| interest * surprise(it, world))
             .fold((0.0, 0.0), |(top, sum), bits| (bits.max(top), sum + bits));
-        Some(top + (0.3 * (sum - top)).min(1.0)).filter(|bits| *bits >= WORTHWHILE).unwrap_or(0.0)
+        Some(top + 0.5 * (sum - top)).filter(|bits| *bits >= WORTHWHILE).unwrap_or(0.0)
     }
 }
 
@@ -287,5 +294,13 @@ fn interest(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> f64 {
         .any(|it| it.variables.len() == 1 && is_known(&it.variables) && inquiry.allowed[it.variables[0]] & 1 == 1);
     let novelty = if is_counterpart { 0.1 } else { (1.0 - known).powi(2) };
     // What is nearly proven is worth finishing.
-    novelty * (1.0 - inquiry.doubt).max(0.1).sqrt() * (1.0 + inquiry.explanations[0].weight)
+    let nearness = 1.0 + inquiry.explanations[0].weight;
+    // What only several values together explain, and has hardly been seen to come and go, is mostly something else.
+    let turns = inquiry.effect.samples.windows(2).filter(|pair| pair[0].present != pair[1].present).count();
+    let plausible = match inquiry.explanations[0].variables.len() {
+        1 => 1.0,
+        2 if turns >= 2 || inquiry.explanations[0].weight > 0.3 => 0.7,
+        _ => 0.2,
+    };
+    novelty * (1.0 - inquiry.doubt).max(0.1).sqrt() * nearness * plausible
 }

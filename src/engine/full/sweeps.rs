@@ -60,7 +60,8 @@ impl Campaign {
         let wished = self.all_changed(pilot, &ledger);
         let is_new =
             |(mse, value): (&MseId, &u32)| *value != 0 && self.swept.iter().all(|swept| swept.get(mse) != Some(value));
-        if !ledger.variables.iter().zip(&wished).any(is_new) {
+        let changes_nothing = !self.swept.is_empty() && wished == ledger.world_now(pilot.insight());
+        if changes_nothing || !ledger.variables.iter().zip(&wished).any(is_new) {
             return Ok(false);
         }
         let (presses, reason) = match self.swept.len() {
