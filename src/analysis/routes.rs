@@ -14,6 +14,7 @@ pub const EVENT: Cost = 10;
 const RESTART: Cost = 16;
 /// An edge is judged by this many of its latest outcomes.
 const RECENT: usize = 6;
+const STATES_READ: usize = 30;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Way {
@@ -87,7 +88,13 @@ impl<'a> Router<'a> {
                 let is_row = |step: &StepId| {
                     knowledge.target_of(&knowledge.steps[*step]).is_some_and(|at| knowledge.widget(at).group.is_some())
                 };
-                let is_shared = |step: &StepId| knowledge.pages[from.page].overlay || !is_row(step);
+                let mut states = knowledge.graph[from.page]
+                    .states
+                    .iter()
+                    .take(STATES_READ)
+                    .filter(|state| trail.place_of(**state) == Some(from));
+                let was_here = states.any(|state| knowledge.screen(*state).position(&action.key).is_some());
+                let is_shared = |step: &StepId| was_here || knowledge.pages[from.page].overlay || !is_row(step);
                 recent.extend(steps.last().copied().filter(is_shared));
                 doubt = EVENT;
             }

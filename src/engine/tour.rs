@@ -136,7 +136,9 @@ impl Pilot {
             stops.extend(waits.then_some((place, Errand::Look)));
             let last_tries = node.edges.values().filter_map(|steps| steps.last()).map(|step| &knowledge.steps[*step]);
             let refused = last_tries.filter(|step| {
-                step.action.verb == Verb::Tap && cues::refusal(knowledge.screen(step.to)).is_some_and(|it| it.fleeting)
+                step.action.verb == Verb::Tap
+                    && cues::refusal(knowledge.screen(step.to))
+                        .is_some_and(|it| it.fleeting && !cues::is_about_input(it))
             });
             stops.extend(refused.filter_map(|step| {
                 Some((trail.mark(step.id).from?, Errand::Press(Verb::Tap, knowledge.target_of(step)?)))

@@ -36,8 +36,16 @@ impl<'a> Gates<'a> {
                 .filter(|_| !inquiry.own && inquiry.doubt < 0.9)
                 .for_each(|key| of_widget.entry((site.place.page, key)).or_default().push(index));
         }
+        // Any way with no gate is best. Of gated ones the oldest is, since a later gate may need what lies behind it.
         let toll = |place: Place, action: &Move| {
-            Some(if of_widget.contains_key(&(place.page, action.key.as_str())) { 10 * EVENT } else { 0 })
+            let first_use = || {
+                knowledge.graph[place.page]
+                    .edges
+                    .get(action)
+                    .and_then(|steps| steps.first())
+                    .map_or(0, |step| step.0.min(100_000))
+            };
+            Some(if of_widget.contains_key(&(place.page, action.key.as_str())) { 20 * EVENT + first_use() } else { 0 })
         };
         let mut search = Router { knowledge, trail: &insight.trail, toll: &toll }.starting_afresh();
         let (mut of_place, mut depth) = (HashMap::new(), HashMap::new());

@@ -205,7 +205,10 @@ impl Survey<'_> {
         };
         let tier = if self.frontier.defers_lasting { Tier::Lasting } else { Tier::Fresh };
         let (tier, turn, task) = self.offer(tier, Turn::Submit, Verb::Tap, at);
-        let pending = filled.iter().all(faulted) && filled.len() < MAX_SUBMITS && tries.len() < MAX_SUBMITS + 2;
+        let pending = filled.iter().all(faulted)
+            && filled.len() < MAX_SUBMITS
+            && tries.iter().filter(|step| knowledge.steps[**step].purpose == Purpose::Explore).count()
+                < MAX_SUBMITS + 2;
         pending.then_some((tier, turn, Task { fill: true, ..task }))
     }
 
