@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::effects::Sample;
 use super::{Inquiry, Ledger, Sign};
+use crate::analysis::Insight;
 use crate::analysis::controls::is_one_way;
 use crate::analysis::identity::digest;
-use crate::analysis::{Insight, cues};
 use crate::model::{Effect, Evidence, Knowledge, MseId, PageId, Setting, StepId, WidgetRef};
 use crate::screen::Role;
 
@@ -138,13 +138,11 @@ fn describe(
         Sign::Widget(_) if widget.role.is_interactive() => {
             (1 + u8::from(widget.group.is_some()), on_widget, format!("\"{label}\" is there to use only"))
         }
-        Sign::Leads(_) if mark.from == mark.to => (7, on_widget, format!("\"{label}\" leads nowhere only")),
+
         Sign::Leads(_) => (3, on_widget, format!("\"{label}\" leads to {} only", knowledge.place_name(step.to))),
         Sign::Works => (3, on_widget, format!("\"{label}\" works only")),
         Sign::Says(key) => {
-            let screen = knowledge.screen(step.to);
-            let rank = if cues::refusal(screen).is_some() { 7 } else { 4 };
-            (rank, on_widget, format!("\"{label}\" answers \"{}\" only", screen.widget(key)?.label))
+            (4, on_widget, format!("\"{label}\" answers \"{}\" only", knowledge.screen(step.to).widget(key)?.label))
         }
         Sign::Widget(_) => (5, on_widget, format!("\"{label}\" shows only")),
         Sign::Text(_, text) => (6, on_widget, format!("\"{}\" shows only", text.trim().replace('\n', ": "))),

@@ -291,8 +291,16 @@ fn outcomes(
     let is_switch = knowledge.widget(witness).role == Role::Switch;
     let mut signs = BTreeSet::from([Sign::Works]);
     for step in steps {
-        signs.extend(says(step).into_iter().map(Sign::Says));
-        signs.insert(if step.crash.is_some() { Sign::Crashes } else { Sign::Leads(knowledge.page_of(step.to)) });
+        // A refusal is the other side of the press's working, and is often due to either of two causes.
+        if cues::refusal(knowledge.screen(step.to)).is_none() {
+            signs.extend(says(step).into_iter().map(Sign::Says));
+            let to = knowledge.page_of(step.to);
+            signs.extend(if step.crash.is_some() {
+                Some(Sign::Crashes)
+            } else {
+                (to != Some(site.place.page)).then_some(Sign::Leads(to))
+            });
+        }
         // What a switch runs follows its own value.
         signs.extend(step.method_numbers().filter(|_| !is_switch).map(Sign::Method));
     }

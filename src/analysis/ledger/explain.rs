@@ -261,8 +261,11 @@ impl<'a> Explainer<'a> {
             match self.knowledge.assessments.get(&mse) {
                 _ if self.echoes(mse, effect) => ECHOED,
                 _ if self.guessed.contains(&(mse, effect.site.place.page)) => GUESSED,
-                _ if self.knowledge.mse_page(mse) == effect.site.place.page => 1.0,
                 Some(assessment) if !assessment.valid => 0.03,
+                Some(assessment) if assessment.scope == Scope::IntraPage && is_one_way(&self.knowledge.mses[mse]) => {
+                    0.08
+                }
+                _ if self.knowledge.mse_page(mse) == effect.site.place.page => 1.0,
                 Some(assessment) if assessment.scope == Scope::IntraPage => 0.3,
                 _ => 1.0,
             }

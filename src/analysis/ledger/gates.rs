@@ -27,9 +27,7 @@ impl<'a> Gates<'a> {
                 (Sign::Widget(key), _) => Some(key.as_str()),
                 (Sign::Works, Some(action)) => Some(action.key.as_str()),
                 // Of the pages that a press leads to, the one to call open is the one that needs a change.
-                (Sign::Leads(Some(page)), Some(action)) if *page != site.place.page && needs_change(inquiry) => {
-                    Some(action.key.as_str())
-                }
+                (Sign::Leads(Some(_)), Some(action)) if needs_change(inquiry) => Some(action.key.as_str()),
                 _ => None,
             });
             gating
