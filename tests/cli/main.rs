@@ -9,5 +9,6 @@ mod importing;
 mod journal;
 mod reports;
 mod safety;
+mod samples;
 mod stopping;
 mod support;
