@@ -15,6 +15,13 @@ use crate::reason::{Answer, CONFIDENT, Impact};
 const MAX_GUESSES: usize = 3;
 const MAX_DEAD_ENDS: usize = 10;
 
+/// What each round of waiting adds to a guess's confidence, so that the queue's tail gets its turn.
+const AGEING: f64 = 0.1;
+
+fn priority(impacts: &[Impact], rounds_waited: u32) -> f64 {
+    impacts.first().map_or(0.0, |impact| impact.confidence) + AGEING * f64::from(rounds_waited)
+}
+
 impl Campaign {
     /// A plan for each value whose likely pages have not been seen under it.
     pub(super) fn guess(&mut self, pilot: &mut Pilot) -> Going {
@@ -28,8 +35,10 @@ impl Campaign {
         }
         let impacts = pilot.ask(|reasoner, view| reasoner.infer_impact(view, &mses))?;
         let mut guesses: Vec<_> = mses.into_iter().zip(impacts).collect();
-        let confidence = |answer: &Answer<Vec<Impact>>| answer.value.first().map_or(0.0, |impact| impact.confidence);
-        guesses.sort_by(|a, b| confidence(&b.1).total_cmp(&confidence(&a.1)));
+        let priority = |(mse, answer): &(MseId, Answer<Vec<Impact>>)| {
+            priority(&answer.value, self.waited.get(mse).copied().unwrap_or(0))
+        };
+        guesses.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
         let mut left = MAX_GUESSES;
         for (id, Answer { value: mut impacts, exchange }) in guesses {
             let mse = pilot.knowledge().mses[id].clone();
@@ -47,10 +56,12 @@ impl Campaign {
             impacts.retain(|impact| impact.confidence >= CONFIDENT);
             impacts.truncate(2);
             impacts.retain(|impact| !seen_under(impact.page) && !pilot.stops_on(impact.page, Presses::All).is_empty());
-            self.guessed.insert((id, value));
             if impacts.is_empty() || left == 0 {
+                *self.waited.entry(id).or_default() += u32::from(!impacts.is_empty());
                 continue;
             }
+            self.guessed.insert((id, value));
+            self.waited.remove(&id);
             left -= 1;
             let cause = plans::setting(&mse, value);
             for impact in &impacts {
@@ -99,5 +110,17 @@ impl Campaign {
         pilot.frontier.defers_lasting = false;
         pilot.executor.recorder.enter(Stage::Explore)?;
         pilot.explore(Tier::Fresh, u64::MAX)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_weak_guess_that_has_waited_overtakes_a_strong_new_one() {
+        let guess = |confidence| [Impact { page: PageId(1), confidence, reason: String::new() }];
+        assert!(priority(&guess(CONFIDENT), 1) < priority(&guess(0.9), 0));
+        assert!(priority(&guess(CONFIDENT), 7) > priority(&guess(1.0), 0));
     }
 }

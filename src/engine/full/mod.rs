@@ -27,6 +27,8 @@ struct Campaign {
     failures: BTreeMap<(MseId, usize), u32>,
     experiments: BTreeMap<Site, u32>,
     guessed: HashSet<(MseId, usize)>,
+    /// The rounds for which each guess has been passed over.
+    waited: BTreeMap<MseId, u32>,
     /// The values of each sweep, by MSE.
     swept: Vec<BTreeMap<MseId, u32>>,
 }
@@ -112,7 +114,13 @@ impl Campaign {
             let expected = recomposing_pays.unwrap_or(pilot.yield_so_far() / knowledge.events as f64 / 3.0);
             let overdue = recomposing_pays.is_none() && pilot.executor.share_spent() > 0.7;
             if explored >= MIN_EXPLORED && (gain / (events as f64) < expected || overdue) {
-                let (events, gain) = pilot.measure(|pilot| self.cover_once(pilot).map(drop))?;
+                let (events, gain) = pilot.measure(|pilot| {
+                    if recomposing_pays.is_some() {
+                        profile_new(pilot)?;
+                        self.guess(pilot)?;
+                    }
+                    self.cover_once(pilot).map(drop)
+                })?;
                 (recomposing_pays, explored) = (Some(gain / events.max(1) as f64), 0);
             }
         }
