@@ -19,10 +19,11 @@ fn replayed(page: fn(&App, &str) -> Vec<crate::toy::Item>) -> Knowledge {
 #[test]
 fn a_step_that_is_gone_is_replaced_by_another_way_to_its_page() {
     let knowledge = replayed(|app, page| match page {
-        "Home" if app.opened == 1 => vec![Link("Offer")],
+        "Home" if app.starts == 1 => vec![Link("Shop"), Link("Offer")],
         "Home" => vec![Link("Shop")],
         "Shop" => vec![Link("Offer")],
-        _ => Vec::new(),
+        // A new state on each visit, so that no way here is removed as a tail.
+        _ => vec![text(format!("Visitor {}", app.opened))],
     });
     assert_eq!(fell_back(&knowledge, Fallback::Reroute), ["tap \"Offer\""]);
     assert!(knowledge.fragments.iter().all(|fragment| fragment.stability == Stability::Stable));

@@ -131,7 +131,7 @@ fn the_limit_on_cost_holds_over_resumed_runs() {
     let (user, server, phone) = (User::new(), Server::start(Request::answer), lamp());
     // A reply costs 0.1, so the check and one question fit.
     let limit = "--llm-price 0,1000 --max-cost 0.21";
-    user.explore(&phone, &server, &format!("{limit} --events 40"));
+    user.explore(&phone, &server, &format!("{limit} --events 3"));
     let run = user.explore(&phone, &server, &format!("{limit} --events 200 --resume"));
     run.assert_went_on();
     run.assert_said("past --max-cost 0.21");
