@@ -19,7 +19,7 @@ fn replayed(page: fn(&App, &str) -> Vec<crate::toy::Item>) -> Knowledge {
 #[test]
 fn a_step_that_is_gone_is_replaced_by_another_way_to_its_page() {
     let knowledge = replayed(|app, page| match page {
-        "Home" if app.starts == 1 => vec![Link("Shop"), Link("Offer")],
+        "Home" if app.wipes == 1 => vec![Link("Shop"), Link("Offer")],
         "Home" => vec![Link("Shop")],
         "Shop" => vec![Link("Offer")],
         // A new state on each visit, so that no way here is removed as a tail.
@@ -33,7 +33,7 @@ fn a_step_that_is_gone_is_replaced_by_another_way_to_its_page() {
 fn a_step_that_is_gone_and_led_nowhere_is_skipped() {
     let knowledge = replayed(|app, page| match page {
         "Home" => vec![Link("Shop")],
-        "Shop" if app.starts == 1 => vec![Button("Tip of the day"), Link("Till")],
+        "Shop" if app.wipes == 1 => vec![Button("Tip of the day"), Link("Till")],
         "Shop" => vec![Link("Till")],
         _ => Vec::new(),
     });
@@ -47,7 +47,7 @@ fn a_step_that_is_gone_and_led_nowhere_is_skipped() {
 fn a_fragment_is_cut_where_its_page_is_gone() {
     let knowledge = replayed(|app, page| match page {
         "Home" => vec![Link("Shop")],
-        "Shop" if app.starts == 1 => vec![Link("Sale")],
+        "Shop" if app.wipes == 1 => vec![Link("Sale")],
         "Sale" => vec![Button("Spin")],
         _ => Vec::new(),
     });

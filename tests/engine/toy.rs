@@ -28,7 +28,7 @@ pub fn text(text: impl ToString) -> Item {
 pub struct App {
     pub flags: BTreeSet<&'static str>,
     /// These outlive a wipe, as a server's state does.
-    pub starts: u32,
+    pub wipes: u32,
     pub looks: u32,
     pub opened: u32,
     stack: Vec<&'static str>,
@@ -131,8 +131,8 @@ impl Device for Toy {
     fn launch(&mut self, how: Launch) -> Result<(), DeviceError> {
         if how == Launch::Wipe {
             self.app.flags.clear();
+            self.app.wipes += 1;
         }
-        self.app.starts += 1;
         self.app.stack.clear();
         self.app.logged.clear();
         self.open("Home");
