@@ -166,7 +166,7 @@ fn same_ids(known: &Screen, new: &Screen) -> bool {
             .map(|widget| (widget.role == Role::Button && !widget.id.is_empty()).then_some(widget.id.as_str()))
             .collect()
     }
-    let has_fields = new.with_role(Role::Input).next().is_some();
+    let has_fields = new.has(Role::Input);
     let alike = sorted_dice(&known.structure, &new.structure) >= 0.9 && !has_fields;
     alike && ids(known).zip(ids(new)).is_some_and(|(ours, theirs)| dice(&ours, &theirs) >= ALIKE)
 }

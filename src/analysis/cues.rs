@@ -22,7 +22,7 @@ pub fn confirm_button(screen: &Screen) -> Option<usize> {
 /// The words that say what pressing it does: its own, and for the OK of a question, the question's.
 pub fn meaning(screen: &Screen, widget: &Widget) -> String {
     let answers = widget.id == "button1" || Sense::Confirm.is_all(&widget.label);
-    if !(screen.overlay && answers) || screen.with_role(Role::Radio).next().is_some() {
+    if !(screen.overlay && answers) || screen.has(Role::Radio) {
         return widget.label.clone();
     }
     let question = screen.with_role(Role::Text).take(3).map(|text| text.label.as_str());
@@ -46,7 +46,7 @@ pub fn empty_notice(screen: &Screen) -> Option<&Widget> {
     screen.with_role(Role::Text).filter(|text| text.label != screen.title).find(says_so)
 }
 
-/// Whether a message finds fault with what was typed.
+/// Whether a refusal finds fault with what was typed. One that stays on the screen is a field's own error.
 pub fn is_about_input(message: &Widget) -> bool {
-    Sense::Invalid.within(&message.label)
+    !message.fleeting || Sense::Invalid.within(&message.label)
 }

@@ -142,8 +142,7 @@ impl Detector<'_> {
             return Some(one_way(MseKind::Form, &widget.label, ["unsent", "submitted"]));
         }
         let did_something = step.to != at.state || !step.methods.is_empty();
-        let opens_page = mark.to.is_some_and(|to| !knowledge.pages[to.page].overlay)
-            && after.with_role(Role::Input).next().is_none();
+        let opens_page = mark.to.is_some_and(|to| !knowledge.pages[to.page].overlay) && !after.has(Role::Input);
         let commits = opens_page
             && after.title != widget.label
             && (widget.group.is_none() || before.overlay)
@@ -251,5 +250,5 @@ fn revealed(before: &Screen, header: usize, after: &Screen) -> Option<usize> {
     let first = diff.added.iter().copied().find(|added| *added > at && !after.widgets[*added].fleeting)?;
     let unfolds = first == at + 1 && new.key == old.key && diff.removed.iter().all(|gone| *gone > header + 1);
     let is_header = old.bounds.width() * 4 > before.bounds.width() * 3 && !Sense::Commit.leads(&old.label);
-    (says_so || (unfolds && is_header && after.with_role(Role::Message).next().is_none())).then_some(first)
+    (says_so || (unfolds && is_header && !after.has(Role::Message))).then_some(first)
 }

@@ -38,7 +38,7 @@ fn opener<'k>(knowledge: &'k Knowledge, arrival: Arrival) -> Option<&'k Widget> 
 
 /// An untitled dialog of choices takes the name of the row that opened it: two of them may offer the same options.
 fn name_choices(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
-    if !screen.overlay || !screen.title.is_empty() || screen.with_role(Role::Radio).next().is_none() {
+    if !screen.overlay || !screen.title.is_empty() || !screen.has(Role::Radio) {
         return;
     }
     let before = knowledge.screen(arrival.from);

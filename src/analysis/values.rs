@@ -48,6 +48,16 @@ impl History {
         }
     }
 
+    /// Takes in a value that this step set or showed.
+    fn learn(&mut self, step: StepId, value: Value) {
+        self.set(step, value);
+        self.known_at = Some(step);
+    }
+
+    fn lost_on_restart(&self) -> bool {
+        self.forgets_on_restart && !self.stored
+    }
+
     /// Forgets what was believed after `since`, or after it was last known if that is later.
     fn doubt(&mut self, since: Option<StepId>) {
         let first = StepId(self.known_at.max(since).map_or(0, |step| step.0 + 1));
@@ -89,7 +99,7 @@ impl Values {
     }
 
     pub fn lost_on_restart(&self, mse: MseId) -> bool {
-        self.histories.get(mse.index()).is_some_and(|history| history.forgets_on_restart && !history.stored)
+        self.histories.get(mse.index()).is_some_and(History::lost_on_restart)
     }
 
     /// Takes in a step, and returns the MSEs whose values it touched.
@@ -138,9 +148,8 @@ impl Values {
         }
         for history in &mut self.histories {
             (history.pending, history.left) = (None, true);
-            if wiped || (history.forgets_on_restart && !history.stored) {
-                history.set(step.id, Some(0));
-                history.known_at = Some(step.id);
+            if wiped || history.lost_on_restart() {
+                history.learn(step.id, Some(0));
             }
         }
     }
@@ -161,8 +170,7 @@ impl Values {
             for mse in controls.on_page(place.page) {
                 let history = &mut self.histories[mse.index()];
                 if let Some(value) = history.pending.take().filter(|_| accepted) {
-                    history.set(step.id, Some(value));
-                    history.known_at = Some(step.id);
+                    history.learn(step.id, Some(value));
                 }
             }
         }
@@ -190,8 +198,7 @@ impl Values {
             _ => return Some(mse.id),
         };
         let history = &mut self.histories[mse.id.index()];
-        history.set(step.id, value);
-        history.known_at = Some(step.id);
+        history.learn(step.id, value);
         Some(mse.id)
     }
 
@@ -229,8 +236,7 @@ impl Values {
             history.forgets_on_leaving |= lapsed && !restarted && history.left;
             history.doubt(None);
         }
-        history.set(step.id, Some(shown));
-        history.known_at = Some(step.id);
+        history.learn(step.id, Some(shown));
         if data_lost {
             // What was stored is gone, so the rest may be too.
             let changed = self.histories.iter_mut().filter(|other| other.now().is_some_and(|value| value != 0));

@@ -238,7 +238,7 @@ fn search_breadth_first(pilot: &mut Pilot) -> Going {
             queue.pop_front();
             continue;
         };
-        pilot.advance(&task, None, &mut 0, Purpose::Explore)?;
+        pilot.advance(&task, None, &mut 0)?;
         let next = pilot.here().filter(|here| depth < BFS_DEPTH && queue.iter().all(|(queued, _)| queued != here));
         queue.extend(next.map(|here| (here, depth + 1)));
     }

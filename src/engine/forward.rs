@@ -47,7 +47,7 @@ impl Pilot {
         (knowledge.methods, knowledge.pages.len(), knowledge.mses.len())
     }
 
-    /// Methods, or where none are reported, pages and the widgets on them.
+    /// Methods, or where none are reported, pages and MSEs.
     pub fn yield_so_far(&self) -> f64 {
         let knowledge = self.knowledge();
         if knowledge.methods > 0 {
@@ -97,7 +97,7 @@ impl Pilot {
             });
             let Some((task, route)) = found else { break };
             let before = self.knowledge().events;
-            self.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
+            self.advance(&task, route.first().copied(), &mut hops)?;
             let recomposes = matches!(self.executor.settings.strategy, Strategy::Full | Strategy::Epidroid);
             if recomposes
                 && self.executor.settings.reasoning
@@ -112,19 +112,18 @@ impl Pilot {
         Ok(())
     }
 
-    /// Takes the next hop toward a task, or does it. Tells whether the task is over.
-    pub fn advance(&mut self, task: &Task, hop: Option<Hop>, hops: &mut usize, purpose: Purpose) -> Going<bool> {
+    /// Takes the next hop toward a task, or does it.
+    pub fn advance(&mut self, task: &Task, hop: Option<Hop>, hops: &mut usize) -> Going {
         match hop {
             Some(hop) if *hops < MAX_HOPS => {
                 *hops += 1;
-                self.hop(hop, Purpose::Navigate)?;
-                return Ok(false);
+                return self.hop(hop, Purpose::Navigate);
             }
-            None if self.perform(task, purpose)?.is_some() => {}
+            None if self.perform(task, Purpose::Explore)?.is_some() => {}
             _ => self.frontier.give_up(self.executor.knowledge(), task),
         }
         *hops = 0;
-        Ok(true)
+        Ok(())
     }
 
     /// Does a task at the current place. None if it could not be done as asked.

@@ -26,7 +26,7 @@ pub fn risks(screen: &Screen, widget: &Widget, is_ours: &dyn Fn(&str) -> bool) -
     let answers = screen.overlay
         && widget.group.is_none()
         && (cues::is_confirm(widget) || RISKS.iter().any(|(_, sense)| says(*sense)));
-    let has_choices = screen.with_role(Role::Radio).next().is_some();
+    let has_choices = screen.has(Role::Radio);
     let question: Vec<&str> = screen
         .with_role(Role::Text)
         .take(3)

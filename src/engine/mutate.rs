@@ -102,10 +102,8 @@ impl Pilot {
             .into_iter()
             .filter(submits)
             .map_while(|step| cues::refusal(knowledge.screen(knowledge.steps[step].to)));
-        let refusals: Vec<String> = errors
-            .filter(|error| !error.fleeting || cues::is_about_input(error))
-            .map(|error| error.label.clone())
-            .collect();
+        let refusals: Vec<String> =
+            errors.filter(|error| cues::is_about_input(error)).map(|error| error.label.clone()).collect();
         Ok(self.ask(|reasoner, view| reasoner.fill(view, field, &refusals))?.value)
     }
 

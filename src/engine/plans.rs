@@ -3,13 +3,10 @@
 use super::Going;
 use super::counsel::Counsel;
 use super::pilot::Pilot;
-use super::recorder::Recorder;
+use super::recorder::{Recorded, Recorder};
 use crate::analysis::ledger::claims::dependency_key;
 use crate::model::*;
 use crate::reason::Impact;
-use crate::session::SessionError;
-
-type Recorded<T = ()> = Result<T, SessionError>;
 
 /// A plan before it has an id.
 pub struct Draft {

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::recorder::Recorder;
+use super::recorder::{Recorded, Recorder};
 use crate::analysis::ledger::Ledger;
 use crate::analysis::ledger::claims::{Claim, claims, dependency_key};
 use crate::model::*;
-use crate::session::SessionError;
-
-type Recorded<T = ()> = Result<T, SessionError>;
 
 pub fn update(recorder: &mut Recorder, settings: &Settings) -> Recorded<Ledger> {
     let ledger = Ledger::of(recorder.knowledge(), &recorder.insight, settings.reset == Reset::Clear);

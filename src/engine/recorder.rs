@@ -20,7 +20,7 @@ const MAX_DETECTIONS: usize = 200;
 const MAX_FRAMES: usize = 200;
 
 type Ranges = Vec<(u32, u32)>;
-type Recorded<T = ()> = Result<T, SessionError>;
+pub type Recorded<T = ()> = Result<T, SessionError>;
 
 /// A screen that has been read, and not yet recorded.
 #[derive(Clone)]

@@ -82,7 +82,7 @@ impl Pilot {
             let flips = insight.controls.set_by(page, &action.key).iter().any(|mse| !is_one_way(&knowledge.mses[*mse]));
             let is_sent_form =
                 mse.is_some_and(|mse| mse.kind == MseKind::Form && insight.values.now(mse.id) != Some(0));
-            let has_fields = knowledge.screen(candidate.first.state).with_role(Role::Input).next().is_some();
+            let has_fields = knowledge.screen(candidate.first.state).has(Role::Input);
             let is_unsent_form =
                 verdict.confirms && has_fields && !steps.iter().any(|step| insight.trail.mark(*step).filled);
             if (flips && !refused_switch)
@@ -96,11 +96,10 @@ impl Pilot {
             let opened = knowledge.screen(knowledge.steps[*last].to);
             let names_it = mark.from != mark.to
                 && opened.widgets.iter().take(4).any(|it| it.role == Role::Text && it.label == widget.label);
-            let opens_choice = opened.overlay && opened.with_role(Role::Radio).next().is_some();
+            let opens_choice = opened.overlay && opened.has(Role::Radio);
             let is_plain_way = names_it || (only_opens && (widget.group.is_some() || widget.in_bar || opens_choice));
-            let accepts_choice = verdict.confirms
-                && mse.is_none()
-                && knowledge.screen(candidate.first.state).with_role(Role::Radio).next().is_some();
+            let accepts_choice =
+                verdict.confirms && mse.is_none() && knowledge.screen(candidate.first.state).has(Role::Radio);
             let is_repeat = mse.is_none_or(|mse| mse.kind != MseKind::Form)
                 && !knowledge.pages[page].overlay
                 && widget.group.is_some_and(|group| {
@@ -137,8 +136,7 @@ impl Pilot {
             let last_tries = node.edges.values().filter_map(|steps| steps.last()).map(|step| &knowledge.steps[*step]);
             let refused = last_tries.filter(|step| {
                 step.action.verb == Verb::Tap
-                    && cues::refusal(knowledge.screen(step.to))
-                        .is_some_and(|it| it.fleeting && !cues::is_about_input(it))
+                    && cues::refusal(knowledge.screen(step.to)).is_some_and(|it| !cues::is_about_input(it))
             });
             stops.extend(refused.filter_map(|step| {
                 Some((trail.mark(step.id).from?, Errand::Press(Verb::Tap, knowledge.target_of(step)?)))
@@ -190,7 +188,7 @@ impl Pilot {
             });
             match found.map(|(work, route)| (work, route.first().copied())) {
                 None => return Ok(stops),
-                Some((Err(task), hop)) => drop(self.advance(&task, hop, &mut hops, Purpose::Explore)?),
+                Some((Err(task), hop)) => self.advance(&task, hop, &mut hops)?,
                 Some((Ok(_), Some(hop))) if hops < MAX_HOPS => {
                     hops += 1;
                     self.hop(hop, Purpose::Navigate)?;

@@ -2,7 +2,7 @@
 
 use super::counsel::Counsel;
 use super::plans::{self, Draft};
-use super::recorder::{Deed, Recorder};
+use super::recorder::{Deed, Recorded, Recorder};
 use super::{Failure, profile, stabilize};
 use crate::analysis::cluster::Arrival;
 use crate::device::Signals;
@@ -10,9 +10,7 @@ use crate::import::{RawEvent, Recording};
 use crate::model::*;
 use crate::reason::{Answer, CONFIDENT, Reasoner};
 use crate::screen::{Action, Role, Screen};
-use crate::session::{Session, SessionError, Writer};
-
-type Recorded<T = ()> = Result<T, SessionError>;
+use crate::session::{Session, Writer};
 
 /// Passes a recording through the analysis that live steps get, then profiles it and proposes plans.
 pub fn import(recording: &Recording, writer: Writer, reasoner: Box<dyn Reasoner>) -> Result<Writer, Failure> {

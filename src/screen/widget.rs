@@ -132,6 +132,10 @@ impl Screen {
         self.widgets.iter().filter(move |widget| widget.role == role)
     }
 
+    pub fn has(&self, role: Role) -> bool {
+        self.widgets.iter().any(|widget| widget.role == role)
+    }
+
     /// The largest thing that scrolls.
     pub fn main_list(&self) -> Option<usize> {
         let lists = self.widgets.iter().enumerate().filter(|(_, widget)| widget.role == Role::List);

@@ -130,8 +130,7 @@ pub fn collect(knowledge: &Knowledge, insight: &Insight) -> Vec<Pool> {
         {
             let (screen, widget) = (knowledge.screen(at.state), knowledge.widget(at));
             let presses_button = matches!(action.verb, Verb::Tap | Verb::LongPress) && widget.role != Role::Radio;
-            let form_unready =
-                screen.with_role(Role::Input).next().is_some() && !mark.filled && cues::is_confirm(widget);
+            let form_unready = screen.has(Role::Input) && !mark.filled && cues::is_confirm(widget);
             let field_error = cues::refusal(knowledge.screen(step.to)).is_some_and(|message| !message.fleeting);
             let interrupted = mark.to.is_some_and(|to| interruptions.contains(&to.page));
             if presses_button

@@ -31,7 +31,7 @@ pub fn is_variable(knowledge: &Knowledge, insight: &Insight, mse: &Mse) -> bool 
     let persists = insight.values.persists(mse.id);
     let screen = knowledge.screen(mse.at.state);
     // What is entered on a form counts through its submit button.
-    let on_form = || screen.with_role(Role::Input).next().is_some() && screen.widgets.iter().any(cues::is_confirm);
+    let on_form = || screen.has(Role::Input) && screen.widgets.iter().any(cues::is_confirm);
     match mse.kind {
         MseKind::Expandable | MseKind::Container => false,
         MseKind::Input => persists == Some(true) && !on_form(),
@@ -54,6 +54,11 @@ impl Ledger {
     /// Whether each of these inquiries' effects is likely to show under the values.
     pub fn are_open(&self, gates: &[usize], world: &[u32]) -> bool {
         gates.iter().all(|gate| self.inquiries[*gate].chance(world) >= 0.85)
+    }
+
+    /// The values that a plan starts from.
+    pub fn world_before(&self, insight: &Insight, wipe: bool) -> World {
+        if wipe { vec![1; self.variables.len()] } else { self.world_now(insight) }
     }
 
     pub fn world_now(&self, insight: &Insight) -> World {

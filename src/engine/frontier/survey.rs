@@ -145,7 +145,7 @@ impl Survey<'_> {
         let tries = self.tries(Verb::Tap, &widget.key);
         let verdict = self.frontier.verdict(self.executor, at);
         let press = |tier: Tier| self.offer(tier, Turn::Press, Verb::Tap, at);
-        if verdict.confirms && !verdict.takes_away && screen.with_role(Role::Input).next().is_some() {
+        if verdict.confirms && !verdict.takes_away && screen.has(Role::Input) {
             return self.submit(at, tries);
         }
         let mse = insight
@@ -178,11 +178,9 @@ impl Survey<'_> {
             () if verdict.takes_away && Sense::Drastic.within(&cues::meaning(screen, widget)) => press(Tier::Drastic),
             () if verdict.takes_away => press(Tier::Removal),
             // One Up is like another, but each dialog has a Cancel of its own.
-            () if verdict.way_back => press(if screen.overlay && screen.with_role(Role::Radio).next().is_none() {
-                Tier::Dull
-            } else {
-                Tier::Similar
-            }),
+            () if verdict.way_back => {
+                press(if screen.overlay && !screen.has(Role::Radio) { Tier::Dull } else { Tier::Similar })
+            }
             () if used_elsewhere => self.gamble(Gamble::SharedButton, Turn::Press, Verb::Tap, at),
             () if self.frontier.defers_lasting && verdict.lasts && mse.is_none() => {
                 press(self.row_tier(at)?.max(Tier::Lasting))
@@ -200,8 +198,7 @@ impl Survey<'_> {
             return Some(self.gamble(Gamble::EmptyForm, Turn::EmptyForm, Verb::Tap, at));
         }
         let faulted = |step: &&StepId| {
-            cues::refusal(knowledge.screen(knowledge.steps[**step].to))
-                .is_some_and(|it| !it.fleeting || cues::is_about_input(it))
+            cues::refusal(knowledge.screen(knowledge.steps[**step].to)).is_some_and(cues::is_about_input)
         };
         let tier = if self.frontier.defers_lasting { Tier::Lasting } else { Tier::Fresh };
         let (tier, turn, task) = self.offer(tier, Turn::Submit, Verb::Tap, at);

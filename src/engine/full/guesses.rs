@@ -8,7 +8,7 @@ use crate::engine::frontier::Tier;
 use crate::engine::pilot::Pilot;
 use crate::engine::plans::{self, Draft, Mishap};
 use crate::engine::tour::{self, Presses, Stop};
-use crate::model::{MseId, MseKind, PageId, Purpose, Scope, Stage};
+use crate::model::{MseId, MseKind, PageId, Scope, Stage};
 use crate::reason::{Answer, CONFIDENT, Impact};
 
 /// A sweep tests every guess at once, so only the surest few get a plan of their own.
@@ -88,7 +88,7 @@ impl Campaign {
             else {
                 break;
             };
-            pilot.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
+            pilot.advance(&task, route.first().copied(), &mut hops)?;
             let pressed = pilot.knowledge().mses.iter().skip(known).find(|mse| {
                 is_one_way(mse) && mse.trigger.last() == pilot.knowledge().steps.last().map(|step| &step.id)
             });

@@ -126,7 +126,7 @@ impl Campaign {
             .map(|it| ledger.variables.iter().map(|mse| it.get(mse).copied().unwrap_or(1)).collect())
             .collect();
         let wipe = pilot.executor.can_wipe();
-        let base = if wipe { vec![1; ledger.variables.len()] } else { ledger.world_now(pilot.insight()) };
+        let base = ledger.world_before(pilot.insight(), wipe);
         let (world, pairs) = Designer::new(&gates, &self.stuck(), &|_| false).cover_pairs(&base, &swept);
         if pairs > 0 {
             let reason = format!("Try {pairs} pairs of values that no sweep has had together.");
@@ -145,7 +145,7 @@ impl Campaign {
         reason: &str,
     ) -> Going {
         self.swept.push(ledger.variables.iter().copied().zip(wished.iter().copied()).collect());
-        let base = if wipe { vec![1; wished.len()] } else { ledger.world_now(pilot.insight()) };
+        let base = ledger.world_before(pilot.insight(), wipe);
         let gates = Gates::new(pilot.knowledge(), pilot.insight(), ledger);
         let world = Designer::new(&gates, &self.stuck(), &|_| true).feasible(&base, wished);
         let stops = pilot.knowledge().live_pages().flat_map(|page| pilot.stops_on(page.id, presses)).collect();

@@ -60,7 +60,7 @@ impl Campaign {
         if stops.is_empty() {
             return Ok(());
         }
-        let base = if wipe { vec![1; world.len()] } else { ledger.world_now(pilot.insight()) };
+        let base = ledger.world_before(pilot.insight(), wipe);
         let changes: Vec<usize> =
             (0..world.len()).filter(|index| world[*index] != base[*index] && world[*index] != 0).collect();
         let settings = changes.iter().map(|index| {
