@@ -58,7 +58,7 @@ fn scenes() -> Vec<(&'static str, Bench, &'static str)> {
         ("stabilizing", stabilizing, ""),
         ("plan_waiting", plan_waiting(), ""),
         ("sweep_waiting", Bench::live(large(), Mode::Approve).waiting(Waiting::Plan(PlanId(2))), ""),
-        ("only_held", Bench::live(Story::planned(), Mode::Run).waiting(Waiting::Held), ""),
+        ("only_held", Bench::live(Story::planned(), Mode::Run).waiting(Waiting::Idle), ""),
         ("recorded", recorded(), ""),
         ("page", recorded(), "jj\n"),
         ("fragments", recorded(), "2"),
@@ -159,7 +159,7 @@ fn the_pace_goes_up_to_full_speed() {
 fn held_actions_are_allowed_in_findings() {
     let mut bench = Bench::live(Story::planned(), Mode::Run);
     shows(&bench.press("F"), "More than held actions is left to try.");
-    let mut bench = bench.waiting(Waiting::Held);
+    let mut bench = bench.waiting(Waiting::Idle);
     shows(&bench.press("y"), "Choose a held action in Findings (5) first.");
     bench.press("5yF");
     assert_eq!(bench.app.take_commands(), [Command::Allow(HeldId(1)), Command::Finish]);
@@ -265,7 +265,8 @@ fn every_page_of_a_large_graph_can_be_reached_and_read() {
 fn regrouped_states_leave_the_graph() {
     let mut bench = Bench::live(Story::explored(), Mode::Run);
     shows(&bench.press("j"), "Page · Quality");
-    bench.record(Record::Regroup { states: vec![StateId(4)], page: PageId(3) });
+    let changes = vec![Change::Regroup { states: vec![StateId(4)], page: PageId(3) }];
+    bench.record(Record::Edit(Edit { kind: EditKind::Made, what: "merged".into(), changes }));
     shows(&bench.screen(), "Pages 4");
     lacks(&bench.screen(), "○ Quality");
 }

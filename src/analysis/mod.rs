@@ -12,6 +12,7 @@ pub mod routes;
 pub mod sight;
 pub mod trail;
 pub mod values;
+pub mod vetting;
 pub mod vocabulary;
 
 use crate::model::{Knowledge, MseKind, Step};

@@ -14,7 +14,7 @@ use crate::engine::{self, Run, warm_up};
 use crate::import::Recording;
 use crate::model::{Ending, Reset, Risk, Settings, Strategy};
 use crate::reason::Offline;
-use crate::session::{Session, Writer, is_session};
+use crate::session::{Follower, Session, Writer, is_session};
 use crate::tui::{Live, Workbench};
 
 pub const DEFAULT_DEPTH: usize = 10;
@@ -144,6 +144,7 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     }
     let headless = options.headless || !output::is_terminal();
     let settings = start.settings(&options, headless);
+    let preferences = (!headless).then(open::preferences).transpose()?;
     let interruption = Interruption::watch()?;
     let cancel = interruption.token.clone();
     // Quitting the workbench must not wait for a model's answer.
@@ -158,16 +159,17 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     let writer = start.into_writer(target, &options, &settings)?;
     save(&writer.session.folder);
     let so_far = (writer.session.knowledge.events, writer.session.knowledge.methods);
-    let snapshot = (!headless).then(|| writer.session.clone());
+    let snapshot = (!headless).then(|| Follower::open(&writer.session.folder)).transpose()?;
     let (mode, pace) =
         ((!headless).then_some(Mode::Approve), Some(DEMO_PACE).filter(|_| server.is_some() && !headless));
     let (link, remote) = link();
     let run = Run { writer, device: Box::new(device), reasoner, settings, link, mode, pace, cancel: cancel.clone() };
     let engine = std::thread::spawn(|| engine::run(run));
-    let shown = match snapshot.zip(mode) {
-        Some((session, mode)) => {
-            open::show(Workbench { session, live: Some(Live { remote, mode, pace, cancel: cancel.clone() }) })
-        }
+    let shown = match snapshot.zip(mode).zip(preferences) {
+        Some(((session, mode), preferences)) => open::show(
+            Workbench { session, live: Some(Live { remote, mode, pace }), preferences, verdicts: None },
+            &cancel,
+        ),
         None => {
             headless::follow(remote, so_far.0, so_far.1);
             Ok(())

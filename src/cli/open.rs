@@ -11,8 +11,8 @@ use super::{output, places, summary};
 use crate::engine::warm_up;
 use crate::import::{self, Recording};
 use crate::reason::{Offline, Reasoner};
-use crate::session::{Session, Writer, is_session};
-use crate::tui::{self, Workbench};
+use crate::session::{Follower, Session, Writer, is_session};
+use crate::tui::{self, Preferences, Workbench};
 
 /// The most skipped files named one by one. The session lists them all.
 const MAX_NAMED: usize = 20;
@@ -66,15 +66,20 @@ pub fn open(path: Option<PathBuf>) -> Outcome {
     if !output::is_terminal() {
         return output::text(&summary::text(&session)).map(|()| Exit::Clean);
     }
-    let interruption = Interruption::watch()?;
-    tui::browse(session, &interruption.token).map_err(terminal_failure)?;
+    let (preferences, interruption) = (preferences()?, Interruption::watch()?);
+    let session = Follower::open(&session.folder)?;
+    show(Workbench { session, live: None, preferences, verdicts: None }, &interruption.token)?;
     Ok(if interruption.token.is_cancelled() { Exit::Interrupted } else { Exit::Clean })
 }
 
-pub fn show(workbench: Workbench) -> Outcome<()> {
-    tui::run(workbench).map_err(terminal_failure)
+pub fn preferences() -> Outcome<Preferences> {
+    Preferences::load().map_err(Error::usage)
 }
 
-fn terminal_failure(error: std::io::Error) -> Error {
+pub fn show(workbench: Workbench, cancel: &CancellationToken) -> Outcome<()> {
+    tui::run(workbench, cancel).map_err(terminal_failure)
+}
+
+pub fn terminal_failure(error: std::io::Error) -> Error {
     Error::outside(format!("the terminal failed: {error}. Use --headless, or `epiweave summary`."))
 }

@@ -82,7 +82,7 @@ impl Gate {
 
     /// Waits until a held action is allowed, or the tester ends the run.
     pub fn await_allowance(&mut self) -> Going {
-        self.wait(Waiting::Held, |gate| gate.mode.is_none() || gate.finish_asked || !gate.allowed.is_empty())
+        self.wait(Waiting::Idle, |gate| gate.mode.is_none() || gate.finish_asked || !gate.allowed.is_empty())
     }
 
     fn wait(&mut self, reason: Waiting, is_over: impl Fn(&Self) -> bool) -> Going {
@@ -115,6 +115,7 @@ impl Gate {
             Ok(Command::Skip(plan)) => drop(self.verdicts.insert(plan, false)),
             Ok(Command::Allow(held)) => self.allowed.push(held),
             Ok(Command::Pace(pace)) => self.pace = pace,
+            Ok(Command::Edit(_) | Command::TakeOver | Command::Visit(_) | Command::Act(..) | Command::HandBack) => {}
             Ok(Command::Finish) => self.finish_asked = true,
         }
         Ok(true)

@@ -2,7 +2,8 @@
 
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
-use crate::model::{Entry, HeldId, PlanId};
+use crate::analysis::vetting::Request;
+use crate::model::{Entry, HeldId, PageId, PlanId, StateId};
 use crate::screen::Action;
 
 /// When updates pile up the engine waits: none may be lost.
@@ -28,7 +29,16 @@ pub enum Command {
     Allow(HeldId),
     /// Slow down to at most this many actions a second, so that a fast device can be watched. None: full speed.
     Pace(Option<u32>),
-    /// Stop waiting for held actions, and end the run.
+    /// Journal a decision of the tester's. Each gets one [`Update::Answer`], in order.
+    Edit(Request),
+    /// Drop the work in hand, and wait for [`Command::Act`].
+    TakeOver,
+    /// Take over, and go to this page first.
+    Visit(PageId),
+    /// An action on this state's widgets. It is dropped if the device has moved on. `Verb::Other` only looks again.
+    Act(StateId, Action),
+    HandBack,
+    /// End a run that is idle.
     Finish,
     Quit,
 }
@@ -40,8 +50,10 @@ pub enum Waiting {
     Step(String),
     /// [`Command::Approve`] or [`Command::Skip`], or run mode.
     Plan(PlanId),
-    /// Only held actions are left: [`Command::Allow`] or [`Command::Finish`].
-    Held,
+    /// Nothing is left to try but held actions: more work from the tester, or [`Command::Finish`].
+    Idle,
+    /// The tester has the device: [`Command::Act`] or [`Command::HandBack`].
+    Manual,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +64,10 @@ pub enum Update {
     Intent(Action),
     /// None when it goes on.
     Waiting(Option<Waiting>),
+    /// What came of a [`Command::Edit`], or why it was refused. Its entries come first.
+    Answer(Result<String, String>),
+    /// Something to tell the tester that is not worth a record, such as a page that could not be reached.
+    Notice(String),
 }
 
 /// The engine's end.

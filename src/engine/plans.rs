@@ -54,8 +54,18 @@ pub fn propose(recorder: &mut Recorder, draft: Draft) -> Recorded<Plan> {
         plans.iter().find(|plan| plan.status == PlanStatus::Proposed && plan.kind == kind && plan.settings == settings);
     let id = waiting.map_or(plans.next_id(), |plan| plan.id);
     let iteration = recorder.knowledge().stage.map_or(1, |(_, iteration)| iteration);
-    let plan =
-        Plan { id, kind, iteration, wipe, settings, targets, reason, status: PlanStatus::Proposed, outcome: None };
+    let plan = Plan {
+        id,
+        kind,
+        iteration,
+        wipe,
+        settings,
+        targets,
+        reason,
+        status: PlanStatus::Proposed,
+        outcome: None,
+        tests: None,
+    };
     recorder.emit(Record::Plan(plan.clone()))?;
     Ok(plan)
 }

@@ -28,7 +28,7 @@ fn known_or_next<I: Id, T>(table: &Table<I, T>, id: I) -> Checked {
 }
 
 impl Knowledge {
-    pub(super) fn check(&self, entry: &Entry) -> Checked {
+    pub fn check(&self, entry: &Entry) -> Checked {
         ensure(entry.seq == self.seq + 1, || format!("it is number {} where {} is due", entry.seq, self.seq + 1))?;
         known(&self.devices, entry.device)?;
         match &entry.record {
@@ -40,7 +40,7 @@ impl Knowledge {
             Record::Device(device) => next(&self.devices, device.id),
             Record::Page(page) => known_or_next(&self.pages, page.id),
             Record::State(state) => next(&self.states, state.id).and(known(&self.pages, state.page)),
-            Record::Regroup { states, page } => known(&self.states, states.clone()).and(known(&self.pages, [*page])),
+            Record::Edit(edit) => edit.changes.iter().try_for_each(|change| self.check_change(change)),
             Record::Picture { state, .. } => known(&self.states, [*state]),
             Record::Step(step) => self.check_step(step),
             Record::Crash(crash) => known_or_next(&self.crashes, crash.id),
@@ -64,6 +64,7 @@ impl Knowledge {
             Record::Assessment(assessment) => known(&self.mses, [assessment.mse]),
             Record::Plan(plan) => {
                 known_or_next(&self.plans, plan.id)?;
+                known(&self.dependencies, plan.tests)?;
                 known(&self.mses, plan.settings.iter().map(|setting| setting.mse))?;
                 known(&self.steps, plan.outcome.iter().flat_map(|outcome| outcome.failed_prefix.iter().copied()))?;
                 known(&self.pages, plan.targets.iter().copied())
@@ -75,6 +76,19 @@ impl Knowledge {
                 known(&self.steps, steps.copied())?;
                 dependency.effect.via.map_or(Ok(()), |via| self.check_widget(via.state, Some(via.widget)))?;
                 self.check_place(dependency.effect.state, dependency.effect.widget)
+            }
+        }
+    }
+
+    fn check_change(&self, change: &Change) -> Checked {
+        match change {
+            Change::Dependency { id, .. } => known(&self.dependencies, [*id]),
+            Change::Mse { id, .. } => known(&self.mses, [*id]),
+            Change::Crash { id, .. } => known(&self.crashes, [*id]),
+            Change::Title { page, .. } => known(&self.pages, [*page]),
+            Change::Regroup { states, page } => {
+                known(&self.pages, [*page])?;
+                states.iter().try_for_each(|state| self.check_place(*state, None))
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{PageId, State, StateId, Step, StepId, WidgetRef};
+use super::{PageId, State, StateId, Step, StepId, Table, WidgetRef};
 use crate::screen::{Role, Verb};
 
 /// An action as it is known on a page, whichever state it is taken in.
@@ -39,6 +39,8 @@ pub struct Node {
     /// The steps that came here from another page, or from a launch.
     pub arrivals: Vec<StepId>,
     pub summary: String,
+    /// The state whose widgets were looked through last.
+    latest: Option<StateId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -61,10 +63,20 @@ impl Graph {
         &mut self.nodes[page.0 as usize - 1]
     }
 
-    /// Forgets what follows from which state is on which page.
-    pub(super) fn clear(&mut self) {
-        for node in &mut self.nodes {
-            *node = Node { summary: std::mem::take(&mut node.summary), ..Node::default() };
+    /// Works some pages out again, after states have moved between them.
+    pub(super) fn rebuild(&mut self, pages: &[PageId], states: &Table<StateId, State>, steps: &[Step]) {
+        let touches = |state: &State| state.page.is_some_and(|page| pages.contains(&page));
+        let mut fresh = Self::default();
+        states.iter().filter(|state| touches(state)).for_each(|state| fresh.add_state(state));
+        for step in steps {
+            let (from, to) = (step.from.map(|from| &states[from]), &states[step.to]);
+            if touches(to) || from.is_some_and(touches) {
+                fresh.add_step(step, from, to);
+            }
+        }
+        for page in pages {
+            let summary = std::mem::take(&mut self.node_mut(*page).summary);
+            *self.node_mut(*page) = Node { summary, ..std::mem::take(fresh.node_mut(*page)) };
         }
     }
 
@@ -77,7 +89,10 @@ impl Graph {
 
     fn see(&mut self, state: &State) {
         let Some(page) = state.page else { return };
-        let candidates = &mut self.node_mut(page).candidates;
+        let Node { candidates, latest, .. } = self.node_mut(page);
+        if latest.replace(state.id) == Some(state.id) {
+            return;
+        }
         for (index, widget) in state.screen.widgets.iter().enumerate() {
             let here = WidgetRef { state: state.id, widget: index };
             if let Some(known) = candidates.get_mut(&widget.key) {

@@ -41,33 +41,60 @@ ids! {
     PlanId "plan ", DependencyId "d", CrashId "c", HeldId "h",
 }
 
-/// Items by id. It derefs to a slice in id order.
+/// Notes and calls are numbered from 0.
+impl Id for usize {
+    fn from_index(index: usize) -> Self {
+        index
+    }
+
+    fn index(self) -> usize {
+        self
+    }
+}
+
+/// Items by id. It derefs to a slice in id order, which ends at the moment on show.
 #[derive(Clone, Debug)]
 pub struct Table<I, T> {
     items: Vec<T>,
+    pub(super) shown: usize,
     id: PhantomData<I>,
 }
 
 impl<I, T> Default for Table<I, T> {
     fn default() -> Self {
-        Self { items: Vec::new(), id: PhantomData }
+        Self { items: Vec::new(), shown: 0, id: PhantomData }
     }
 }
 
 impl<I: Id, T> Table<I, T> {
     pub fn next_id(&self) -> I {
-        I::from_index(self.items.len())
+        I::from_index(self.shown)
     }
 
     pub fn has(&self, id: I) -> bool {
-        id.index() < self.items.len()
+        id.index() < self.shown
+    }
+
+    /// With those that come after the moment on show.
+    pub fn all(&self) -> &[T] {
+        &self.items
+    }
+
+    /// Those of some ascending ids that exist at the moment on show.
+    pub fn so_far<'a>(&self, ids: &'a [I]) -> &'a [I] {
+        &ids[..ids.partition_point(|id| self.has(*id))]
+    }
+
+    pub(super) fn push(&mut self, item: T) {
+        self.items.push(item);
+        self.shown += 1;
     }
 
     /// Adds the next item, or replaces an earlier one.
     pub(super) fn put(&mut self, id: I, item: T) {
         match self.items.get_mut(id.index()) {
             Some(slot) => *slot = item,
-            None => self.items.push(item),
+            None => self.push(item),
         }
     }
 }
@@ -76,7 +103,7 @@ impl<I, T> Deref for Table<I, T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        &self.items
+        &self.items[..self.shown]
     }
 }
 

@@ -82,7 +82,18 @@ named!(PlanKind {
     Sweep "sweep",
     /// Values chosen to tell apart the explanations of what has changed.
     Control "control",
+    /// Made or edited by the tester.
+    Composed "composed",
+    /// One dependency and its controls, at the tester's word.
+    Retest "retest",
 });
+
+impl PlanKind {
+    /// Such a plan needs no approval, and goes before the engine's own.
+    pub fn is_the_testers(self) -> bool {
+        matches!(self, Self::Composed | Self::Retest)
+    }
+}
 
 /// Mutations, then the pages to replay under them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +110,9 @@ pub struct Plan {
     pub reason: String,
     pub status: PlanStatus,
     pub outcome: Option<Outcome>,
+    /// What a retest is of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<DependencyId>,
 }
 
 named!(PlanStatus { Proposed "proposed", Skipped "skipped", Running "running", Done "done" });

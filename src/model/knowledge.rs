@@ -44,10 +44,11 @@ pub struct Knowledge {
     pub fragments: Table<FragmentId, Fragment>,
     pub mses: Table<MseId, Mse>,
     pub assessments: BTreeMap<MseId, Assessment>,
-    pub calls: Vec<Call>,
-    pub notes: Vec<Note>,
+    pub calls: Table<usize, Call>,
+    pub notes: Table<usize, Note>,
     pub plans: Table<PlanId, Plan>,
     pub dependencies: Table<DependencyId, Dependency>,
+    pub vetted: Vetted,
     last_time: u64,
 }
 
@@ -55,7 +56,9 @@ impl Knowledge {
     /// Takes in one entry. One that names what does not exist is refused, so ids can be trusted afterwards.
     pub fn apply(&mut self, entry: Entry) -> Result<(), Invalid> {
         self.check(&entry)?;
-        let running = self.settings.is_some() && self.ending.is_none() && !matches!(entry.record, Record::Run(_));
+        // A session may be vetted days after its run was killed.
+        let by_a_run = entry.device.is_some() && !matches!(entry.record, Record::Run(_));
+        let running = self.settings.is_some() && self.ending.is_none() && by_a_run;
         if running {
             self.milliseconds = self.milliseconds.saturating_add(entry.time.saturating_sub(self.last_time));
         }
@@ -76,7 +79,7 @@ impl Knowledge {
                 self.graph.add_state(&state);
                 self.states.put(state.id, *state);
             }
-            Record::Regroup { states, page } => self.regroup(&states, page),
+            Record::Edit(edit) => self.edit(edit),
             Record::Picture { state, picture } => self.states[state].picture = Some(picture),
             Record::Noise { location, stem } => drop(self.noise.insert((location, stem))),
             Record::Step(step) => self.add_step(step),
@@ -103,18 +106,5 @@ impl Knowledge {
         let states = self.progress.last().map_or(0, |last| last.states).max(step.to.0 as usize);
         self.progress.put(step.id, Progress { events: self.events, methods: self.methods, states });
         self.steps.put(step.id, step);
-    }
-
-    fn regroup(&mut self, states: &[StateId], page: PageId) {
-        for state in states {
-            self.states[*state].page = Some(page);
-        }
-        self.graph.clear();
-        for state in self.states.iter() {
-            self.graph.add_state(state);
-        }
-        for step in self.steps.iter() {
-            self.graph.add_step(step, step.from.map(|from| &self.states[from]), &self.states[step.to]);
-        }
     }
 }

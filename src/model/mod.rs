@@ -2,6 +2,7 @@
 
 mod check;
 mod graph;
+mod history;
 mod ids;
 mod inquiry;
 mod knowledge;
@@ -9,9 +10,11 @@ mod query;
 mod record;
 mod run;
 mod trace;
+mod vetting;
 
 pub use check::Invalid;
 pub use graph::{Candidate, Graph, Move, Node};
+pub use history::History;
 pub use ids::*;
 pub use inquiry::*;
 pub use knowledge::{Knowledge, Progress};
@@ -19,3 +22,4 @@ pub use query::Ranked;
 pub use record::{Entry, Record};
 pub use run::{DeviceFacts, Ending, Import, Reset, Risk, Settings, Skipped, Stage, Strategy};
 pub use trace::*;
+pub use vetting::*;

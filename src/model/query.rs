@@ -32,9 +32,31 @@ impl Knowledge {
         self.page_of(state).map_or("outside the app", |page| &self.pages[page].title)
     }
 
+    /// A page's states, up to the moment on show.
+    pub fn states_of(&self, page: PageId) -> &[StateId] {
+        self.states.so_far(&self.graph[page].states)
+    }
+
+    /// Without those that were added by hand and taken back, unless the device has since confirmed them.
+    pub fn listed_dependencies(&self) -> impl Iterator<Item = &Dependency> {
+        let withdrawn = |id| self.vetted.dependencies.get(&id).is_some_and(|it| it.withdrawn);
+        self.dependencies.iter().filter(move |it| it.status == Status::Confirmed || !withdrawn(it.id))
+    }
+
+    /// The tester's choice, or else the reasoner's. None until it has been judged.
+    pub fn scope(&self, mse: MseId) -> Option<Scope> {
+        self.steering(mse).scope.or_else(|| self.assessments.get(&mse).map(|it| it.scope))
+    }
+
+    /// One that the reasoner dismissed counts again once the tester has pinned it or given it a scope.
+    pub fn is_valid(&self, mse: MseId) -> bool {
+        let Steering { standing, scope } = self.steering(mse);
+        self.assessments.get(&mse).is_none_or(|it| it.valid) || scope.is_some() || standing == Some(Standing::Pinned)
+    }
+
     /// The pages that still have states.
     pub fn live_pages(&self) -> impl Iterator<Item = &Page> {
-        self.pages.iter().filter(|page| !self.graph[page.id].states.is_empty())
+        self.pages.iter().filter(|page| self.graph[page.id].states.first().is_some_and(|first| self.states.has(*first)))
     }
 
     /// The state that the device was last seen in.
@@ -124,7 +146,7 @@ impl Knowledge {
         })
     }
 
-    /// The priority queue: valid MSEs by demotions, then scope, then those with values not yet seen.
+    /// The priority queue: valid MSEs by the tester's word, then demotions, then scope, then those with values not yet seen.
     ///
     /// A plan for one MSE that found nothing, or failed, demotes it. MSEs that stage 2 has yet to judge come last.
     pub fn queue(&self) -> Vec<Ranked> {
@@ -136,16 +158,23 @@ impl Knowledge {
                 demotions[setting.mse.index()] += 1;
             }
         }
-        let valid = self.mses.iter().filter(|mse| self.assessments.get(&mse.id).is_none_or(|it| it.valid));
+        let valid = self.mses.iter().filter(|mse| self.is_valid(mse.id));
         let mut queue: Vec<Ranked> = valid
             .map(|mse| Ranked {
                 mse: mse.id,
-                scope: self.assessments.get(&mse.id).map(|it| it.scope),
+                standing: self.steering(mse.id).standing,
+                scope: self.scope(mse.id),
                 unseen: mse.unseen(),
                 demotions: demotions[mse.id.index()],
             })
             .collect();
-        queue.sort_by_key(|it| (it.scope.is_none(), it.demotions, it.scope, it.unseen == 0, it.mse));
+        let band = |standing| match standing {
+            Some(Standing::Pinned) => 0,
+            None => 1,
+            Some(Standing::Demoted) => 2,
+            Some(Standing::Banned) => 3,
+        };
+        queue.sort_by_key(|it| (band(it.standing), it.scope.is_none(), it.demotions, it.scope, it.unseen == 0, it.mse));
         queue
     }
 }
@@ -154,6 +183,7 @@ impl Knowledge {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ranked {
     pub mse: MseId,
+    pub standing: Option<Standing>,
     pub scope: Option<Scope>,
     pub unseen: usize,
     pub demotions: u32,

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Assessment, Blob, Call, Crash, Dependency, DeviceFacts, DeviceId, Ending, Fragment, Held, Import, Mse, Note, Page,
-    PageId, Plan, Settings, Stage, State, StateId, Step,
+    Assessment, Blob, Call, Crash, Dependency, DeviceFacts, DeviceId, Edit, Ending, Fragment, Held, Import, Mse, Note,
+    Page, PageId, Plan, Settings, Stage, State, StateId, Step,
 };
 
 /// One line of the journal.
@@ -34,11 +34,6 @@ pub enum Record {
     },
     Page(Page),
     State(Box<State>),
-    /// These states belong to another page after all.
-    Regroup {
-        states: Vec<StateId>,
-        page: PageId,
-    },
     Picture {
         state: StateId,
         picture: Blob,
@@ -66,6 +61,7 @@ pub enum Record {
     Note(Note),
     Plan(Plan),
     Dependency(Dependency),
+    Edit(Edit),
     End {
         why: Ending,
         detail: String,

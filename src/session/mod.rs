@@ -2,9 +2,11 @@
 
 mod blobs;
 mod error;
+mod follower;
 mod journal;
 mod store;
 
 pub use blobs::Blobs;
 pub use error::SessionError;
+pub use follower::Follower;
 pub use store::{FORMAT, Header, Session, Writer, is_session};

@@ -1,7 +1,7 @@
 //! Opens, creates and writes sessions.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -9,15 +9,16 @@ use serde::{Deserialize, Serialize};
 
 use super::blobs::{PARTIAL, write_whole};
 use super::error::{reading, writing};
-use super::{Blobs, SessionError, journal};
-use crate::model::{DeviceId, Entry, Knowledge, Record, Settings};
+use super::journal::{self, Position};
+use super::{Blobs, SessionError};
+use crate::model::{DeviceId, Entry, Invalid, Knowledge, Record, Settings};
 use crate::screen::text::decode;
 
 /// The newest session format that this build reads, and the one that it writes.
 pub const FORMAT: u64 = 1;
 
 const HEADER: &str = "session.json";
-const JOURNAL: &str = "journal.jsonl";
+pub(super) const JOURNAL: &str = "journal.jsonl";
 const LOCK: &str = "lock";
 const MAX_HEADER: u64 = 1 << 20;
 
@@ -49,17 +50,20 @@ impl Session {
         Ok(Self::read(folder)?.0)
     }
 
-    fn read(folder: &Path) -> Result<(Self, u64), SessionError> {
+    fn read(folder: &Path) -> Result<(Self, Position), SessionError> {
         let header = read_header(folder)?;
         let mut knowledge = Knowledge::default();
-        let length = journal::read(&folder.join(JOURNAL), |entry| knowledge.apply(entry).map_err(|it| it.to_string()))?;
-        Ok((Self { folder: folder.to_owned(), header, knowledge, blobs: Blobs::of(folder) }, length))
+        let mut position = Position::default();
+        journal::read(&folder.join(JOURNAL), &mut position, |entry| {
+            knowledge.apply(entry).map_err(|it| it.to_string())
+        })?;
+        Ok((Self { folder: folder.to_owned(), header, knowledge, blobs: Blobs::of(folder) }, position))
     }
 
     /// Reads the entries again, up to the last that was there when the session was opened.
     pub fn entries(&self) -> Result<Vec<Entry>, SessionError> {
         let mut entries = Vec::new();
-        journal::read(&self.folder.join(JOURNAL), |entry| {
+        journal::read(&self.folder.join(JOURNAL), &mut Position::default(), |entry| {
             entries.extend((entry.seq <= self.knowledge.seq).then_some(entry));
             Ok(())
         })?;
@@ -67,7 +71,7 @@ impl Session {
     }
 }
 
-fn read_header(folder: &Path) -> Result<Header, SessionError> {
+pub(super) fn read_header(folder: &Path) -> Result<Header, SessionError> {
     let path = folder.join(HEADER);
     if !is_session(folder) {
         fs::metadata(folder).map_err(reading(folder))?;
@@ -131,37 +135,20 @@ impl Writer {
     }
 
     fn under(lock: File, folder: &Path) -> Result<Self, SessionError> {
-        let (session, length) = Session::read(folder)?;
-        let path = folder.join(JOURNAL);
-        let open = || -> std::io::Result<File> {
-            let mut journal = OpenOptions::new().read(true).write(true).open(&path)?;
-            journal.set_len(length)?;
-            let mut last = [b'\n'];
-            if length > 0 {
-                journal.seek(SeekFrom::End(-1))?;
-                journal.read_exact(&mut last)?;
-            }
-            if last != [b'\n'] {
-                journal.write_all(b"\n")?;
-            }
-            Ok(journal)
-        };
-        Ok(Self { journal: open().map_err(writing(&path))?, session, device: None, _lock: lock })
+        let (session, position) = Session::read(folder)?;
+        Ok(Self { journal: journal::open_at(&folder.join(JOURNAL), position)?, session, device: None, _lock: lock })
     }
 
     /// Folds a record in and appends it, stamped with the time now.
     pub fn append(&mut self, record: Record) -> Result<Entry, SessionError> {
-        let time = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64);
-        self.append_entry(Entry { seq: self.session.knowledge.seq + 1, time, device: self.device, record })
+        self.append_entry(Entry { seq: self.session.knowledge.seq + 1, time: now(), device: self.device, record })
     }
 
     pub fn append_entry(&mut self, entry: Entry) -> Result<Entry, SessionError> {
         let path = self.session.folder.join(JOURNAL);
-        let mut line = serde_json::to_vec(&entry).map_err(std::io::Error::from).map_err(writing(&path))?;
-        line.push(b'\n');
+        let line = journal::line_of(&entry).map_err(writing(&path))?;
         // Checked before it is written, so that no fault of ours can make a journal unreadable.
-        let refused = |cause| writing(&path)(std::io::Error::other(format!("a record was refused, as {cause}")));
-        self.session.knowledge.apply(entry.clone()).map_err(refused)?;
+        self.session.knowledge.apply(entry.clone()).map_err(refused(&path))?;
         self.journal.write_all(&line).map_err(writing(&path))?;
         Ok(entry)
     }
@@ -172,7 +159,7 @@ impl Writer {
     }
 }
 
-fn lock(folder: &Path) -> Result<File, SessionError> {
+pub(super) fn lock(folder: &Path) -> Result<File, SessionError> {
     let path = folder.join(LOCK);
     let file = OpenOptions::new().create(true).truncate(false).write(true).open(&path).map_err(writing(&path))?;
     match file.try_lock() {
@@ -180,4 +167,12 @@ fn lock(folder: &Path) -> Result<File, SessionError> {
         Err(TryLockError::WouldBlock) => Err(SessionError::Locked(folder.to_owned())),
         Err(TryLockError::Error(error)) => Err(writing(&path)(error)),
     }
+}
+
+pub(super) fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
+}
+
+pub(super) fn refused(journal: &Path) -> impl Fn(Invalid) -> SessionError {
+    |cause| writing(journal)(std::io::Error::other(format!("a record was refused, as {cause}")))
 }

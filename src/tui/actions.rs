@@ -98,7 +98,7 @@ impl App {
             Some(run) => run,
         };
         let plan = self.model.waiting_plan().filter(|_| !run.answered);
-        let only_held = run.waiting == Some(Waiting::Held);
+        let only_held = run.waiting == Some(Waiting::Idle);
         let reason = match (action, plan) {
             (Action::Approve | Action::Skip, None) if run.mode == Mode::Run => {
                 format!("No plan is waiting. {} makes each one wait.", key_for(Action::Mode(Mode::Approve)))

@@ -154,6 +154,11 @@ impl App {
         self.pictures.latest = Some(decoded);
     }
 
+    /// Text that the tester has copied.
+    pub fn take_copied(&mut self) -> Option<String> {
+        None
+    }
+
     pub fn wants_mouse(&self) -> bool {
         self.mouse
     }

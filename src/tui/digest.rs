@@ -51,7 +51,7 @@ impl Digest {
     /// Notes what a record puts out of date. Call it before the record is applied.
     pub fn expect(&mut self, record: &Record, knowledge: &Knowledge) {
         match record {
-            Record::Regroup { .. } => {
+            Record::Edit(_) => {
                 let (plan, fragment, finished_plan) = (self.plan, self.fragment, self.finished_plan);
                 *self = Self { plan, fragment, finished_plan, ..Self::default() };
             }

@@ -3,6 +3,7 @@
 use ratatui::Frame;
 
 use super::app::App;
+use super::brush::Brush;
 use super::canvas::Canvas;
 use super::nav::Pane;
 use super::{bindings, layout, panes};
@@ -16,7 +17,12 @@ impl App {
         let usable: Vec<_> = bindings::all().filter(usable).collect();
 
         let (model, nav) = (&self.model, &mut self.nav);
-        let canvas = &mut Canvas { buffer: frame.buffer_mut(), theme: self.theme, model, nav, hits: Vec::new() };
+        let canvas = &mut Canvas {
+            brush: Brush { buffer: frame.buffer_mut(), theme: self.theme },
+            model,
+            nav,
+            hits: Vec::new(),
+        };
         panes::header::draw(canvas, bands.header);
         for (pane, area) in tiles {
             match pane {

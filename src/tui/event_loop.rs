@@ -1,10 +1,9 @@
 //! Feeds the app from the terminal, the engine and the picture decoder, and sleeps when all are quiet.
 
-use std::collections::VecDeque;
 use std::io;
 use std::pin::pin;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, TrySendError, sync_channel};
+use std::sync::mpsc::{Receiver, sync_channel};
 use std::task::{Context, Wake, Waker};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
@@ -13,24 +12,21 @@ use crossterm::event::{self, Event};
 use tokio_util::sync::CancellationToken;
 
 use super::picture::Decoder;
+use super::source::Source;
 use super::terminal::Terminal;
-use super::{App, Exit, Theme, Workbench};
-use crate::engine::link::{Command, Remote, Update};
+use super::{Exit, Workbench};
 
 /// The least time between frames, after an update and after a key.
 const FRAME: Duration = Duration::from_millis(33);
 const KEY_FRAME: Duration = Duration::from_millis(8);
-/// The longest that updates are taken in before keys are looked at again.
-const UPDATE_SLICE: Duration = Duration::from_millis(4);
 /// How long the input thread may outlive the workbench.
 const INPUT_LINGER: Duration = Duration::from_millis(500);
 const BACKLOG: usize = 64;
 
-pub fn run(Workbench { session, live }: Workbench, cancel: &CancellationToken) -> io::Result<()> {
+pub fn run(workbench: Workbench, cancel: &CancellationToken) -> io::Result<()> {
     let mut terminal = Terminal::take()?;
-    let decoder = Decoder::start(session.blobs.clone(), thread::current());
-    let mut app = App::new(session, live.as_ref().map(|live| (live.mode, live.pace)), Theme::from_environment());
-    let mut engine = live.map(|live| Engine::connect(live.remote));
+    let decoder = Decoder::start(workbench.session.0.blobs.clone(), thread::current());
+    let (mut source, mut app) = Source::connect(workbench);
 
     let closed = CancellationToken::new();
     let _close = closed.clone().drop_guard();
@@ -47,11 +43,8 @@ pub fn run(Workbench { session, live }: Workbench, cancel: &CancellationToken) -
                 draw_by(drawn + KEY_FRAME);
             }
         }
-        if let Some(engine) = &mut engine {
-            if app.exit().is_none() && engine.feed(&mut app) {
-                draw_by(drawn + FRAME);
-            }
-            engine.send(app.take_commands());
+        if source.exchange(&mut app) {
+            draw_by(drawn + FRAME);
         }
         match app.exit() {
             Some(Exit::Quit) => break,
@@ -70,7 +63,7 @@ pub fn run(Workbench { session, live }: Workbench, cancel: &CancellationToken) -
                 decoder.request(request);
             }
         }
-        match due {
+        match due.into_iter().chain(source.due(&app)).min() {
             Some(due) => thread::park_timeout(due.saturating_duration_since(Instant::now())),
             None => thread::park(),
         }
@@ -103,56 +96,4 @@ fn read_input(closed: CancellationToken) -> Receiver<io::Result<Event>> {
         }
     });
     events
-}
-
-/// The engine's link, relayed so that an update wakes the loop.
-struct Engine {
-    updates: Option<Receiver<Update>>,
-    commands: SyncSender<Command>,
-    /// Commands wait here while the engine's queue is full, since a key must never block.
-    unsent: VecDeque<Command>,
-}
-
-impl Engine {
-    fn connect(Remote { updates, commands }: Remote) -> Self {
-        let (relay, relayed) = sync_channel(BACKLOG);
-        let owner = thread::current();
-        thread::spawn(move || {
-            let _ = updates.iter().try_for_each(|update| relay.send(update).ok().map(|()| owner.unpark()));
-            drop(relay);
-            owner.unpark();
-        });
-        Self { updates: Some(relayed), commands, unsent: VecDeque::new() }
-    }
-
-    /// Whether anything arrived.
-    fn feed(&mut self, app: &mut App) -> bool {
-        let Some(updates) = &self.updates else { return false };
-        let (start, mut fed) = (Instant::now(), false);
-        loop {
-            match updates.try_recv() {
-                Ok(update) => app.update(update),
-                Err(TryRecvError::Empty) => return fed,
-                Err(TryRecvError::Disconnected) => {
-                    app.engine_ended();
-                    self.updates = None;
-                    return true;
-                }
-            }
-            fed = true;
-            if start.elapsed() > UPDATE_SLICE {
-                thread::current().unpark();
-                return true;
-            }
-        }
-    }
-
-    fn send(&mut self, commands: Vec<Command>) {
-        self.unsent.extend(commands);
-        while let Some(command) = self.unsent.pop_front() {
-            if let Err(TrySendError::Full(command)) = self.commands.try_send(command) {
-                return self.unsent.push_front(command);
-            }
-        }
-    }
 }

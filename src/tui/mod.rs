@@ -6,6 +6,7 @@
 mod actions;
 mod app;
 pub mod bindings;
+mod brush;
 mod canvas;
 mod digest;
 mod draw;
@@ -15,9 +16,13 @@ mod model;
 mod nav;
 mod page_tree;
 mod panes;
+#[allow(dead_code)]
+mod picker;
 pub mod picture;
+mod preferences;
 mod run_state;
 mod sheets;
+mod source;
 mod subject;
 mod terminal;
 mod text;
@@ -26,19 +31,25 @@ mod transcript;
 mod usage;
 mod wireframe;
 
+use std::path::PathBuf;
+
 use tokio_util::sync::CancellationToken;
 
 pub use app::{App, Exit};
+pub use preferences::Preferences;
 pub use theme::Theme;
 
 use crate::engine::link::{Mode, Remote};
-use crate::session::Session;
+use crate::model::History;
+use crate::session::Follower;
 
 pub struct Workbench {
-    /// The state at the start.
-    pub session: Session,
+    pub session: (Follower, History),
     /// None for a recorded session.
     pub live: Option<Live>,
+    pub preferences: Preferences,
+    /// The team's verdicts file, which is kept up with each edit.
+    pub verdicts: Option<PathBuf>,
 }
 
 /// A run in progress.
@@ -47,16 +58,9 @@ pub struct Live {
     /// The mode and the pace that the engine starts with.
     pub mode: Mode,
     pub pace: Option<u32>,
-    pub cancel: CancellationToken,
 }
 
-/// Takes over the terminal until the tester quits or the token is cancelled.
-pub fn run(workbench: Workbench) -> std::io::Result<()> {
-    let cancel = workbench.live.as_ref().map(|live| live.cancel.clone()).unwrap_or_default();
-    event_loop::run(workbench, &cancel)
-}
-
-/// Shows a recorded session until the tester quits or `cancel` is cancelled, which Ctrl-C also does.
-pub fn browse(session: Session, cancel: &CancellationToken) -> std::io::Result<()> {
-    event_loop::run(Workbench { session, live: None }, cancel)
+/// Takes over the terminal until the tester quits or `cancel` is cancelled, which Ctrl-C also does.
+pub fn run(workbench: Workbench, cancel: &CancellationToken) -> std::io::Result<()> {
+    event_loop::run(workbench, cancel)
 }

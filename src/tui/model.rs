@@ -35,6 +35,7 @@ impl Model {
                     self.digest.fragment = replayed.map(|it| it.id).or(self.digest.fragment);
                 }
             }
+            Update::Answer(_) | Update::Notice(_) => {}
             Update::Waiting(waiting) => run.wait(waiting),
             Update::Entry(entry) => {
                 match entry.record {
@@ -94,7 +95,7 @@ impl Model {
     pub fn activity(&self) -> Subject {
         let subject = match (self.waiting(), self.stage()) {
             _ if self.live().is_none() => Some(Subject::Session),
-            (Some(Waiting::Held), _) => Some(Subject::StillHeld),
+            (Some(Waiting::Idle), _) => Some(Subject::StillHeld),
             (_, Some(Stage::Stabilize)) => self.digest.fragment.map(Subject::Fragment),
             (_, Some(Stage::Recompose)) => self.digest.plan.map(Subject::Plan),
             _ => None,
@@ -124,7 +125,7 @@ impl Model {
             Pane::Pages => self.current_page().map(Subject::Page),
             Pane::Fragments => self.digest.fragment.map(Subject::Fragment),
             Pane::Plans => self.waiting_plan().or(self.digest.plan).map(Subject::Plan),
-            Pane::Findings if self.waiting() == Some(&Waiting::Held) => {
+            Pane::Findings if self.waiting() == Some(&Waiting::Idle) => {
                 self.still_held().next().map(|held| Subject::Held(held.id))
             }
             _ => None,

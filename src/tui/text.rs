@@ -87,6 +87,10 @@ impl Line {
         &self.spans
     }
 
+    pub fn plain(&self) -> String {
+        self.spans.iter().map(|(text, _)| text.as_str()).collect()
+    }
+
     pub fn width(&self) -> usize {
         self.width
     }
@@ -201,25 +205,21 @@ pub fn at_most(mut lines: Vec<Line>, most: usize, width: usize) -> Vec<Line> {
 mod tests {
     use super::*;
 
-    fn plain(line: &Line) -> String {
-        line.spans.iter().map(|(text, _)| text.as_str()).collect()
-    }
-
     #[test]
     fn cleans_but_keeps_padding() {
-        assert_eq!(plain(&line("  a\u{1b}[2J\u{202e}b  ", Tone::Plain)), "  a [2Jb  ");
+        assert_eq!(line("  a\u{1b}[2J\u{202e}b  ", Tone::Plain).plain(), "  a [2Jb  ");
     }
 
     #[test]
     fn emoji_sequences_shrink_to_their_first_character() {
-        assert_eq!(plain(&line("👩\u{200d}💻 ❤\u{fe0f} 👍🏽", Tone::Plain)), "👩 ❤ 👍");
+        assert_eq!(line("👩\u{200d}💻 ❤\u{fe0f} 👍🏽", Tone::Plain).plain(), "👩 ❤ 👍");
     }
 
     #[test]
     fn wide_characters_are_never_split() {
         let text = line("设置 播放速度", Tone::Plain);
         assert!((0..16).all(|width| text.clone().fit(width).width() == width));
-        assert_eq!(plain(&text.clone().skip(1)), " 置 播放速度");
-        assert_eq!(text.wrap(5).iter().map(plain).collect::<Vec<_>>(), ["设置", "播放", "速度"]);
+        assert_eq!(text.clone().skip(1).plain(), " 置 播放速度");
+        assert_eq!(text.wrap(5).iter().map(Line::plain).collect::<Vec<_>>(), ["设置", "播放", "速度"]);
     }
 }

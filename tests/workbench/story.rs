@@ -100,7 +100,8 @@ impl Story {
 
     pub fn propose(&mut self, kind: PlanKind, settings: Vec<Setting>, targets: Vec<PageId>, reason: &str) -> Plan {
         let (id, reason, status) = (self.knowledge.plans.next_id(), reason.into(), PlanStatus::Proposed);
-        let plan = Plan { id, kind, iteration: 1, wipe: false, settings, targets, reason, status, outcome: None };
+        let plan =
+            Plan { id, kind, iteration: 1, wipe: false, settings, targets, reason, status, outcome: None, tests: None };
         self.record(Record::Plan(plan.clone()));
         plan
     }

@@ -19,7 +19,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let framed = canvas.frame(Pane::Dependencies, area, heading);
     let promise =
         "When a value set on one page may change another, it is listed here. Plans then confirm or refute it.";
-    canvas.list(framed, promise, |subject, width| {
+    canvas.list(Pane::Dependencies, framed, promise, |subject, width| {
         let Subject::Dependency(id) = subject else { return Vec::new() };
         let dependency = &knowledge.dependencies[id];
         let sentence = line(knowledge.describe_dependency(dependency), Tone::Plain);

@@ -25,7 +25,7 @@ pub fn draw(canvas: &mut Canvas, pane: Pane, mut area: Rect) {
     if let Some(anchor) = sheet.anchor.filter(|_| canvas.nav.active() != pane) {
         canvas.nav.cursor(pane).top = (anchor + 2).saturating_sub(framed.height());
     }
-    canvas.text(framed, Some(subject), 1, sheet.lines);
+    canvas.text(pane, framed, Some(subject), 1, sheet.lines);
     let below = hidden.saturating_sub(canvas.nav.cursor(pane).top);
     let hint = match (pane, below) {
         (Pane::Popup, 0) => format!("{} closes", key_for(Action::Back)),

@@ -2,12 +2,12 @@
 
 use ratatui::layout::Rect;
 
-use crate::model::{State, StateId};
-use crate::screen::Bounds;
+use super::screenshot;
+use crate::model::StateId;
 use crate::tui::bindings::{Action, key_for};
-use crate::tui::canvas::{Canvas, Framed, cells};
+use crate::tui::canvas::Canvas;
 use crate::tui::nav::Pane;
-use crate::tui::picture::{Picture, Pictures, Request};
+use crate::tui::picture::Pictures;
 use crate::tui::subject::Subject;
 use crate::tui::text::{Line, line};
 use crate::tui::theme::Tone;
@@ -35,7 +35,14 @@ pub fn draw(canvas: &mut Canvas, area: Rect, pictures: &mut Pictures) {
         canvas.footer(framed, footer);
     }
     if canvas.nav.screenshot {
-        return screenshot(canvas, framed, state, shown.target, pictures);
+        let Some(blob) = &state.picture else {
+            let key = key_for(Action::Screenshot);
+            return canvas.empty(framed, &format!("This state has no screenshot. {key} shows it as text."));
+        };
+        let target = shown.target.and_then(|index| state.screen.widgets.get(index)).map(|widget| widget.bounds);
+        let covered = canvas.nav.popup.is_some();
+        screenshot::draw(canvas, framed, screenshot::Wanted { blob, target, covered }, pictures);
+        return;
     }
     let marks = shown.target.map(|target| (target, Mark::Target)).into_iter().collect();
     let wireframe = wireframe::render(&state.screen, &marks, framed.width().min(72));
@@ -46,7 +53,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, pictures: &mut Pictures) {
         canvas.nav.cursor(Pane::Device).top =
             wireframe.marked_line.map_or(0, |at| (at + 2).saturating_sub(framed.height()));
     }
-    canvas.text(framed, None, 0, wireframe.lines);
+    canvas.text(Pane::Device, framed, None, 0, wireframe.lines);
 }
 
 fn shown(canvas: &Canvas) -> Option<Shown> {
@@ -73,41 +80,4 @@ fn shown(canvas: &Canvas) -> Option<Shown> {
         let next = intent.map(|it| line(format!("▸ {}", it.describe(Some(knowledge.screen(state)))), Tone::Attention));
         Some(Shown { state, target: intent.and_then(|intent| intent.widget), name: "Device", footer: next })
     })
-}
-
-fn screenshot(canvas: &mut Canvas, framed: Framed, state: &State, target: Option<usize>, pictures: &mut Pictures) {
-    let Some(blob) = &state.picture else {
-        let key = key_for(Action::Screenshot);
-        return canvas.empty(framed, &format!("This state has no screenshot. {key} shows it as text."));
-    };
-    pictures.want(Request { blob: blob.clone(), columns: framed.inner.width, rows: framed.inner.height });
-    // The picture before stays until the next is ready, so that the pane does not flicker.
-    match pictures.latest.as_ref().map(|decoded| (&decoded.picture, decoded.request.blob == *blob)) {
-        Some((Ok(picture), current)) => {
-            let target = target.filter(|_| current).and_then(|index| state.screen.widgets.get(index));
-            paint(canvas, framed, picture, target.map(|widget| widget.bounds));
-        }
-        Some((Err(cause), true)) => canvas.empty(framed, &format!("The screenshot cannot be read: {cause}")),
-        _ => canvas.empty(framed, "Reading the screenshot…"),
-    }
-}
-
-fn paint(canvas: &mut Canvas, framed: Framed, picture: &Picture, target: Option<Bounds>) {
-    let (width, height) = picture.pixels.dimensions();
-    let left = framed.width().saturating_sub(width as usize) / 2;
-    for (x, y) in (0..height).step_by(2).flat_map(|y| (0..width).map(move |x| (x, y))) {
-        let place = cells(framed.inner, left + x as usize, y as usize / 2, 1);
-        let (upper, lower) = (picture.pixels[(x, y)], picture.pixels[(x, (y + 1).min(height - 1))]);
-        let (symbol, style) = canvas.theme.pixels(upper.0, lower.0);
-        if let Some(cell) = canvas.buffer.cell_mut(place.as_position()).filter(|_| !place.is_empty()) {
-            cell.set_symbol(symbol).set_style(style);
-        }
-    }
-    let Some(bounds) = target else { return };
-    let scale = |pixel: i32| pixel.max(0) as usize * width as usize / picture.full_size.0.max(1) as usize;
-    let row = scale(bounds.centre().y) / 2;
-    for (pixel, sign) in [(bounds.left, "▸"), (bounds.right - 1, "◂")] {
-        let place = canvas.write(framed.inner, left + scale(pixel), row, line(sign, Tone::Attention));
-        canvas.highlight(place);
-    }
 }

@@ -14,7 +14,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let framed = canvas.frame(Pane::Findings, area, title("Findings", model.digest.finding_rows.len()));
     let promise =
         "Crashes are listed here, and so are actions held for your consent: sending, deleting, paying, account.";
-    canvas.list(framed, promise, |subject, width| match subject {
+    canvas.list(Pane::Findings, framed, promise, |subject, width| match subject {
         Subject::Crash(id) => {
             let crash = &model.knowledge.crashes[id];
             let class = crash.exception.rsplit('.').next().unwrap_or_default();

@@ -13,7 +13,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let knowledge = &canvas.model.knowledge;
     let framed = canvas.frame(Pane::Fragments, area, title("Fragments", knowledge.fragments.len()));
     let promise = "Stabilization cuts the trace into short runs that can be replayed. They are listed here.";
-    canvas.list(framed, promise, |subject, width| {
+    canvas.list(Pane::Fragments, framed, promise, |subject, width| {
         let Subject::Fragment(id) = subject else { return Vec::new() };
         let fragment = &knowledge.fragments[id];
         let steps = if fragment.steps.is_empty() { &fragment.raw } else { &fragment.steps };

@@ -12,4 +12,6 @@ pub mod pages;
 pub mod plans;
 pub mod queue;
 pub mod reasoning;
+#[allow(dead_code)]
+pub mod screenshot;
 pub mod status;

@@ -6,7 +6,8 @@ use ratatui::layout::Rect;
 
 use crate::model::PageId;
 use crate::tui::bindings::Motion;
-use crate::tui::canvas::{Canvas, Hit, cells, title};
+use crate::tui::brush::cells;
+use crate::tui::canvas::{Canvas, Hit, title};
 use crate::tui::model::Model;
 use crate::tui::nav::Pane;
 use crate::tui::page_tree::{Branch, PageTree, Spot};

@@ -14,7 +14,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let knowledge = &model.knowledge;
     let framed = canvas.frame(Pane::Plans, area, title("Plans", knowledge.plans.len()));
     let promise = "A plan sets MSEs and then replays the pages that they may change. Plans follow the profile stage.";
-    canvas.list(framed, promise, |subject, width| {
+    canvas.list(Pane::Plans, framed, promise, |subject, width| {
         let Subject::Plan(id) = subject else { return Vec::new() };
         let plan = &knowledge.plans[id];
         let settings = match &plan.settings[..] {

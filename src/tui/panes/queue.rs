@@ -18,7 +18,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let framed = canvas.frame(Pane::Queue, area, heading);
     let rank_of = |subject| queue.iter().find(|ranked| Subject::Mse(ranked.mse) == subject);
     let promise = "Switches, fields and buttons that change what the app remembers are ranked here.";
-    canvas.list(framed, promise, |subject, width| {
+    canvas.list(Pane::Queue, framed, promise, |subject, width| {
         let Some(ranked) = rank_of(subject) else { return Vec::new() };
         let mse = &knowledge.mses[ranked.mse];
         let start = if unjudged { Line::default() } else { scope(ranked.scope).fit(7) };

@@ -16,7 +16,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let notes = &model.knowledge.notes;
     let framed = canvas.frame(Pane::Reasoning, area, title("Reasoning", notes.len()));
     let promise = "Each conclusion about pages, MSEs and plans appears here, with its reason.";
-    canvas.list(framed, promise, |subject, width| {
+    canvas.list(Pane::Reasoning, framed, promise, |subject, width| {
         let Subject::Note(index) = subject else { return Vec::new() };
         let note = &notes[index];
         let text = line(&note.subject, Tone::Strong).put(": ", Tone::Faint).put(&note.text, Tone::Plain);

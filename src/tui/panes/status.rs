@@ -30,7 +30,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect, notice: Option<&str>) {
     };
     let room = usize::from(area.width).saturating_sub(word.len() + 2);
     let spent = spent(model);
-    let urgent = notice.is_some() || model.live().is_none() || model.waiting() == Some(&Waiting::Held);
+    let urgent = notice.is_some() || model.live().is_none() || model.waiting() == Some(&Waiting::Idle);
     let text = if urgent && message.width() + spent.width() >= room { message } else { message.spread(spent, room) };
     canvas.write(area, word.len() + 1, 0, text);
 }
@@ -39,7 +39,7 @@ fn doing(model: &Model, run: &RunState) -> Line {
     let knowledge = &model.knowledge;
     match (&run.waiting, &run.intent, knowledge.steps.last()) {
         (Some(Waiting::Plan(plan)), ..) => line(capitalized(&format!("{plan} is waiting for you")), Tone::Attention),
-        (Some(Waiting::Held), ..) => {
+        (Some(Waiting::Idle | Waiting::Manual), ..) => {
             let (findings, finish) = (key_for(Action::Show(View::Findings)), key_for(Action::Finish));
             line("Only held actions are left.", Tone::Attention)
                 .put(format!(" Allow some in Findings ({findings}) or finish ({finish})."), Tone::Plain)
