@@ -2,9 +2,10 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect};
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
+use super::glyphs;
 use super::text::{Line, line};
 use super::theme::{Theme, Tone};
 
@@ -111,6 +112,22 @@ impl Brush<'_> {
         let start = (top * (height - length)).div_ceil(total - shown).min(height - length);
         for row in start..start + length {
             self.write(border.outer, border.width() + 1, row + 1, line("▐", Tone::Plain));
+        }
+    }
+
+    /// Ends a frame: gives the theme's own colours to what has none, and swaps signs for ASCII if it asks for that.
+    pub fn finish(&mut self) {
+        let Theme { palette, ascii, .. } = self.theme;
+        for cell in &mut self.buffer.content {
+            if cell.fg == Color::Reset {
+                cell.fg = palette.foreground;
+            }
+            if cell.bg == Color::Reset {
+                cell.bg = palette.background;
+            }
+            if ascii && let Some(stand_in) = cell.symbol().parse().ok().and_then(glyphs::ascii) {
+                cell.set_char(stand_in);
+            }
         }
     }
 }
