@@ -5,6 +5,7 @@ mod bench;
 mod error;
 mod explore;
 mod headless;
+mod home;
 mod inspect;
 mod open;
 mod output;
@@ -20,7 +21,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use self::args::{Arguments, Command};
-use self::error::Exit;
+use self::error::{Exit, Outcome};
 
 pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
     let arguments = match Arguments::try_parse_from(args) {
@@ -31,6 +32,9 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
         }
     };
     let Some(command) = arguments.command else {
+        if output::is_terminal() {
+            return report(home::run());
+        }
         Arguments::command().print_help().ok();
         return Exit::Clean.into();
     };
@@ -44,6 +48,10 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Bench(options) => bench::run(&options),
         Command::Phone { app, port, seed } => phone::serve(app, port, seed),
     };
+    report(result)
+}
+
+fn report(result: Outcome) -> ExitCode {
     let exit = result.unwrap_or_else(|error| {
         output::progress(&format!("epiweave: {}", error.message));
         error.exit

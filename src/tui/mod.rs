@@ -15,6 +15,7 @@ mod draw;
 mod event_loop;
 mod glyphs;
 mod graphics;
+pub mod home;
 mod layout;
 mod model;
 mod nav;

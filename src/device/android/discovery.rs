@@ -91,7 +91,8 @@ fn choose<'a>(devices: &'a [Listed], serial: Option<&str>) -> Result<&'a Listed,
     }
 }
 
-fn check_ready(device: &Listed) -> Result<(), DeviceError> {
+/// The error says what keeps the device from being used, and the remedy.
+pub fn check_ready(device: &Listed) -> Result<(), DeviceError> {
     let (serial, state) = (excerpt(&device.serial), excerpt(&device.state));
     let problem = match state.as_str() {
         _ if device.is_ready() => return Ok(()),

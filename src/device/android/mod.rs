@@ -21,6 +21,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::app::App;
 use self::blocking::Blocking;
+pub use self::discovery::check_ready;
 use self::link::Link;
 use self::log_reader::LogReader;
 use self::observe::Observer;
