@@ -104,8 +104,14 @@ impl Setting<'_> {
     }
 }
 
+/// What cannot be seen, such as a no-break space, is spelled out, since it may be the fault.
 fn excerpt(text: &str) -> String {
-    clean(text).chars().take(MAX_QUOTED).collect()
+    let spelled = |letter: char| match letter {
+        ' ' | '\t' | '\n' => " ".to_owned(),
+        _ if clean(&letter.to_string()).is_empty() => letter.escape_default().to_string(),
+        _ => letter.to_string(),
+    };
+    text.replace("\r\n", "\n").chars().take(MAX_QUOTED).map(spelled).collect()
 }
 
 /// `a, b or c`.

@@ -7,7 +7,7 @@ use crate::support::{Sandbox, apps, listing};
 const EXPLORE: &str = "explore org.example.lamp --session s";
 
 #[test]
-fn no_command_prints_the_help() {
+fn no_command_and_no_terminal_prints_the_help() {
     let help = Sandbox::new().run("").exits(0);
     assert!(help.stdout.contains("Usage:") && help.stdout.contains("epiweave demo") && help.stderr.is_empty());
 }

@@ -43,6 +43,7 @@ fn a_broken_config_names_its_line_and_the_remedy() {
     for (second_line, words) in [
         ("theme = \"drak\"", ["\"drak\"", "\"light\" or \"high-contrast\""]),
         ("theme = dark", ["not TOML", "key = \"value\""]),
+        ("theme =\u{a0}'dark'", ["theme =\\u{a0}'dark'", "not TOML"]),
         ("colour = 1", ["`colour`", "theme, glyphs"]),
         ("\"\\u001b[2J\" = 1", ["[2J", "not a known key"]),
         ("mouse = \"no\"", ["\"no\"", "true or false"]),

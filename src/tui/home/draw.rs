@@ -16,7 +16,7 @@ const PURPOSE: &str = "Finds and proves cross-page state dependencies in Android
 const WORDMARK: [&str; 3] = ["┏━╸┏━┓╻╻ ╻┏━╸┏━┓╻ ╻┏━╸", "┣╸ ┣━┛┃┃╻┃┣╸ ┣━┫┃┏┛┣╸ ", "┗━╸╹  ╹┗┻┛┗━╸╹ ╹┗┛ ┗━╸"];
 /// Wider rows would be hard to follow with the eye.
 const MAX_WIDTH: u16 = 132;
-const MAX_HEIGHT: u16 = 52;
+const MAX_HEIGHT: u16 = 42;
 /// Below this, only the focused list is shown.
 const ALL_PANES: (u16, u16) = (70, 20);
 const WORDMARK_HEIGHT: u16 = 32;
@@ -81,7 +81,7 @@ impl Home {
     fn draw_pane(&mut self, brush: &mut Brush, pane: Pane, area: Rect) {
         let device = self.device.as_ref().map(|device| device.model.as_ref().unwrap_or(&device.serial));
         let (title, caption) = match (pane, device) {
-            (Pane::Phone, None) => ("Explore an app".to_owned(), "Choose its device"),
+            (Pane::Phone, None) => ("Explore an app".to_owned(), "Choose a device, then an app"),
             (Pane::Phone, Some(device)) => (format!("Apps on {device}"), "Choose one to explore"),
             (Pane::Demo, _) => ("Try the demo".to_owned(), "On a built-in phone"),
             (Pane::Sessions, _) => ("Reopen a session".to_owned(), "Newest first"),

@@ -35,7 +35,8 @@ pub fn app(package: &str) -> Item<Row> {
 }
 
 pub fn demo(app: &DemoApp) -> Item<Row> {
-    Item { value: Row::Demo(app.name.into()), label: line(app.name, Tone::Plain), aside: line(app.about, Tone::Faint) }
+    let label = line(format!("{:<7}", app.name), Tone::Plain).put(app.about, Tone::Faint);
+    Item { value: Row::Demo(app.name.into()), label, aside: Default::default() }
 }
 
 pub fn session(session: &Recent) -> Item<Row> {

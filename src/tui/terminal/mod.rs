@@ -126,8 +126,9 @@ impl Terminal {
             thread::current().unpark();
             match incoming {
                 Incoming::Event(event) if event != SUSPEND => {
-                    // The font may have changed.
+                    // The font may have changed, and clearing the screen may cost the terminal its pictures.
                     if matches!(event, Event::Resize(..)) && self.asked.is_some() {
+                        self.told = None;
                         self.abilities.measure_cell();
                         self.ask_abilities()?;
                     }
