@@ -15,6 +15,8 @@ const ALIKE: f64 = 0.8;
 const RELATED: f64 = 0.6;
 /// A page is compared by this many of its first states and of its last.
 const SAMPLES: usize = 3;
+/// And by this many of the states that the tester has moved at its location.
+const MOVED_SAMPLES: usize = 64;
 
 /// The action that led to a screen.
 #[derive(Clone, Copy)]
@@ -70,9 +72,9 @@ impl Clusters {
             let from_row = arrival.action.verb == Verb::Tap && arrival.widget(knowledge).is_some_and(|row| row.in_list);
             left = before.page.filter(|_| from_row && kept < 0.3 && before.screen.title == screen.title);
         }
-        let pages = self.partitions.get(&(location.to_owned(), screen.overlay))?;
-        let mut best: Option<(f64, PageId)> = None;
-        for page in pages.iter().filter(|page| Some(**page) != left) {
+        let pages = self.partitions.get(&(location.to_owned(), screen.overlay));
+        let mut best = like_moved(knowledge, location, screen);
+        for page in pages.into_iter().flatten().filter(|page| Some(**page) != left) {
             let states = &knowledge.graph[*page].states;
             let samples = states.iter().take(SAMPLES).chain(states.iter().skip(SAMPLES).rev().take(SAMPLES));
             for score in samples.filter_map(|state| likeness(knowledge.screen(*state), screen)) {
@@ -81,6 +83,14 @@ impl Clusters {
         }
         best.map(|(_, page)| page)
     }
+}
+
+/// The page that the tester gave the likest of the states that they moved. It may be at another location.
+fn like_moved(knowledge: &Knowledge, location: &str, screen: &Screen) -> Option<(f64, PageId)> {
+    let moved = knowledge.vetted.found_pages.keys().map(|state| &knowledge.states[*state]);
+    let nearby = moved.filter(|state| state.location == location && state.screen.overlay == screen.overlay);
+    let scored = nearby.take(MOVED_SAMPLES).filter_map(|state| likeness(&state.screen, screen).zip(state.page));
+    scored.max_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// None when the two are different pages.

@@ -86,7 +86,8 @@ impl Detector<'_> {
                 !self.knowledge.screen(row.state).overlay && self.knowledge.widget(*row).role == Role::Button
             });
             let names = [row.map_or("", |row| &self.knowledge.widget(row).label), &option.context, &screen.title];
-            let label = names.into_iter().find(|name| !name.is_empty()).unwrap_or(self.knowledge.place_name(state));
+            let label =
+                names.into_iter().find(|name| !name.is_empty()).unwrap_or(self.knowledge.found_title(place.page));
             Some(self.create(MseKind::Radio, label, row.unwrap_or(WidgetRef { state, widget: index }), values))
         })
     }
@@ -218,7 +219,7 @@ impl Detector<'_> {
         if full == first {
             values.reverse();
         }
-        let mut mse = self.create(MseKind::Container, &knowledge.pages[place.page].title, row, values);
+        let mut mse = self.create(MseKind::Container, knowledge.found_title(place.page), row, values);
         mse.trigger.extend(filler.map(|step| step.id));
         Some(mse)
     }

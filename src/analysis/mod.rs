@@ -1,6 +1,7 @@
 //! Conclusions drawn from knowledge: pages, routes, MSEs, fragments and explanations. No I/O.
 
 pub mod cluster;
+pub mod contrast;
 pub mod controls;
 pub mod cues;
 pub mod detect;

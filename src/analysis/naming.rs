@@ -69,7 +69,7 @@ fn mark_field_errors(knowledge: &Knowledge, screen: &mut Screen, arrival: Arriva
 pub fn new_page(knowledge: &Knowledge, location: &str, screen: &Screen, arrival: Option<Arrival>) -> Page {
     let opener = arrival.and_then(|arrival| opener(knowledge, arrival)).map(|opener| opener.label.as_str());
     let host = arrival.and_then(|arrival| knowledge.page_of(arrival.from)).filter(|_| screen.overlay);
-    let host = host.map(|host| &knowledge.pages[host]).map(|host| host.title.split(" (").next().unwrap_or_default());
+    let host = host.map(|host| knowledge.found_title(host).split(" (").next().unwrap_or_default());
     let first = screen.widgets.iter().map(|widget| widget.label.as_str()).find(|label| !label.is_empty());
     let first = first.map(|label| label.chars().take(30).collect::<String>());
     let dialog = screen.overlay.then(|| {
@@ -87,7 +87,8 @@ pub fn new_page(knowledge: &Knowledge, location: &str, screen: &Screen, arrival:
     let mut title = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default().to_owned();
     // Pages under one heading are told apart by their tab, or else by what opened them.
     let detail = screen.tab.rsplit(" / ").chain(opener).find(|detail| !title.contains(detail));
-    if let Some(detail) = detail.filter(|_| knowledge.pages.iter().any(|page| page.title == title)) {
+    if let Some(detail) = detail.filter(|_| knowledge.pages.iter().any(|page| knowledge.found_title(page.id) == title))
+    {
         title = format!("{title} › {detail}");
     }
     let kind = if screen.overlay { "overlay" } else { "" };

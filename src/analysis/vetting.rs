@@ -1,7 +1,7 @@
 //! Turns what a tester asks for into records. Whoever holds the journal calls it, so ids cannot clash.
 
 use super::identity::digest;
-use super::ledger::claims::dependency_key;
+use super::ledger::claims::{dependency_key, find_dependency};
 use crate::model::*;
 use crate::screen::text::clean;
 
@@ -134,11 +134,12 @@ fn add(
     if causes.is_empty() {
         return Err("A dependency needs a cause.".into());
     }
-    let key = dependency_key(knowledge, &causes, knowledge.page_at(effect.state));
-    let (id, what) = match knowledge.listed_dependencies().find(|known| known.key == key) {
-        Some(known) => (known.id, format!("accepted {}, which has the same causes and page", known.id)),
+    let page = knowledge.page_of(effect.state).ok_or("A dependency needs a page of the app.")?;
+    let known = find_dependency(knowledge, &dependency_key(knowledge, &causes, page)).map(|known| known.id);
+    let (id, what) = match known.filter(|id| knowledge.listed_dependencies().any(|listed| listed.id == *id)) {
+        Some(id) => (id, format!("accepted {id}, which has the same causes and page")),
         None => {
-            let taken_back = knowledge.dependencies.iter().find(|known| known.key == key).map(|known| known.id);
+            let taken_back = known;
             let [mut made, unlisted] = introduce(knowledge, causes, effect, "Added by hand.");
             let id = taken_back.unwrap_or(knowledge.dependencies.next_id());
             if let Record::Dependency(dependency) = &mut made {
@@ -168,7 +169,8 @@ fn split(
     records: &mut Vec<Record>,
 ) -> Result<(String, Change), String> {
     let first = &knowledge.states[*states.first().ok_or("Choose the states that make the new page.")?];
-    let source = knowledge.page_at(first.id);
+    let source = first.page.filter(|page| states.iter().all(|state| knowledge.page_of(*state) == Some(*page)));
+    let source = source.ok_or("The states must all be of one page.")?;
     if knowledge.graph[source].states.iter().all(|state| states.contains(state)) {
         return Err("That is every state of the page. Leave one, or rename it.".into());
     }
@@ -194,7 +196,9 @@ fn blank_plan(knowledge: &Knowledge, kind: PlanKind) -> Plan {
 }
 
 fn retest(knowledge: &Knowledge, id: DependencyId) -> Result<Granted, String> {
-    if let Some(plan) = knowledge.plans.iter().find(|it| it.tests == Some(id) && it.status == PlanStatus::Proposed) {
+    let mut queued =
+        knowledge.plans.iter().filter(|it| it.kind == PlanKind::Retest && it.status == PlanStatus::Proposed);
+    if let Some(plan) = queued.find(|it| it.tests == Some(id)) {
         return Err(format!("{id} is queued already, as {}.", plan.id));
     }
     let dependency = &knowledge.dependencies[id];

@@ -30,7 +30,7 @@ pub fn random(pilot: &mut Pilot) -> Going {
         let usable = |index: &usize| {
             let (widget, at) = (&pilot.screen().widgets[*index], WidgetRef { state, widget: *index });
             let known_held = pilot.executor.held_record(at).is_some() && pilot.executor.is_held(at);
-            widget.role.is_interactive() && !widget.disabled && !known_held
+            widget.role.is_interactive() && !widget.disabled && !known_held && !pilot.executor.is_banned(at)
         };
         let choices: Vec<usize> = (0..pilot.screen().widgets.len()).filter(usable).collect();
         let choice = pilot.random.choice(choices).filter(|_| pilot.random.usize(..BACK_ODDS) != 0);
@@ -56,38 +56,50 @@ struct Visit {
 }
 
 /// Algorithm 1 of TestWeaver: use each widget once, descend into each new page, and return by restarting and replaying.
-pub fn depth_first(pilot: &mut Pilot) -> Going {
-    pilot.executor.recorder.enter(Stage::Explore)?;
-    let root = pilot.recover()?.page;
-    let mut pages = HashSet::from([root]);
-    let mut used: HashSet<(PageId, String)> = HashSet::new();
-    let mut stack = vec![Visit { page: root, path: Vec::new(), scrolls: 0 }];
-    loop {
-        let depth = stack.len();
-        let Some(visit) = stack.last_mut() else { return Ok(()) };
-        let Some(seen) = next_widget(pilot, visit, &used) else {
-            stack.pop();
-            continue;
-        };
-        if !return_to(pilot, visit)? {
-            stack.pop();
-            continue;
+#[derive(Default)]
+pub struct DepthFirst {
+    pages: HashSet<PageId>,
+    used: HashSet<(PageId, String)>,
+    stack: Vec<Visit>,
+}
+
+impl DepthFirst {
+    pub fn run(&mut self, pilot: &mut Pilot) -> Going {
+        let Self { pages, used, stack } = self;
+        pilot.executor.recorder.enter(Stage::Explore)?;
+        if pages.is_empty() {
+            let root = pilot.recover()?.page;
+            pages.insert(root);
+            stack.push(Visit { page: root, path: Vec::new(), scrolls: 0 });
         }
-        let widget = pilot.knowledge().widget(seen);
-        visit.scrolls += usize::from(widget.role == Role::List);
-        used.insert((visit.page, widget.key.clone()));
-        let Some(widget) = pilot.reveal(seen, Purpose::Navigate)? else { continue };
-        let known = pilot.knowledge().graph[visit.page].candidates.len();
-        let Some(step) = use_widget(pilot, widget)? else { continue };
-        if pilot.knowledge().graph[visit.page].candidates.len() > known
-            && pilot.knowledge().widget(seen).role == Role::List
-        {
-            used.remove(&(visit.page, pilot.knowledge().widget(seen).key.clone()));
-        }
-        let path = visit.path.iter().copied().chain([step]).collect();
-        if let Some(here) = pilot.here().filter(|here| depth < pilot.executor.settings.depth && pages.insert(here.page))
-        {
-            stack.push(Visit { page: here.page, path, scrolls: 0 });
+        loop {
+            let depth = stack.len();
+            let Some(visit) = stack.last_mut() else { return Ok(()) };
+            visit.page = pilot.knowledge().successor(visit.page).unwrap_or(visit.page);
+            let Some(seen) = next_widget(pilot, visit, used) else {
+                stack.pop();
+                continue;
+            };
+            if !return_to(pilot, visit)? {
+                stack.pop();
+                continue;
+            }
+            let widget = pilot.reveal(seen, Purpose::Navigate)?;
+            let known = pilot.knowledge().graph[visit.page].candidates.len();
+            let step = widget.map(|widget| use_widget(pilot, widget)).transpose()?.flatten();
+            let (knowledge, is_list) = (pilot.knowledge(), pilot.knowledge().widget(seen).role == Role::List);
+            visit.scrolls += usize::from(is_list);
+            // A list is scrolled for as long as that shows new rows.
+            if !(is_list && step.is_some() && knowledge.graph[visit.page].candidates.len() > known) {
+                used.insert((visit.page, knowledge.widget(seen).key.clone()));
+            }
+            let Some(step) = step else { continue };
+            let path = visit.path.iter().copied().chain([step]).collect();
+            if let Some(here) =
+                pilot.here().filter(|here| depth < pilot.executor.settings.depth && pages.insert(here.page))
+            {
+                stack.push(Visit { page: here.page, path, scrolls: 0 });
+            }
         }
     }
 }

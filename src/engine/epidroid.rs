@@ -4,8 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::frontier::Tier;
 use super::pilot::Pilot;
-use super::plans::{self, Draft, Mishap};
+use super::plans::{self, Mishap};
+use super::steering::{self, Pin};
 use super::{Going, profile, stabilize};
+use crate::analysis::contrast::retested_at;
 use crate::analysis::cues;
 use crate::model::*;
 use crate::reason::{Answer, Impact};
@@ -19,46 +21,74 @@ const MAX_REPLAYED: usize = 4;
 const BFS_DEPTH: usize = 2;
 const BFS_EVENTS: u64 = 25;
 
-pub fn run(pilot: &mut Pilot) -> Going {
-    let settings = pilot.executor.settings.clone();
-    let budget = settings.events.unwrap_or(u64::MAX);
-    let knowledge = pilot.knowledge();
-    let came_warm = knowledge.steps.first().is_some_and(|step| step.events == 0);
-    let warmed_up = (came_warm || knowledge.stages_begun.contains(&Stage::Stabilize))
-        && knowledge.held.iter().all(|held| !held.allowed);
-    if !warmed_up {
-        pilot.executor.recorder.enter(Stage::Explore)?;
-        warm_up(pilot, &settings)?;
+/// Where the loop stands, so that it can go on after the tester has stepped in.
+#[derive(Default)]
+pub struct Loop {
+    pruned: HashSet<PageId>,
+    /// While stages 2 and 3 go on, the number of MSEs that they began with.
+    recomposing: Option<usize>,
+}
+
+impl Loop {
+    /// There is more to work on, so stage 1 is due again.
+    pub fn rewind(&mut self) {
+        *self = Self::default();
     }
-    let mut pruned: HashSet<PageId> = HashSet::new();
-    loop {
-        if settings.stabilize {
-            let events = pilot.knowledge().events;
-            stabilize::by_replay(pilot, events + budget.saturating_sub(events) / 4)?;
+
+    pub fn run(&mut self, pilot: &mut Pilot) -> Going {
+        let settings = pilot.executor.settings.clone();
+        let budget = settings.events.unwrap_or(u64::MAX);
+        let knowledge = pilot.knowledge();
+        let came_warm = knowledge.steps.first().is_some_and(|step| step.events == 0);
+        let warmed_up = (came_warm || knowledge.stages_begun.contains(&Stage::Stabilize))
+            && knowledge.held.iter().all(|held| !held.allowed);
+        if !warmed_up && self.recomposing.is_none() {
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            warm_up(pilot, &settings)?;
         }
-        pilot.executor.recorder.enter(Stage::Profile)?;
-        profile::update(&mut pilot.executor.recorder, &mut pilot.counsel, settings.reasoning)?;
-        let known = pilot.knowledge().mses.len();
+        loop {
+            if settings.stabilize && self.recomposing.is_none() {
+                let events = pilot.knowledge().events;
+                stabilize::by_replay(pilot, events + budget.saturating_sub(events) / 4)?;
+            }
+            let knowledge = pilot.knowledge();
+            if self.recomposing.is_none() || knowledge.assessments.len() < knowledge.mses.len() {
+                pilot.executor.recorder.enter(Stage::Profile)?;
+                profile::update(&mut pilot.executor.recorder, &mut pilot.counsel, settings.reasoning)?;
+            }
+            let known = *self.recomposing.get_or_insert(pilot.knowledge().mses.len());
+            self.recompose(pilot)?;
+            if pilot.knowledge().mses.len() == known {
+                return Ok(());
+            }
+            self.recomposing = None;
+        }
+    }
+
+    fn recompose(&mut self, pilot: &mut Pilot) -> Going {
         pilot.executor.recorder.enter(Stage::Recompose)?;
         let queued: Vec<MseId> = pilot.knowledge().queue().into_iter().map(|ranked| ranked.mse).collect();
-        let answers = if settings.reasoning {
+        let answers = if pilot.executor.settings.reasoning {
             pilot.ask(|reasoner, view| reasoner.infer_impact(view, &queued))?
         } else {
             Vec::new()
         };
         let inferred: HashMap<MseId, Answer<Vec<Impact>>> = queued.into_iter().zip(answers).collect();
         let mut passed: HashSet<MseId> = HashSet::new();
-        while let Some((mse, value)) = next_mutation(pilot.knowledge(), &passed) {
-            let impacts = targets(pilot, mse, inferred.get(&mse), &pruned);
-            if impacts.is_empty() || pruned.contains(&pilot.knowledge().mse_page(mse)) {
+        loop {
+            steering::try_accepted(pilot)?;
+            if let Some(Pin { mse, value, impacts }) = steering::next_pin(pilot)? {
+                compose(pilot, mse, value, &impacts, &mut self.pruned)?;
+                continue;
+            }
+            let Some((mse, value)) = next_mutation(pilot.knowledge(), &passed) else { return Ok(()) };
+            let impacts = targets(pilot, (mse, value), inferred.get(&mse), &self.pruned);
+            if impacts.is_empty() || self.pruned.contains(&pilot.knowledge().mse_page(mse)) {
                 passed.insert(mse);
             } else {
                 let exchange = inferred.get(&mse).and_then(|answer| answer.exchange);
-                compose(pilot, mse, value, &Answer { value: impacts, exchange }, &mut pruned)?;
+                compose(pilot, mse, value, &Answer { value: impacts, exchange }, &mut self.pruned)?;
             }
-        }
-        if pilot.knowledge().mses.len() == known {
-            return Ok(());
         }
     }
 }
@@ -78,23 +108,21 @@ fn warm_up(pilot: &mut Pilot, settings: &Settings) -> Going {
 
 /// The head of the queue, with a value that no plan has tried.
 fn next_mutation(knowledge: &Knowledge, passed: &HashSet<MseId>) -> Option<(MseId, usize)> {
-    let tried: BTreeSet<&Setting> = knowledge
-        .plans
-        .iter()
-        .filter(|plan| plan.status != PlanStatus::Proposed)
-        .flat_map(|plan| &plan.settings)
-        .collect();
-    knowledge.queue().into_iter().filter(|ranked| ranked.scope.is_some() && !passed.contains(&ranked.mse)).find_map(
-        |ranked| {
+    let tried: BTreeSet<&Setting> =
+        knowledge.plans.iter().filter(|plan| plans::is_spent(plan)).flat_map(|plan| &plan.settings).collect();
+    knowledge
+        .queue()
+        .into_iter()
+        .filter(|ranked| ranked.scope.is_some() && !knowledge.is_banned(ranked.mse) && !passed.contains(&ranked.mse))
+        .find_map(|ranked| {
             let mse = &knowledge.mses[ranked.mse];
             Some((mse.id, plans::value_to_try(mse, |value| !tried.contains(&plans::setting(mse, value)))?))
-        },
-    )
+        })
 }
 
 fn targets(
     pilot: &mut Pilot,
-    mse: MseId,
+    (mse, value): (MseId, usize),
     inferred: Option<&Answer<Vec<Impact>>>,
     pruned: &HashSet<PageId>,
 ) -> Vec<Impact> {
@@ -108,13 +136,14 @@ fn targets(
             .into_iter()
             .map(|page| Impact { page, confidence: 0.0, reason: "Chosen at random: reasoning is off.".into() })
             .collect()
-    } else if view.knowledge.assessments.get(&mse).is_some_and(|it| it.scope == Scope::IntraPage) {
+    } else if view.knowledge.scope(mse) == Some(Scope::IntraPage) {
         vec![Impact { page: own, confidence: 0.0, reason: "Its scope is its own page.".into() }]
     } else {
         inferred.map(|answer| answer.value.clone()).unwrap_or_default()
     };
     impacts.retain(|impact| !pruned.contains(&impact.page));
-    let is_global = pilot.knowledge().assessments.get(&mse).is_some_and(|it| it.scope == Scope::Global);
+    steering::drop_judged(pilot.knowledge(), &plans::setting(&pilot.knowledge().mses[mse], value), &mut impacts);
+    let is_global = pilot.knowledge().scope(mse) == Some(Scope::Global);
     let has_unseen = pilot.knowledge().mses[mse].unseen() > 0;
     impacts.truncate(if is_global && has_unseen { MAX_GLOBAL_TARGETS } else { MAX_TARGETS });
     impacts
@@ -170,7 +199,8 @@ fn compose(
         }
         Ok(mishap)
     };
-    plans::run(pilot, Draft::guess(cause.clone(), impacts), body).map(drop)
+    let draft = steering::guess(pilot.knowledge(), cause.clone(), impacts);
+    plans::run(pilot, draft, body).map(drop)
 }
 
 /// The recorded steps of the failing fragment, up to the one that did not replay.
@@ -248,7 +278,7 @@ fn search_breadth_first(pilot: &mut Pilot) -> Going {
 fn conclude(pilot: &mut Pilot, id: DependencyId, cause: &Setting, status: Status, novelty: Option<StepId>) -> Going {
     let knowledge = pilot.knowledge();
     let mut dependency = knowledge.dependencies[id].clone();
-    if dependency.status == Status::Confirmed {
+    if dependency.status == Status::Confirmed || retested_at(knowledge, &dependency).is_some() {
         return Ok(());
     }
     (dependency.status, dependency.causes) = (status, vec![cause.clone()]);

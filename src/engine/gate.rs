@@ -1,15 +1,25 @@
-//! Where the engine waits for the tester.
+//! Where the engine listens to the tester, and waits for them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
 use super::link::{Command, Mode, Update, Waiting};
+use super::recorder::{Recorded, Recorder};
 use super::{Going, Halt};
-use crate::model::{Ending, HeldId, PlanId};
+use crate::analysis::vetting::{Granted, Request, grant};
+use crate::model::{Ending, HeldId, Knowledge, PageId, PlanId, Record, StateId};
 use crate::screen::Action;
+
+/// What the tester wants done on the device.
+pub enum Wish {
+    TakeOver,
+    Visit(PageId),
+    Act(StateId, Action),
+    HandBack,
+}
 
 pub struct Gate {
     commands: Receiver<Command>,
@@ -20,12 +30,18 @@ pub struct Gate {
     cancel: CancellationToken,
     last_action: Instant,
     step_granted: bool,
-    finish_asked: bool,
-    verdicts: BTreeMap<PlanId, bool>,
+    approvals: BTreeMap<PlanId, bool>,
+    wishes: VecDeque<Wish>,
+    /// Since when the tester has had the device.
+    manual_since: Option<Instant>,
+    waited: Duration,
+    pub finish_asked: bool,
+    /// The tester has queued a plan that has yet to be taken up.
+    pub plan_queued: bool,
+    /// The work in hand is the tester's own, so only a takeover stops it.
+    pub on_errand: bool,
     /// Allowed by the tester, and not yet recorded.
     pub allowed: Vec<HeldId>,
-    /// Time spent waiting for the tester, which no budget counts.
-    pub waited: Duration,
 }
 
 impl Gate {
@@ -44,84 +60,187 @@ impl Gate {
             cancel,
             last_action: Instant::now(),
             step_granted: false,
-            finish_asked: false,
-            verdicts: BTreeMap::new(),
-            allowed: Vec::new(),
+            approvals: BTreeMap::new(),
+            wishes: VecDeque::new(),
+            manual_since: None,
             waited: Duration::ZERO,
+            finish_asked: false,
+            plan_queued: false,
+            on_errand: false,
+            allowed: Vec::new(),
         }
     }
 
+    pub fn has_tester(&self) -> bool {
+        self.mode.is_some()
+    }
+
+    pub fn is_manual(&self) -> bool {
+        self.manual_since.is_some()
+    }
+
+    /// The tester's time, which no budget counts.
+    pub fn waited(&self) -> Duration {
+        self.waited + self.manual_since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
+    /// The oldest wish. Taking it is what hands the device over, or back.
+    pub fn next_wish(&mut self) -> Option<Wish> {
+        let wish = self.wishes.pop_front()?;
+        match wish {
+            Wish::TakeOver | Wish::Visit(_) => drop(self.manual_since.get_or_insert_with(Instant::now)),
+            Wish::HandBack => (self.waited, self.manual_since, self.step_granted) = (self.waited(), None, false),
+            Wish::Act(..) => {}
+        }
+        Some(wish)
+    }
+
+    /// Whether the work in hand must give way to the tester.
+    fn is_called_away(&self) -> bool {
+        let takes_over = self.wishes.iter().any(|wish| matches!(wish, Wish::TakeOver | Wish::Visit(_)));
+        takes_over || (self.plan_queued && !self.on_errand)
+    }
+
     /// Announces an action, and returns when it may be taken.
-    pub fn before_action(&mut self, action: &Action, description: String) -> Going {
+    pub fn before_action(&mut self, recorder: &mut Recorder, action: &Action, description: String) -> Going {
         self.tell(Update::Intent(action.clone()))?;
-        while let Some(pace) = self.pace.filter(|_| self.mode != Some(Mode::Step)) {
+        while let Some(pace) = self.pace.filter(|_| self.mode != Some(Mode::Step) && !self.is_called_away()) {
             let due = self.last_action + Duration::from_secs(1) / pace.max(1);
-            if !self.listen(Some(due.saturating_duration_since(Instant::now())))? {
+            if !self.listen(recorder, Some(due.saturating_duration_since(Instant::now())))? {
                 break;
             }
         }
-        self.pause(description)?;
+        self.pause(recorder, description)?;
         self.last_action = Instant::now();
         Ok(())
     }
 
     /// Waits in step mode.
-    pub fn pause(&mut self, next: String) -> Going {
-        self.wait(Waiting::Step(next), |gate| gate.mode != Some(Mode::Step) || gate.step_granted)?;
-        self.step_granted = false;
-        Ok(())
-    }
-
-    pub fn approves(&mut self, plan: PlanId) -> Going<bool> {
-        self.wait(Waiting::Plan(plan), |gate| {
-            matches!(gate.mode, None | Some(Mode::Run)) || gate.verdicts.contains_key(&plan)
+    pub fn pause(&mut self, recorder: &mut Recorder, next: String) -> Going {
+        self.wait(recorder, Waiting::Step(next), |gate, _| {
+            gate.mode != Some(Mode::Step) || gate.step_granted || gate.is_manual() || gate.is_called_away()
         })?;
         self.step_granted = false;
-        Ok(self.verdicts.remove(&plan).unwrap_or(true))
+        if self.is_called_away() { Err(Halt::Detour) } else { Ok(()) }
     }
 
-    /// Waits until a held action is allowed, or the tester ends the run.
-    pub fn await_allowance(&mut self) -> Going {
-        self.wait(Waiting::Idle, |gate| gate.mode.is_none() || gate.finish_asked || !gate.allowed.is_empty())
+    /// None if the tester called the engine away first, or made an edit that `is_overtaken` minds.
+    pub fn approves(
+        &mut self,
+        recorder: &mut Recorder,
+        plan: PlanId,
+        is_overtaken: impl Fn(&Knowledge) -> bool,
+    ) -> Going<Option<bool>> {
+        let put_off = |gate: &Self, knowledge: &Knowledge| gate.is_called_away() || is_overtaken(knowledge);
+        self.wait(recorder, Waiting::Plan(plan), |gate, knowledge| {
+            matches!(gate.mode, None | Some(Mode::Run))
+                || gate.approvals.contains_key(&plan)
+                || put_off(gate, knowledge)
+        })?;
+        self.step_granted = false;
+        if self.approvals.get(&plan) != Some(&false) && put_off(self, recorder.knowledge()) {
+            return Ok(None);
+        }
+        Ok(Some(self.approvals.remove(&plan).unwrap_or(true)))
     }
 
-    fn wait(&mut self, reason: Waiting, is_over: impl Fn(&Self) -> bool) -> Going {
-        while self.listen(Some(Duration::ZERO))? {}
-        if is_over(self) {
+    /// Waits until there is work, which an edit is if `gives_work` says so, or until the tester ends the run.
+    pub fn idle(&mut self, recorder: &mut Recorder, gives_work: impl Fn(&Knowledge) -> bool) -> Going {
+        self.wait(recorder, Waiting::Idle, |gate, knowledge| {
+            gate.finish_asked || !gate.allowed.is_empty() || gate.is_called_away() || gives_work(knowledge)
+        })
+    }
+
+    /// Waits for whatever the tester, who has the device, wants next.
+    pub fn await_wish(&mut self, recorder: &mut Recorder) -> Going {
+        self.wait(recorder, Waiting::Manual, |gate, _| {
+            !gate.wishes.is_empty() || gate.plan_queued || !gate.allowed.is_empty()
+        })
+    }
+
+    fn wait(&mut self, recorder: &mut Recorder, reason: Waiting, is_over: impl Fn(&Self, &Knowledge) -> bool) -> Going {
+        while self.listen(recorder, Some(Duration::ZERO))? {}
+        if is_over(self, recorder.knowledge()) {
             return Ok(());
         }
         let since = Instant::now();
         self.tell(Update::Waiting(Some(reason)))?;
-        while !is_over(self) {
-            self.listen(None)?;
+        while !is_over(self, recorder.knowledge()) {
+            self.listen(recorder, None)?;
         }
-        self.waited += since.elapsed();
+        if !self.is_manual() {
+            self.waited += since.elapsed();
+        }
         self.tell(Update::Waiting(None))
     }
 
     /// Takes in one command, and tells whether there was one.
-    fn listen(&mut self, patience: Option<Duration>) -> Going<bool> {
+    fn listen(&mut self, recorder: &mut Recorder, patience: Option<Duration>) -> Going<bool> {
         let received = match patience {
             Some(patience) => self.commands.recv_timeout(patience),
             None => self.commands.recv().map_err(RecvTimeoutError::from),
         };
         match received {
+            // Even a run that has been interrupted keeps an edit.
+            Ok(Command::Edit(request)) if self.cancel.is_cancelled() => {
+                self.journal(recorder, request)?;
+                return Err(self.left());
+            }
             _ if self.cancel.is_cancelled() => return Err(self.left()),
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) | Ok(Command::Quit) => return Err(self.left()),
             Ok(Command::Mode(mode)) => self.mode = Some(mode),
             Ok(Command::Step) => self.step_granted = true,
-            Ok(Command::Approve(plan)) => drop(self.verdicts.insert(plan, true)),
-            Ok(Command::Skip(plan)) => drop(self.verdicts.insert(plan, false)),
+            Ok(Command::Approve(plan)) => drop(self.approvals.insert(plan, true)),
+            Ok(Command::Skip(plan)) => drop(self.approvals.insert(plan, false)),
             Ok(Command::Allow(held)) => self.allowed.push(held),
             Ok(Command::Pace(pace)) => self.pace = pace,
-            Ok(Command::Edit(_) | Command::TakeOver | Command::Visit(_) | Command::Act(..) | Command::HandBack) => {}
+            Ok(Command::Edit(request)) => self.journal(recorder, request)?,
+            Ok(Command::TakeOver) => self.wishes.push_back(Wish::TakeOver),
+            Ok(Command::Visit(page)) => self.wishes.push_back(Wish::Visit(page)),
+            Ok(Command::Act(state, action)) if self.will_be_manual() => self.wishes.push_back(Wish::Act(state, action)),
+            Ok(Command::Act(..)) => self.notice("The engine has the device. Take over first.")?,
+            Ok(Command::HandBack) if self.will_be_manual() => self.wishes.push_back(Wish::HandBack),
+            Ok(Command::HandBack) => {}
             Ok(Command::Finish) => self.finish_asked = true,
         }
         Ok(true)
     }
 
-    fn tell(&self, update: Update) -> Going {
+    /// Whether the tester has the device once their wishes so far have been met.
+    fn will_be_manual(&self) -> bool {
+        self.wishes.back().map_or(self.is_manual(), |last| !matches!(last, Wish::HandBack))
+    }
+
+    fn journal(&mut self, recorder: &mut Recorder, request: Request) -> Recorded {
+        let answer = match grant(recorder.knowledge(), request) {
+            Ok(Granted { records, news }) => {
+                self.plan_queued |= records.iter().any(|record| matches!(record, Record::Plan(_)));
+                records.into_iter().try_for_each(|record| recorder.emit(record))?;
+                Ok(news)
+            }
+            Err(refusal) => Err(refusal),
+        };
+        // A watcher that has gone is noticed at the next wait.
+        self.updates.send(Update::Answer(answer)).ok();
+        Ok(())
+    }
+
+    /// At the end of a run, journals the edits that are still on their way.
+    pub fn drain(&mut self, recorder: &mut Recorder) -> Recorded {
+        while let Ok(command) = self.commands.try_recv() {
+            if let Command::Edit(request) = command {
+                self.journal(recorder, request)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn notice(&self, text: impl Into<String>) -> Going {
+        self.tell(Update::Notice(text.into()))
+    }
+
+    pub fn tell(&self, update: Update) -> Going {
         self.updates.send(update).map_err(|_| self.left())
     }
 

@@ -50,7 +50,7 @@ pub enum Waiting {
     Step(String),
     /// [`Command::Approve`] or [`Command::Skip`], or run mode.
     Plan(PlanId),
-    /// Nothing is left to try but held actions: more work from the tester, or [`Command::Finish`].
+    /// Nothing is left to try, or only held actions: more work from the tester, or [`Command::Finish`].
     Idle,
     /// The tester has the device: [`Command::Act`] or [`Command::HandBack`].
     Manual,

@@ -1,8 +1,10 @@
 //! Drives a device: exploring, stabilizing, profiling and recomposing.
 
 mod baselines;
+mod conduct;
 mod counsel;
 mod epidroid;
+mod errands;
 mod executor;
 mod forward;
 mod frontier;
@@ -17,22 +19,24 @@ mod plans;
 mod profile;
 mod proof;
 mod recorder;
+mod retest;
+mod secrets;
 mod settle;
 mod stabilize;
+mod steering;
 mod tour;
 pub mod warm_up;
 
 use tokio_util::sync::CancellationToken;
 
-use self::counsel::Counsel;
 use self::executor::Executor;
 use self::gate::Gate;
 use self::link::{Link, Mode};
 use self::pilot::Pilot;
 use self::recorder::Recorder;
 use crate::device::{Device, DeviceError};
-use crate::model::{Ending, Record, Settings, Strategy};
-use crate::reason::{Offline, Reasoner, Rejected};
+use crate::model::{Ending, Settings};
+use crate::reason::{Reasoner, Rejected};
 use crate::session::{Session, SessionError, Writer};
 
 pub struct Run {
@@ -64,6 +68,8 @@ pub enum Failure {
 enum Halt {
     End(Ending),
     Failed(Failure),
+    /// The tester comes first. The strategy is entered again afterwards.
+    Detour,
 }
 
 type Going<T = ()> = Result<T, Halt>;
@@ -92,51 +98,15 @@ impl From<SessionError> for Halt {
 /// Runs a strategy to its end. The session comes back however it ended.
 pub fn run(run: Run) -> (Session, Result<Ending, Failure>) {
     let Run { writer, device, reasoner, settings, link, mode, pace, cancel } = run;
-    let gate = Gate::new(link.commands, link.updates.clone(), mode, pace, cancel);
-    let mut pilot =
-        Pilot::new(Executor::new(device, Recorder::new(writer, Some(link.updates)), gate, settings), reasoner);
-    let ending = match drive(&mut pilot) {
-        Ok(()) => Ok(Ending::Exhausted),
-        Err(Halt::End(ending)) => Ok(ending),
-        Err(Halt::Failed(failure)) => Err(failure),
-    };
+    let updates = link.updates;
+    let gate = Gate::new(link.commands, updates.clone(), mode, pace, cancel);
+    let recorder = Recorder::new(writer, Some(updates.clone()));
+    let mut pilot = Pilot::new(Executor::new(device, recorder, gate, settings), reasoner);
+    let ending = conduct::drive(&mut pilot);
     // A journal that has refused a write may end in half a line, which must stay its last.
-    let closed = if matches!(ending, Err(Failure::Session(_))) { Ok(()) } else { close(&mut pilot, &ending) };
-    (pilot.executor.recorder.into_writer().session, closed.and(ending))
-}
-
-fn drive(pilot: &mut Pilot) -> Going {
-    let carries_on = pilot.knowledge().ending.is_some();
-    pilot.executor.begin()?;
-    plans::close_unfinished(&mut pilot.executor.recorder)?;
-    pilot.executor.start_app(carries_on)?;
-    loop {
-        match pilot.executor.settings.strategy {
-            Strategy::Full => full::run(pilot)?,
-            Strategy::Epidroid => epidroid::run(pilot)?,
-            Strategy::Forward => forward::run(pilot)?,
-            Strategy::Dfs => baselines::depth_first(pilot)?,
-            Strategy::Random => baselines::random(pilot)?,
-        }
-        if !pilot.executor.await_allowance()? {
-            return Ok(());
-        }
-    }
-}
-
-/// Draws the conclusions that need no device, so that even a short run leaves a readable session.
-fn close(pilot: &mut Pilot, ending: &Result<Ending, Failure>) -> Result<(), Failure> {
-    let (recorder, settings) = (&mut pilot.executor.recorder, &pilot.executor.settings);
-    plans::close_unfinished(recorder)?;
-    pilot.counsel.close(recorder)?;
-    profile::update(recorder, &mut Counsel::new(Box::new(Offline)), settings.reasoning)?;
-    if settings.strategy == Strategy::Full {
-        proof::conclude(recorder, settings)?;
-    }
-    let (why, detail) = match ending {
-        Ok(ending) => (*ending, String::new()),
-        Err(failure) => (Ending::Failed, failure.to_string()),
-    };
-    recorder.emit(Record::End { why, detail })?;
-    Ok(recorder.sync()?)
+    let closed = if matches!(ending, Err(Failure::Session(_))) { Ok(()) } else { conduct::close(&mut pilot, &ending) };
+    let session = pilot.executor.recorder.into_writer().into_session();
+    // The watcher writes edits itself once its updates end, so they end only after the lock has been given up.
+    drop(updates);
+    (session, closed.and(ending))
 }

@@ -3,8 +3,9 @@
 use super::pilot::Pilot;
 use super::{Going, plans};
 use crate::analysis::cues;
-use crate::analysis::ledger::is_variable;
-use crate::model::{MseId, MseKind, Purpose, StepId, WidgetRef};
+use crate::analysis::ledger::gates::Gates;
+use crate::analysis::ledger::{Ledger, is_variable};
+use crate::model::{Dependency, MseId, MseKind, Purpose, Setting, StepId, WidgetRef};
 use crate::screen::{Action, Role, Verb};
 
 /// The most fields filled in one form.
@@ -20,6 +21,9 @@ impl Pilot {
         // What a page forgets has to be read on that page.
         if holds(self) && is_variable(self.knowledge(), self.insight(), &mse) {
             return Ok(Ok(()));
+        }
+        if !self.executor.may_change(id) {
+            return Ok(Err(format!("{} is banned", mse.label)));
         }
         let Some(setter) = mse.values[value].setter else {
             return Ok(Err(format!("no way is known to make {} {}", mse.label, mse.values[value].name)));
@@ -84,9 +88,55 @@ impl Pilot {
         })
     }
 
+    /// Gives each its value, or says why one could not be had. One may open the way to another, so failures get a second try.
+    pub fn ensure_all(&mut self, settings: &[Setting]) -> Going<Result<(), String>> {
+        let mut failed = Vec::new();
+        for setting in settings {
+            if let Err(detail) = self.ensure_named(setting)? {
+                failed.push((setting, detail));
+            }
+        }
+        let worth_retrying = failed.len() < settings.len();
+        for (setting, detail) in failed {
+            if !worth_retrying || self.ensure_named(setting)?.is_err() {
+                return Ok(Err(detail));
+            }
+        }
+        Ok(Ok(()))
+    }
+
+    fn ensure_named(&mut self, setting: &Setting) -> Going<Result<(), String>> {
+        let mse = &self.knowledge().mses[setting.mse];
+        match mse.value(&setting.value) {
+            Some(value) => self.ensure(setting.mse, value),
+            None => Ok(Err(format!("{} has no value \"{}\"", mse.label, setting.value))),
+        }
+    }
+
+    /// The other values that open the way to a dependency's causes and to its page.
+    pub fn prerequisites(&self, dependency: &Dependency) -> Vec<Setting> {
+        let (knowledge, insight) = (self.knowledge(), self.insight());
+        let ledger = Ledger::of(knowledge, insight, self.executor.can_wipe());
+        let gates = Gates::new(knowledge, insight, &ledger);
+        let before = |it: &Setting| Some(gates.before_setting(it.mse, knowledge.mses[it.mse].value(&it.value)?)?.1);
+        let before_page = insight.trail.place_of(dependency.effect.state).and_then(|place| gates.before(place, None));
+        let mut keys =
+            gates.keys_to(dependency.causes.iter().filter_map(before).chain(before_page).flatten().collect());
+        keys.retain(|(mse, _)| dependency.causes.iter().all(|cause| cause.mse != *mse));
+        keys.into_iter().map(|(mse, value)| plans::setting(&knowledge.mses[mse], value)).collect()
+    }
+
+    /// A gate that stays shut shows in what it keeps from being reached.
+    pub fn open_gates(&mut self, prerequisites: &[Setting]) -> Going {
+        prerequisites.iter().try_for_each(|setting| self.ensure_named(setting).map(drop))
+    }
+
     /// What to type into a field in view, given what the app has said to earlier tries on this page.
     pub fn value_for(&mut self, widget: usize) -> Going<String> {
         let field = WidgetRef { state: self.state(), widget };
+        if let Some(text) = self.executor.taught(field) {
+            return Ok(text);
+        }
         let view = self.executor.recorder.view();
         let knowledge = view.knowledge;
         let edges = knowledge.page_of(field.state).into_iter().flat_map(|page| knowledge.graph[page].edges.iter());

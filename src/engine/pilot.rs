@@ -6,6 +6,7 @@ use super::Going;
 use super::counsel::Counsel;
 use super::executor::Executor;
 use super::frontier::Frontier;
+use super::plans::Mishap;
 use crate::analysis::controls::is_one_way;
 use crate::analysis::routes::{Cost, EVENT, Hop, Router, Way};
 use crate::analysis::sight::{Presence, presence};
@@ -94,6 +95,18 @@ impl Pilot {
         self.frontier.forgive();
     }
 
+    /// Forgets what was worked out from pages that have since been merged or split.
+    pub fn catch_up(&mut self) {
+        if self.executor.catch_up() {
+            self.misses.clear();
+            self.frontier.forget_widgets();
+        }
+    }
+
+    pub fn mishap(&self, detail: String) -> Mishap {
+        Mishap { detail, failed_prefix: Vec::from_iter(self.last_miss) }
+    }
+
     /// Gets back into the app, by the gentlest way that works.
     pub fn recover(&mut self) -> Going<Place> {
         let last = self.knowledge().steps.last();
@@ -126,7 +139,7 @@ impl Pilot {
         let mut toll = miss.count * 3 * EVENT;
         if let Some(candidate) = knowledge.graph[place.page].candidates.get(&action.key) {
             let verdict = self.frontier.verdict(&self.executor, candidate.first);
-            if verdict.risky && self.executor.is_held(candidate.first) {
+            if (verdict.risky && self.executor.is_held(candidate.first)) || self.executor.is_banned(candidate.first) {
                 return None;
             }
             toll += if verdict.takes_away { 100 * EVENT } else { 0 };
@@ -237,9 +250,10 @@ impl Pilot {
             self.fill_form(purpose)?;
         }
         let Some(widget) = self.reveal(seen, purpose)? else { return Ok(None) };
-        // What another explorer typed may be anything, or not typeable here.
+        // What another explorer typed may be anything, or not typeable here, and a password is not on record.
+        let is_taught = self.executor.taught(WidgetRef { state: self.state(), widget }).is_some();
         let text = match step.action.text {
-            Some(_) if step.events == 0 => Some(self.value_for(widget)?),
+            Some(_) if step.events == 0 || is_taught => Some(self.value_for(widget)?),
             text => text,
         };
         self.executor.act(Action { verb: step.action.verb, widget: Some(widget), text }, purpose)

@@ -1,12 +1,15 @@
 //! The life of a composite plan: proposed, approved or skipped, run, and scored.
 
-use super::Going;
 use super::counsel::Counsel;
 use super::pilot::Pilot;
 use super::recorder::{Recorded, Recorder};
-use crate::analysis::ledger::claims::dependency_key;
+use super::{Going, Halt, errands, steering};
+use crate::analysis::ledger::claims::{dependency_key, find_dependency};
 use crate::model::*;
 use crate::reason::Impact;
+
+const INTERRUPTED: &str = "The tester stepped in, or merged or split a page.";
+const OVERTAKEN: &str = "Withdrawn before it ran, after an edit.";
 
 /// A plan before it has an id.
 pub struct Draft {
@@ -15,6 +18,7 @@ pub struct Draft {
     pub settings: Vec<Setting>,
     pub targets: Vec<PageId>,
     pub reason: String,
+    pub tests: Option<DependencyId>,
 }
 
 impl Draft {
@@ -26,7 +30,18 @@ impl Draft {
             settings: vec![setting],
             targets: impacts.iter().map(|it| it.page).collect(),
             reason,
+            tests: None,
         }
+    }
+
+    /// A guess is offered once by its own rules, but a sweep or a control may come out the same again.
+    fn was_skipped(&self, knowledge: &Knowledge) -> bool {
+        let mut skipped = knowledge.plans.iter().filter(|plan| plan.status == PlanStatus::Skipped);
+        self.kind != PlanKind::Guess
+            && skipped.any(|plan| {
+                (plan.kind, plan.wipe, &plan.settings, &plan.targets)
+                    == (self.kind, self.wipe, &self.settings, &self.targets)
+            })
     }
 }
 
@@ -48,7 +63,7 @@ pub fn setting(mse: &Mse, value: usize) -> Setting {
 
 /// Records a plan as proposed. It takes over the id of a like plan that never ran.
 pub fn propose(recorder: &mut Recorder, draft: Draft) -> Recorded<Plan> {
-    let Draft { kind, wipe, settings, targets, reason } = draft;
+    let Draft { kind, wipe, settings, targets, reason, tests } = draft;
     let plans = &recorder.knowledge().plans;
     let waiting =
         plans.iter().find(|plan| plan.status == PlanStatus::Proposed && plan.kind == kind && plan.settings == settings);
@@ -64,7 +79,7 @@ pub fn propose(recorder: &mut Recorder, draft: Draft) -> Recorded<Plan> {
         reason,
         status: PlanStatus::Proposed,
         outcome: None,
-        tests: None,
+        tests,
     };
     recorder.emit(Record::Plan(plan.clone()))?;
     Ok(plan)
@@ -80,7 +95,7 @@ pub fn suppose(
     let knowledge = recorder.knowledge();
     let causes = vec![cause.clone()];
     let key = dependency_key(knowledge, &causes, impact.page);
-    if let Some(known) = knowledge.dependencies.iter().find(|dependency| dependency.key == key) {
+    if let Some(known) = find_dependency(knowledge, &key) {
         return Ok(Some(known.id));
     }
     let Some(state) = knowledge.graph[impact.page].states.first().copied() else { return Ok(None) };
@@ -111,17 +126,50 @@ pub fn run(
     draft: Draft,
     body: impl FnOnce(&mut Pilot) -> Going<Option<Mishap>>,
 ) -> Going<Option<Outcome>> {
-    let plan = propose(&mut pilot.executor.recorder, draft)?;
-    let approved = pilot.executor.gate.approves(plan.id)?;
-    let status = if approved { PlanStatus::Running } else { PlanStatus::Skipped };
-    pilot.executor.recorder.emit(Record::Plan(Plan { status, ..plan.clone() }))?;
-    if !approved {
+    if draft.was_skipped(pilot.knowledge()) {
         return Ok(None);
     }
+    let plan = propose(&mut pilot.executor.recorder, draft)?;
+    if !is_approved(pilot, &plan)? {
+        pilot.executor.recorder.emit(Record::Plan(Plan { status: PlanStatus::Skipped, ..plan }))?;
+        return Ok(None);
+    }
+    carry_out(pilot, plan, body).map(Some)
+}
+
+/// The plan keeps waiting while the tester uses the device. An edit that speaks against it withdraws it.
+fn is_approved(pilot: &mut Pilot, plan: &Plan) -> Going<bool> {
+    let (regroupings, objections) =
+        (pilot.knowledge().vetted.regroupings, steering::objections(pilot.knowledge(), plan));
+    let is_overtaken = |knowledge: &Knowledge| {
+        knowledge.vetted.regroupings != regroupings || steering::objections(knowledge, plan) > objections
+    };
+    loop {
+        if let Some(approved) = pilot.executor.gate.approves(&mut pilot.executor.recorder, plan.id, is_overtaken)? {
+            return Ok(approved);
+        }
+        if is_overtaken(pilot.knowledge()) {
+            cut(&mut pilot.executor.recorder, plan.clone(), OVERTAKEN)?;
+            return Err(Halt::Detour);
+        }
+        errands::attend(pilot)?;
+    }
+}
+
+/// Runs a plan that needs no more approval, and records what it gained.
+pub fn carry_out(
+    pilot: &mut Pilot,
+    plan: Plan,
+    body: impl FnOnce(&mut Pilot) -> Going<Option<Mishap>>,
+) -> Going<Outcome> {
+    pilot.executor.recorder.emit(Record::Plan(Plan { status: PlanStatus::Running, ..plan.clone() }))?;
     pilot.forgive();
     pilot.executor.plan = Some(plan.id);
     let mishap = body(pilot);
     pilot.executor.plan = None;
+    if matches!(mishap, Err(Halt::Detour)) {
+        cut(&mut pilot.executor.recorder, plan.clone(), INTERRUPTED)?;
+    }
     let mishap = mishap?;
     let mut outcome = gains(pilot.knowledge(), plan.id);
     outcome.feedback = match mishap {
@@ -140,7 +188,7 @@ pub fn run(
         outcome: Some(outcome.clone()),
         ..plan
     }))?;
-    Ok(Some(outcome))
+    Ok(outcome)
 }
 
 /// What the plan's steps, which are the latest, have gained.
@@ -165,6 +213,16 @@ pub fn close_unfinished(recorder: &mut Recorder) -> Recorded {
     let Some(plan) = recorder.knowledge().plans.iter().find(|plan| plan.status == PlanStatus::Running).cloned() else {
         return Ok(());
     };
-    let outcome = Some(gains(recorder.knowledge(), plan.id));
+    cut(recorder, plan, "")
+}
+
+fn cut(recorder: &mut Recorder, plan: Plan, detail: &str) -> Recorded {
+    let outcome = Some(Outcome { detail: detail.to_owned(), ..gains(recorder.knowledge(), plan.id) });
     recorder.emit(Record::Plan(Plan { status: PlanStatus::Done, outcome, ..plan }))
+}
+
+/// Whether the strategy's own choice is behind the plan, and has been dealt with. One that gave way to the tester has not.
+pub fn is_spent(plan: &Plan) -> bool {
+    let gave_way = plan.outcome.as_ref().is_some_and(|it| it.feedback == Feedback::Cut && !it.detail.is_empty());
+    plan.status != PlanStatus::Proposed && !gave_way && !plan.kind.is_the_testers() && plan.tests.is_none()
 }

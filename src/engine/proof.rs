@@ -3,19 +3,31 @@
 use std::collections::BTreeSet;
 
 use super::recorder::{Recorded, Recorder};
+use crate::analysis::contrast::{is_contradicted, retested_at};
 use crate::analysis::ledger::Ledger;
-use crate::analysis::ledger::claims::{Claim, claims, dependency_key};
+use crate::analysis::ledger::claims::{Claim, claims, dependency_key, find_dependency, with_key};
 use crate::model::*;
 
 pub fn update(recorder: &mut Recorder, settings: &Settings) -> Recorded<Ledger> {
     let ledger = Ledger::of(recorder.knowledge(), &recorder.insight, settings.reset == Reset::Clear);
     let mut standing = BTreeSet::new();
     for claim in claims(recorder.knowledge(), &recorder.insight, &ledger, true) {
-        standing.insert(record(recorder, claim, Status::Confirmed)?);
+        let key = record(recorder, claim, Status::Confirmed)?;
+        standing.extend(with_key(recorder.knowledge(), &key).map(|dependency| dependency.id));
     }
     let knowledge = recorder.knowledge();
     let mut changed = Vec::new();
     for dependency in knowledge.dependencies.iter().filter(|it| !standing.contains(&it.id)) {
+        if let Some(since) = retested_at(knowledge, dependency) {
+            // The ledger weighs all visits alike, and would undo a retest with the very visits that called for it.
+            if dependency.status == Status::Confirmed
+                && is_contradicted(knowledge, &recorder.insight, dependency, since)
+            {
+                let (status, reason) = (Status::Proposed, "A visit after its retest went against it.".to_owned());
+                changed.push(Dependency { status, reason, proof: None, evidence: None, ..dependency.clone() });
+            }
+            continue;
+        }
         let (status, reason) = match (dependency.status, is_still_possible(knowledge, &ledger, dependency)) {
             (Status::Confirmed, _) if dependency.proof != Some(Proof::Control) => continue,
             (Status::Confirmed, true) => {
@@ -49,26 +61,31 @@ pub fn conclude(recorder: &mut Recorder, settings: &Settings) -> Recorded {
     Ok(())
 }
 
-fn record(recorder: &mut Recorder, claim: Claim, status: Status) -> Recorded<DependencyId> {
+/// Returns the claim's key.
+fn record(recorder: &mut Recorder, claim: Claim, status: Status) -> Recorded<String> {
     let knowledge = recorder.knowledge();
     let Claim { causes, effect, evidence, reason, .. } = claim;
     let key = dependency_key(knowledge, &causes, knowledge.page_at(effect.state));
-    let known = knowledge.dependencies.iter().find(|dependency| dependency.key == key);
+    let known = find_dependency(knowledge, &key);
     let was_confirmed = known.is_some_and(|known| known.status == Status::Confirmed);
     let id = known.map_or(knowledge.dependencies.next_id(), |known| known.id);
     let as_recorded = known
         .is_some_and(|known| known.proof == Some(Proof::Control) && known.causes == causes && known.effect == effect);
-    if was_confirmed && (status != Status::Confirmed || as_recorded) {
-        return Ok(id);
+    let retested = known.and_then(|known| retested_at(knowledge, known));
+    let is_old_news =
+        retested.is_some_and(|since| was_confirmed || status != Status::Confirmed || evidence.treated <= since);
+    if is_old_news || (was_confirmed && (status != Status::Confirmed || as_recorded)) {
+        return Ok(key);
     }
     let proof = (status == Status::Confirmed).then_some(Proof::Control);
-    let dependency = Dependency { id, key, causes, effect, status, proof, reason, evidence: Some(evidence) };
+    let dependency =
+        Dependency { id, key: key.clone(), causes, effect, status, proof, reason, evidence: Some(evidence) };
     if status == Status::Confirmed && !was_confirmed {
         recorder
             .note(format!("Confirmed: {}", knowledge.describe_dependency(&dependency)), dependency.reason.clone())?;
     }
     recorder.emit(Record::Dependency(dependency))?;
-    Ok(id)
+    Ok(key)
 }
 
 /// Whether its causes are still an explanation of something on its page.

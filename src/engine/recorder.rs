@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::mpsc::SyncSender;
 
 use super::link::Update;
+use super::secrets::Secrets;
 use crate::analysis::cluster::{Arrival, Clusters};
 use crate::analysis::detect::Detector;
 use crate::analysis::identity::{digest, state_key};
@@ -47,6 +48,7 @@ pub struct Deed {
 pub struct Recorder {
     writer: Writer,
     pub insight: Insight,
+    pub secrets: Secrets,
     clusters: Clusters,
     states: HashMap<String, StateId>,
     methods: HashMap<String, u32>,
@@ -59,6 +61,7 @@ impl Recorder {
         let states = knowledge.states.iter().map(|state| (state.key.clone(), state.id)).collect();
         Self {
             insight: Insight::of(knowledge),
+            secrets: Secrets::default(),
             clusters: Clusters::default(),
             states,
             methods: HashMap::new(),
@@ -104,7 +107,11 @@ impl Recorder {
 
     pub fn emit(&mut self, record: Record) -> Recorded {
         let device = if let Record::Device(facts) = &record { Some(facts.id) } else { self.writer.device };
+        let regroupings = self.knowledge().vetted.regroupings;
         let entry = self.writer.append(record)?;
+        if self.knowledge().vetted.regroupings != regroupings {
+            self.insight = Insight::of(self.knowledge());
+        }
         self.writer.device = device;
         if let Record::Mse(mse) = &entry.record {
             self.insight.controls.add(&self.writer.session.knowledge, mse);
@@ -135,7 +142,8 @@ impl Recorder {
         self.emit(Record::Stage { stage, iteration })
     }
 
-    pub fn sight(&self, location: &str, tree: Tree, arrival: Option<Arrival>) -> Sighting {
+    pub fn sight(&self, location: &str, mut tree: Tree, arrival: Option<Arrival>) -> Sighting {
+        self.secrets.hide_in(&mut tree);
         let mut screen = Screen::from_tree(&tree);
         if let Some(arrival) = arrival {
             naming::interpret(self.knowledge(), &mut screen, arrival);

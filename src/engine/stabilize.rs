@@ -4,7 +4,9 @@ use super::Going;
 use super::pilot::Pilot;
 use super::recorder::Recorder;
 use crate::analysis::fragments;
-use crate::model::{Fallback, Fragment, FragmentId, Purpose, Record, Removal, Stability, Stage, StepId};
+use crate::model::{
+    Fallback, Fragment, FragmentId, Purpose, Record, Removal, Settings, Stability, Stage, StepId, Strategy,
+};
 use crate::screen::Verb;
 use crate::session::SessionError;
 
@@ -16,7 +18,9 @@ pub fn slice(recorder: &mut Recorder, keep_mutations: bool) -> Result<Vec<Fragme
         .last()
         .and_then(|fragment| fragment.raw.last())
         .map_or(StepId(1), |step| StepId(step.0.saturating_add(1)));
-    let explores = |step: &StepId| matches!(knowledge.steps[*step].purpose, Purpose::Explore | Purpose::Imported);
+    let explores = |step: &StepId| {
+        matches!(knowledge.steps[*step].purpose, Purpose::Explore | Purpose::Imported | Purpose::Manual)
+    };
     let mut slices = fragments::slice(knowledge, &recorder.insight, first);
     slices.retain(|slice| slice.iter().any(explores));
     let mut made = Vec::new();
@@ -36,6 +40,16 @@ pub fn slice(recorder: &mut Recorder, keep_mutations: bool) -> Result<Vec<Fragme
         }
     }
     Ok(made)
+}
+
+/// What the tester did by hand becomes fragments at once, since stage 1 may not come round again.
+pub fn slice_manual(recorder: &mut Recorder, settings: &Settings) -> Result<(), SessionError> {
+    let knowledge = recorder.knowledge();
+    let sliced = knowledge.fragments.last().and_then(|fragment| fragment.raw.last()).map_or(0, |step| step.0 as usize);
+    if settings.stabilize && knowledge.steps.iter().skip(sliced).any(|step| step.purpose == Purpose::Manual) {
+        slice(recorder, settings.strategy != Strategy::Epidroid)?;
+    }
+    Ok(())
 }
 
 fn unverified(pilot: &Pilot) -> Vec<Fragment> {
@@ -83,7 +97,7 @@ fn report(pilot: &mut Pilot, fragment: Fragment) -> Going {
     let Fragment { id, stability, .. } = fragment;
     let text = format!("go on from {id}: {stability}, {} of {} steps kept", fragment.steps.len(), fragment.raw.len());
     pilot.executor.recorder.emit(Record::Fragment(fragment))?;
-    pilot.executor.gate.pause(text)
+    pilot.executor.gate.pause(&mut pilot.executor.recorder, text)
 }
 
 fn replay(pilot: &mut Pilot, mut fragment: Fragment) -> Going<Fragment> {

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::Going;
 use super::frontier::{Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
+use super::plans::Mishap;
 use crate::analysis::controls::is_one_way;
 use crate::analysis::cues;
 use crate::analysis::ledger::Site;
@@ -76,6 +77,7 @@ impl Pilot {
                 || verdict.takes_away
                 || crashes_again
                 || leaves_app
+                || self.executor.is_banned(candidate.first)
             {
                 continue;
             }
@@ -203,6 +205,27 @@ impl Pilot {
         }
     }
 
+    /// Tours these pages, each of which gets a look at the least.
+    pub fn replay_pages(&mut self, pages: &[PageId], presses: Presses, explore: bool) -> Going<Option<Mishap>> {
+        let mut stops = Vec::new();
+        for page in pages {
+            let own = self.stops_on(*page, presses);
+            let state = self.knowledge().graph[*page].states.first().filter(|_| own.is_empty());
+            let look = state.and_then(|state| self.insight().trail.place_of(*state)).map(|place| (place, Errand::Look));
+            if own.is_empty() && look.is_none() {
+                return Ok(Some(self.mishap(format!("no way to {} is known", self.knowledge().pages[*page].title))));
+            }
+            stops.extend(own.into_iter().chain(look));
+        }
+        let missed = self.tour(stops, explore)?;
+        Ok(self.unreached(&missed))
+    }
+
+    pub fn unreached(&self, missed: &[Stop]) -> Option<Mishap> {
+        let (place, _) = missed.first()?;
+        Some(self.mishap(format!("{} could not be reached", self.knowledge().pages[place.page].title)))
+    }
+
     /// What is in view comes first, then the look down the page.
     fn turn(&self, errand: &Errand) -> (u8, usize) {
         match errand {
@@ -236,7 +259,7 @@ impl Pilot {
         }
     }
 
-    fn run_errand(&mut self, place: Place, errand: Errand) -> Going {
+    pub fn run_errand(&mut self, place: Place, errand: Errand) -> Going {
         match errand {
             Errand::Look => {
                 for _ in 0..MAX_SCROLLS {
@@ -246,14 +269,16 @@ impl Pilot {
                 }
             }
             Errand::Find(at) => drop(self.reveal(at, Purpose::Replay)?),
-            Errand::Press(verb, at) => {
-                let submits = |step: &StepId| self.insight().trail.mark(*step).filled;
-                let earlier =
-                    self.knowledge().graph[place.page].edges.get(&Move::new(verb, &self.knowledge().widget(at).key));
-                let fill = earlier.is_some_and(|steps| steps.iter().any(submits));
-                self.perform(&Task { place, verb, at, fill, gamble: None }, Purpose::Replay)?;
-            }
+            Errand::Press(verb, at) => drop(self.press(place, verb, at)?),
         }
         Ok(())
+    }
+
+    /// Presses a button here, and fills its form first if it has been sent filled before.
+    pub fn press(&mut self, place: Place, verb: Verb, at: WidgetRef) -> Going<Option<StepId>> {
+        let submits = |step: &StepId| self.insight().trail.mark(*step).filled;
+        let earlier = self.knowledge().graph[place.page].edges.get(&Move::new(verb, &self.knowledge().widget(at).key));
+        let fill = earlier.is_some_and(|steps| steps.iter().any(submits));
+        self.perform(&Task { place, verb, at, fill, gamble: None }, Purpose::Replay)
     }
 }

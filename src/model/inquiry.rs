@@ -110,9 +110,16 @@ pub struct Plan {
     pub reason: String,
     pub status: PlanStatus,
     pub outcome: Option<Outcome>,
-    /// What a retest is of.
+    /// What a retest is of, or the accepted dependency that a guess sets out to use.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<DependencyId>,
+}
+
+impl Plan {
+    /// It was skipped, or it ran and was not cut short.
+    pub fn has_had_its_turn(&self) -> bool {
+        self.status == PlanStatus::Skipped || self.outcome.as_ref().is_some_and(|it| it.feedback != Feedback::Cut)
+    }
 }
 
 named!(PlanStatus { Proposed "proposed", Skipped "skipped", Running "running", Done "done" });
@@ -124,7 +131,7 @@ named!(Feedback {
     Mismatch "semantic mismatch",
     /// It could not be run to its end.
     Failure "operational failure",
-    /// The run ended first.
+    /// The run ended first, or the tester stepped in.
     Cut "cut short",
 });
 

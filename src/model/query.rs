@@ -151,7 +151,7 @@ impl Knowledge {
     /// A plan for one MSE that found nothing, or failed, demotes it. MSEs that stage 2 has yet to judge come last.
     pub fn queue(&self) -> Vec<Ranked> {
         let mut demotions = vec![0; self.mses.len()];
-        for plan in self.plans.iter().filter(|plan| plan.kind == PlanKind::Guess) {
+        for plan in self.plans.iter().filter(|plan| plan.kind == PlanKind::Guess && plan.tests.is_none()) {
             let missed =
                 plan.outcome.as_ref().is_some_and(|it| matches!(it.feedback, Feedback::Mismatch | Feedback::Failure));
             for setting in plan.settings.iter().filter(|_| missed) {

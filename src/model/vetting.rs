@@ -1,6 +1,6 @@
 //! What the tester has decided. It outranks the reasoner and the device, and each decision can be undone.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
@@ -75,6 +75,29 @@ pub struct Edit {
     pub changes: Vec<Change>,
 }
 
+/// What a change is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Dependency(DependencyId),
+    Mse(MseId),
+    Crash(CrashId),
+    Title(PageId),
+    /// The states that the page has.
+    Grouping(PageId),
+}
+
+impl Change {
+    pub fn topic(&self) -> Topic {
+        match self {
+            Self::Dependency { id, .. } => Topic::Dependency(*id),
+            Self::Mse { id, .. } => Topic::Mse(*id),
+            Self::Crash { id, .. } => Topic::Crash(*id),
+            Self::Title { page, .. } => Topic::Title(*page),
+            Self::Regroup { page, .. } => Topic::Grouping(*page),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Vetted {
     pub dependencies: BTreeMap<DependencyId, Vetting>,
@@ -84,6 +107,10 @@ pub struct Vetted {
     pub found_titles: BTreeMap<PageId, String>,
     /// The pages that moved states were found on.
     pub found_pages: BTreeMap<StateId, PageId>,
+    /// What was decided in this session, and not carried over from a file.
+    pub own: BTreeSet<Topic>,
+    /// Counts the merges and splits. What is worked out from pages is stale once it moves.
+    pub regroupings: u32,
     /// The edits that would undo and redo, the next one last.
     pub undo: Vec<Edit>,
     pub redo: Vec<Edit>,
@@ -111,8 +138,27 @@ impl Knowledge {
         self.vetted.found_titles.get(&page).unwrap_or(&self.pages[page].title)
     }
 
+    pub fn is_banned(&self, id: MseId) -> bool {
+        self.steering(id).standing == Some(Standing::Banned)
+    }
+
+    pub fn banned(&self) -> impl Iterator<Item = MseId> {
+        self.vetted.mses.iter().filter(|(_, it)| it.standing == Some(Standing::Banned)).map(|(id, _)| *id)
+    }
+
+    /// The page itself, or the one that it was merged into. None if it has no states and never had its own.
+    pub fn successor(&self, page: PageId) -> Option<PageId> {
+        if self.pages.has(page) && !self.graph[page].states.is_empty() {
+            return Some(page);
+        }
+        self.vetted.found_pages.iter().find(|(_, found)| **found == page).and_then(|(state, _)| self.page_of(*state))
+    }
+
     pub(super) fn edit(&mut self, edit: Edit) {
+        let mut topics: Vec<Topic> = edit.changes.iter().map(Change::topic).collect();
         let mut changes: Vec<Change> = edit.changes.into_iter().flat_map(|change| self.change(change)).collect();
+        topics.extend(changes.iter().map(Change::topic));
+        self.vetted.own.extend(topics.into_iter().filter(|_| edit.kind != EditKind::Carried));
         changes.reverse();
         let Vetted { undo, redo, .. } = &mut self.vetted;
         let inverse = |kind| Edit { kind, what: edit.what, changes };
@@ -168,6 +214,7 @@ impl Knowledge {
                 self.vetted.found_pages.remove(state);
             }
         }
+        self.vetted.regroupings += 1;
         let touched: Vec<PageId> = sources.keys().copied().chain([page]).collect();
         self.graph.rebuild(&touched, &self.states, &self.steps);
         sources.into_iter().map(|(page, states)| Change::Regroup { states, page }).collect()

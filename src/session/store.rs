@@ -153,6 +153,11 @@ impl Writer {
         Ok(entry)
     }
 
+    /// Gives up the lock.
+    pub fn into_session(self) -> Session {
+        self.session
+    }
+
     /// Makes the journal outlive a power cut.
     pub fn sync(&self) -> Result<(), SessionError> {
         self.journal.sync_data().map_err(writing(&self.session.folder))

@@ -3,7 +3,7 @@ use epiweave::model::{Reset, Status, Strategy};
 use crate::toy::Item::{self, Button, Link, Switch};
 use crate::toy::{App, Toy, confirmed, text};
 
-fn with_settings(page: &str, other: Vec<Item>) -> Vec<Item> {
+pub fn with_settings(page: &str, other: Vec<Item>) -> Vec<Item> {
     match page {
         "Home" => vec![Link("Settings"), Link("Garden"), Link("Cellar")],
         "Settings" => ["Alpha", "Beta", "Gamma", "Delta", "Omega"].map(Switch).into(),
@@ -11,8 +11,13 @@ fn with_settings(page: &str, other: Vec<Item>) -> Vec<Item> {
     }
 }
 
-fn when(shown: bool, item: Item) -> Vec<Item> {
+pub fn when(shown: bool, item: Item) -> Vec<Item> {
     Vec::from_iter(shown.then_some(item))
+}
+
+/// Beta shows roses in the garden.
+pub fn roses() -> Toy {
+    Toy::new(|app, page| with_settings(page, when(page == "Garden" && app.has("Beta"), text("Roses"))))
 }
 
 fn assert_proves(toy: Toy, reset: Reset, expected: &[&str]) {

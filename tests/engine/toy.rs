@@ -1,14 +1,12 @@
 //! A device whose app is two functions over a set of flags.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use epiweave::device::{Device, DeviceError, DeviceInfo, Front, Input, Launch, Look, Signals};
-use epiweave::engine::link::link;
-use epiweave::engine::{self, Run};
-use epiweave::model::{Knowledge, Reset, Settings, Status, Strategy};
-use epiweave::reason::Offline;
+use epiweave::model::{Knowledge, Reset, Status, Strategy};
 use epiweave::screen::{Bounds, Node, Tree};
-use epiweave::session::Writer;
+
+use crate::tester::{Tester, settings};
 
 #[derive(Clone)]
 pub enum Item {
@@ -18,6 +16,8 @@ pub enum Item {
     /// Sets the flag of its own name.
     Button(&'static str),
     Switch(&'static str),
+    /// It reports what was typed, even if it is named Password.
+    Field(&'static str),
 }
 
 pub fn text(text: impl ToString) -> Item {
@@ -31,6 +31,8 @@ pub struct App {
     pub wipes: u32,
     pub looks: u32,
     pub opened: u32,
+    pub typed: BTreeMap<&'static str, String>,
+    focus: &'static str,
     stack: Vec<&'static str>,
     logged: BTreeSet<String>,
     unread: Vec<String>,
@@ -91,35 +93,7 @@ impl Toy {
     }
 
     pub fn explore(self, strategy: Strategy, reset: Reset, events: u64) -> Knowledge {
-        let folder = tempfile::tempdir().unwrap();
-        let settings = Settings {
-            strategy,
-            seed: 1,
-            events: Some(events),
-            seconds: None,
-            depth: 5,
-            reset,
-            allow: Vec::new(),
-            stabilize: true,
-            reasoning: true,
-        };
-        let writer = Writer::create(folder.path(), "toy", None).unwrap();
-        let (link, remote) = link();
-        let run = Run {
-            writer,
-            device: Box::new(self),
-            reasoner: Box::new(Offline),
-            settings,
-            link,
-            mode: None,
-            pace: None,
-            cancel: Default::default(),
-        };
-        let engine = std::thread::spawn(|| engine::run(run));
-        remote.updates.iter().for_each(drop);
-        let (session, ending) = engine.join().unwrap();
-        ending.unwrap();
-        session.knowledge
+        Tester::start(self, settings(strategy, reset, events), None).join()
     }
 }
 
@@ -131,6 +105,7 @@ impl Device for Toy {
     fn launch(&mut self, how: Launch) -> Result<(), DeviceError> {
         if how == Launch::Wipe {
             self.app.flags.clear();
+            self.app.typed.clear();
             self.app.wipes += 1;
         }
         self.app.stack.clear();
@@ -141,11 +116,16 @@ impl Device for Toy {
 
     fn send(&mut self, input: &Input) -> Result<(), DeviceError> {
         let Input::Tap(point) = input else {
-            self.app.stack.pop();
+            match input {
+                Input::Text(text) => self.app.typed.entry(self.app.focus).or_default().push_str(text),
+                Input::Erase(_) => drop(self.app.typed.remove(self.app.focus)),
+                _ => drop(self.app.stack.pop()),
+            }
             return Ok(());
         };
         match self.items().into_iter().enumerate().find(|(index, _)| row(*index).contains(*point)).map(|it| it.1) {
             Some(Item::Link(page)) => self.open(page),
+            Some(Item::Field(name)) => self.app.focus = name,
             Some(Item::Switch(flag)) if self.app.has(flag) => drop(self.app.flags.remove(flag)),
             Some(Item::Switch(flag) | Item::Button(flag)) => {
                 self.app.flags.insert(flag);
@@ -173,6 +153,14 @@ impl Device for Toy {
         nodes.extend(self.items().iter().enumerate().map(|(index, item)| match item {
             Item::Text(text) => node("TextView", text, row(index)),
             Item::Link(label) | Item::Button(label) => Node { clickable: true, ..node("Button", label, row(index)) },
+            Item::Field(name) => Node {
+                clickable: true,
+                editable: true,
+                password: *name == "Password",
+                id: format!("toy:id/{name}"),
+                hint: name.to_string(),
+                ..node("EditText", self.app.typed.get(name).map_or("", String::as_str), row(index))
+            },
             Item::Switch(flag) => Node {
                 clickable: true,
                 checkable: true,

@@ -7,7 +7,7 @@ use super::{Inquiry, Ledger, Sign};
 use crate::analysis::Insight;
 use crate::analysis::controls::is_one_way;
 use crate::analysis::identity::digest;
-use crate::model::{Effect, Evidence, Knowledge, MseId, PageId, Setting, StepId, WidgetRef};
+use crate::model::{Dependency, Effect, Evidence, Knowledge, MseId, PageId, Setting, StepId, WidgetRef};
 use crate::screen::Role;
 
 pub struct Claim {
@@ -27,6 +27,19 @@ pub fn dependency_key(knowledge: &Knowledge, causes: &[Setting], page: PageId) -
     let mut names: Vec<String> = causes.iter().map(name).collect();
     names.sort();
     digest(names.iter().map(String::as_str).chain([knowledge.pages[page].key.as_str()]))
+}
+
+/// The dependencies that have this key as the pages now stand. A merge can leave several.
+pub fn with_key<'k>(knowledge: &'k Knowledge, key: &str) -> impl Iterator<Item = &'k Dependency> {
+    knowledge.dependencies.iter().filter(move |it| match knowledge.vetted.regroupings {
+        0 => it.key == key,
+        _ => dependency_key(knowledge, &it.causes, knowledge.page_at(it.effect.state)) == key,
+    })
+}
+
+/// Of several, the one that the tester has judged, or else the one that is confirmed.
+pub fn find_dependency<'k>(knowledge: &'k Knowledge, key: &str) -> Option<&'k Dependency> {
+    with_key(knowledge, key).min_by_key(|it| (knowledge.verdict(it.id).is_none(), it.proof.is_none()))
 }
 
 /// One claim for each set of causes and page. With `proven` false, the best guesses at effects that are still open.

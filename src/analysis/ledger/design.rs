@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::gates::Gates;
 use super::{Inquiry, Ledger, Site, World};
 use crate::analysis::trail::Place;
-use crate::model::{Knowledge, MseId, MseKind, WidgetRef};
+use crate::model::{Knowledge, MseId, MseKind, Verdict, WidgetRef};
 use crate::screen::Verb;
 
 /// The bits that an event must bring.
@@ -52,8 +52,9 @@ pub struct Designer<'a> {
 impl<'a> Designer<'a> {
     /// `stuck` values cannot be set, and `spent` sites are not worth another visit.
     pub fn new(gates: &'a Gates<'a>, stuck: &HashSet<(MseId, usize)>, spent: &dyn Fn(&Site) -> bool) -> Self {
+        let is_settable = |mse: MseId, value: usize| !stuck.contains(&(mse, value)) && !gates.knowledge.is_banned(mse);
         let setter = |mse: MseId, value: usize| {
-            let (place, before) = gates.before_setting(mse, value).filter(|_| !stuck.contains(&(mse, value)))?;
+            let (place, before) = gates.before_setting(mse, value).filter(|_| is_settable(mse, value))?;
             let events = if gates.knowledge.mses[mse].kind == MseKind::Form { 4.0 } else { 1.3 };
             Some(Setter { place, gates: before, events })
         };
@@ -63,6 +64,7 @@ impl<'a> Designer<'a> {
         let is_open =
             |it: &&Inquiry| !it.own && (!it.is_proven() || !it.bystanders.is_empty()) && !spent(&it.effect.site);
         let mut inquiries: Vec<&Inquiry> = gates.ledger.inquiries.iter().filter(is_open).collect();
+        inquiries.retain(|inquiry| !is_judged(gates.knowledge, gates.ledger, inquiry));
         inquiries.sort_by_key(|inquiry| inquiry.is_proven());
         let mut suspicion = vec![0.0; gates.ledger.variables.len()];
         for inquiry in inquiries.into_iter().take(MAX_OPEN) {
@@ -255,6 +257,27 @@ impl<'a> Designer<'a> {
             .fold((0.0, 0.0), |(top, sum), bits| (bits.max(top), sum + bits));
         Some(top + 0.5 * (sum - top)).filter(|bits| *bits >= WORTHWHILE).unwrap_or(0.0)
     }
+}
+
+/// Whether the tester has accepted or rejected what the inquiry would prove.
+fn is_judged(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> bool {
+    knowledge.vetted.dependencies.iter().any(|(id, vetting)| {
+        let (Some(verdict), dependency) = (vetting.verdict, &knowledge.dependencies[*id]) else { return false };
+        let page = knowledge.page_at(dependency.effect.state);
+        if page != inquiry.effect.site.place.page && page != inquiry.page(knowledge) {
+            return false;
+        }
+        let is_cause = |index: &usize| dependency.causes.iter().any(|cause| cause.mse == ledger.variables[*index]);
+        let named = inquiry
+            .explanations
+            .iter()
+            .find(|it| it.variables.len() == dependency.causes.len() && it.variables.iter().all(is_cause));
+        // The tester's word settles an accepted widget, however many other explanations fit.
+        let widget = dependency.effect.widget.map(|index| &knowledge.screen(dependency.effect.state).widgets[index]);
+        let shows_it =
+            inquiry.effect.signs.iter().any(|(_, at)| widget.is_some_and(|it| it.key == knowledge.widget(*at).key));
+        named.is_some_and(|it| it.weight > 0.5 || (verdict == Verdict::Accepted && shows_it))
+    })
 }
 
 fn surprise(inquiry: &Inquiry, world: &World) -> f64 {

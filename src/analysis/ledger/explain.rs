@@ -258,15 +258,13 @@ impl<'a> Explainer<'a> {
         };
         let reach = |index: usize| {
             let mse = self.variables[index];
-            match self.knowledge.assessments.get(&mse) {
+            match self.knowledge.scope(mse) {
                 _ if self.echoes(mse, effect) => ECHOED,
                 _ if self.guessed.contains(&(mse, effect.site.place.page)) => GUESSED,
-                Some(assessment) if !assessment.valid => 0.03,
-                Some(assessment) if assessment.scope == Scope::IntraPage && is_one_way(&self.knowledge.mses[mse]) => {
-                    0.08
-                }
+                _ if !self.knowledge.is_valid(mse) => 0.03,
+                Some(Scope::IntraPage) if is_one_way(&self.knowledge.mses[mse]) => 0.08,
                 _ if self.knowledge.mse_page(mse) == effect.site.place.page => 1.0,
-                Some(assessment) if assessment.scope == Scope::IntraPage => 0.3,
+                Some(Scope::IntraPage) => 0.3,
                 _ => 1.0,
             }
         };

@@ -8,6 +8,9 @@ use crate::analysis::routes::{EVENT, Router, Way};
 use crate::analysis::trail::Place;
 use crate::model::{Knowledge, Move, MseId, PageId};
 
+/// The most gates, one behind another, that are traced back.
+const MAX_CHAIN: usize = 32;
+
 /// What must be open on the way to each place and widget, as indices of inquiries.
 pub struct Gates<'a> {
     pub(super) knowledge: &'a Knowledge,
@@ -72,6 +75,23 @@ impl<'a> Gates<'a> {
         let setter = mse.values.get(value)?.setter?;
         let place = self.insight.trail.place_of_use(self.knowledge, mse, setter)?;
         Some((place, self.before(place, Some(&self.knowledge.widget(setter).key))?))
+    }
+
+    /// The changed values that most likely open these gates and the gates before those, in the order to set them.
+    pub fn keys_to(&self, mut gates: Vec<usize>) -> Vec<(MseId, usize)> {
+        let mut keys = Vec::new();
+        while let Some(gate) = gates.pop().filter(|_| keys.len() < MAX_CHAIN) {
+            let inquiry = &self.ledger.inquiries[gate];
+            for index in inquiry.explanations.iter().take(1).filter(|it| it.weight > 0.5).flat_map(|it| &it.variables) {
+                let key = (self.ledger.variables[*index], inquiry.allowed[*index].trailing_zeros() as usize);
+                if let Some((_, before)) = self.before_setting(key.0, key.1).filter(|_| !keys.contains(&key)) {
+                    keys.push(key);
+                    gates.extend(before);
+                }
+            }
+        }
+        keys.reverse();
+        keys
     }
 }
 

@@ -95,6 +95,11 @@ impl Frontier {
         self.given_up.clear();
     }
 
+    pub fn forget_widgets(&mut self) {
+        self.given_up.clear();
+        self.verdicts.get_mut().clear();
+    }
+
     pub fn settle_gamble(&mut self, gamble: Gamble, paid: bool) {
         let (taken, won) = self.winnings.entry(gamble).or_default();
         (*taken, *won) = (*taken + 1, *won + u32::from(paid));
@@ -132,7 +137,8 @@ impl Frontier {
         let page = Survey { frontier: self, executor, view, place };
         let widgets =
             knowledge.graph[place.page].candidates.iter().filter_map(|(key, candidate)| sighting(key, candidate));
-        let tasks = widgets.flat_map(|at| page.tasks(at)).chain(page.scroll(in_view));
+        let tasks =
+            widgets.filter(|at| !executor.is_banned(*at)).flat_map(|at| page.tasks(at)).chain(page.scroll(in_view));
         let is_open = |task: &Task| {
             self.given_up.is_empty()
                 || !self.given_up.contains(&(place.page, task.verb, knowledge.widget(task.at).key.clone()))

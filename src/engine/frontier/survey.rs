@@ -97,12 +97,13 @@ impl Survey<'_> {
         let (knowledge, insight) = (self.view.knowledge, self.view.insight);
         let key = &knowledge.widget(at).key;
         let tries = self.tries(Verb::Tap, key);
-        // Once a plan has set it, its value is the plan's business.
-        let tries = if tries.iter().any(|step| knowledge.steps[*step].purpose == Purpose::Mutate) {
-            usize::MAX
-        } else {
-            tries.len()
-        };
+        // Once a plan or the tester has set it, its value is their business.
+        let tries =
+            if tries.iter().any(|step| matches!(knowledge.steps[*step].purpose, Purpose::Mutate | Purpose::Manual)) {
+                usize::MAX
+            } else {
+                tries.len()
+            };
         let Some(mse) = insight.controls.find(knowledge, &insight.trail, self.place, key) else {
             let is_first = tries == 0 && self.row_tries(at, Verb::Tap).len() < MAX_DULL_ROWS;
             return is_first.then(|| self.offer(Tier::Similar, Turn::Tick, Verb::Tap, at));
@@ -192,8 +193,13 @@ impl Survey<'_> {
     /// A form is tried empty, then filled, and with other values while the app refuses them.
     fn submit(&self, at: WidgetRef, tries: &[StepId]) -> Option<Offer> {
         let (knowledge, trail) = (self.view.knowledge, &self.view.insight.trail);
-        let filled: Vec<&StepId> = tries.iter().filter(|step| trail.mark(**step).filled).collect();
         let untouched = tries.is_empty() && !(trail.here() == Some(self.place) && trail.filled_here());
+        // A value that the tester has taught is worth new tries.
+        let typing = knowledge.graph[self.place.page].edges.iter().filter(|(action, _)| action.verb == Verb::Input);
+        let taught =
+            typing.flat_map(|(_, steps)| steps).filter(|step| knowledge.steps[**step].purpose == Purpose::Manual).max();
+        let tries = &tries[tries.partition_point(|step| Some(step) < taught)..];
+        let filled: Vec<&StepId> = tries.iter().filter(|step| trail.mark(**step).filled).collect();
         if untouched && self.frontier.since == StepId(0) && self.frontier.tier_of(Gamble::EmptyForm) == Tier::Fresh {
             return Some(self.gamble(Gamble::EmptyForm, Turn::EmptyForm, Verb::Tap, at));
         }

@@ -1,14 +1,14 @@
 //! Plans for one value at a time, on the pages that the reasoner names.
 
-use super::trials::unreached;
 use super::{Campaign, SPELL, profile_new};
 use crate::analysis::controls::is_one_way;
-use crate::engine::Going;
 use crate::engine::frontier::Tier;
 use crate::engine::pilot::Pilot;
-use crate::engine::plans::{self, Draft, Mishap};
+use crate::engine::plans::{self, Draft};
+use crate::engine::steering::{self, Pin};
 use crate::engine::tour::{self, Presses, Stop};
-use crate::model::{MseId, MseKind, PageId, Scope, Stage};
+use crate::engine::{Going, Halt};
+use crate::model::{MseId, MseKind, PageId, Scope, Stage, Standing};
 use crate::reason::{Answer, CONFIDENT, Impact};
 
 /// A sweep tests every guess at once, so only the surest few get a plan of their own.
@@ -22,9 +22,33 @@ fn priority(impacts: &[Impact], rounds_waited: u32) -> f64 {
     impacts.first().map_or(0.0, |impact| impact.confidence) + AGEING * f64::from(rounds_waited)
 }
 
+/// The plans for accepted dependencies and pinned MSEs.
+pub(super) fn favoured(pilot: &mut Pilot) -> Going {
+    loop {
+        steering::try_accepted(pilot)?;
+        let Some(Pin { mse, value, impacts }) = steering::next_pin(pilot)? else { return Ok(()) };
+        try_guess(pilot, mse, value, &impacts)?;
+    }
+}
+
+fn try_guess(pilot: &mut Pilot, mse: MseId, value: usize, impacts: &Answer<Vec<Impact>>) -> Going {
+    let cause = plans::setting(&pilot.knowledge().mses[mse], value);
+    for impact in impacts.value.iter().filter(|impact| impact.confidence >= CONFIDENT) {
+        plans::suppose(&mut pilot.executor.recorder, (&pilot.counsel, impacts.exchange), &cause, impact)?;
+    }
+    let stops = impacts.value.iter().flat_map(|impact| pilot.stops_on(impact.page, Presses::All)).collect();
+    let draft = steering::guess(pilot.knowledge(), cause, &impacts.value);
+    let body = |pilot: &mut Pilot| match pilot.ensure(mse, value)? {
+        Ok(()) => pilot.tour(stops, false).map(|missed| pilot.unreached(&missed)),
+        Err(detail) => Ok(Some(pilot.mishap(detail))),
+    };
+    plans::run(pilot, draft, body).map(drop)
+}
+
 impl Campaign {
     /// A plan for each value whose likely pages have not been seen under it.
     pub(super) fn guess(&mut self, pilot: &mut Pilot) -> Going {
+        favoured(pilot)?;
         let knowledge = pilot.knowledge();
         let reaching =
             knowledge.queue().into_iter().filter(|it| it.scope.is_some_and(|scope| scope != Scope::IntraPage));
@@ -38,9 +62,14 @@ impl Campaign {
         let priority = |(mse, answer): &(MseId, Answer<Vec<Impact>>)| {
             priority(&answer.value, self.waited.get(mse).copied().unwrap_or(0))
         };
-        guesses.sort_by(|a, b| priority(b).total_cmp(&priority(a)));
+        let is_demoted = |mse: MseId| pilot.knowledge().steering(mse).standing == Some(Standing::Demoted);
+        guesses.sort_by(|a, b| is_demoted(a.0).cmp(&is_demoted(b.0)).then(priority(b).total_cmp(&priority(a))));
         let mut left = MAX_GUESSES;
         for (id, Answer { value: mut impacts, exchange }) in guesses {
+            favoured(pilot)?;
+            if matches!(pilot.knowledge().steering(id).standing, Some(Standing::Pinned | Standing::Banned)) {
+                continue;
+            }
             let mse = pilot.knowledge().mses[id].clone();
             let now =
                 pilot.insight().values.now(id).filter(|value| *value != 0 && !self.guessed.contains(&(id, *value)));
@@ -54,6 +83,7 @@ impl Campaign {
                     .any(|step| pilot.insight().values.at(id, *step) == Some(value))
             };
             impacts.retain(|impact| impact.confidence >= CONFIDENT);
+            steering::drop_judged(pilot.knowledge(), &plans::setting(&mse, value), &mut impacts);
             impacts.truncate(2);
             impacts.retain(|impact| !seen_under(impact.page) && !pilot.stops_on(impact.page, Presses::All).is_empty());
             if impacts.is_empty() || left == 0 {
@@ -63,15 +93,11 @@ impl Campaign {
             self.guessed.insert((id, value));
             self.waited.remove(&id);
             left -= 1;
-            let cause = plans::setting(&mse, value);
-            for impact in &impacts {
-                plans::suppose(&mut pilot.executor.recorder, (&pilot.counsel, exchange), &cause, impact)?;
+            let tried = try_guess(pilot, id, value, &Answer { value: impacts, exchange });
+            if matches!(tried, Err(Halt::Detour)) {
+                self.guessed.remove(&(id, value));
             }
-            let stops = impacts.iter().flat_map(|impact| pilot.stops_on(impact.page, Presses::All)).collect();
-            plans::run(pilot, Draft::guess(cause, &impacts), |pilot| match pilot.ensure(id, value)? {
-                Ok(()) => pilot.tour(stops, false).map(|missed| unreached(pilot, &missed)),
-                Err(detail) => Ok(Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) })),
-            })?;
+            tried?;
         }
         Ok(())
     }
@@ -95,7 +121,8 @@ impl Campaign {
             let Some((id, cause)) = pressed.map(|mse| (mse.id, plans::setting(mse, 1))) else { continue };
             profile_new(pilot)?;
             let answers = pilot.ask(|reasoner, view| reasoner.infer_impact(view, &[id]))?;
-            let impacts: Vec<Impact> = answers.into_iter().flat_map(|answer| answer.value).take(3).collect();
+            let mut impacts: Vec<Impact> = answers.into_iter().flat_map(|answer| answer.value).take(3).collect();
+            steering::drop_judged(pilot.knowledge(), &cause, &mut impacts);
             let mut draft = Draft::guess(cause, &impacts);
             let mut stops: Vec<Stop> =
                 draft.targets.iter().flat_map(|page| pilot.stops_on(*page, Presses::Harmless)).collect();
@@ -107,9 +134,7 @@ impl Campaign {
                 format!("This press cannot be undone, so look for its effects before the next one. {}", draft.reason);
             plans::run(pilot, draft, |pilot| pilot.tour(stops, false).map(|_| None))?;
         }
-        pilot.frontier.defers_lasting = false;
-        pilot.executor.recorder.enter(Stage::Explore)?;
-        pilot.explore(Tier::Fresh, u64::MAX)
+        Ok(())
     }
 }
 

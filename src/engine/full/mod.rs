@@ -21,9 +21,27 @@ const MIN_EXPLORED: u64 = 180;
 const ROOMY_EVENTS: u64 = 800;
 const ROOMY_SECONDS: u64 = 3600;
 
-/// What has been tried.
+/// The parts of a run, in order.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Phase {
+    #[default]
+    Explore,
+    CoverUnpressed,
+    Press,
+    Cover,
+    Leftovers,
+    Undo,
+    Pairs,
+    Drastic,
+    Done,
+}
+
+/// What has been tried, and where the run stands, so that it can go on after the tester has stepped in.
 #[derive(Default)]
-struct Campaign {
+pub struct Campaign {
+    phase: Phase,
+    /// Sweeps of pairs in a row that found nothing.
+    dry: usize,
     failures: BTreeMap<(MseId, usize), u32>,
     experiments: BTreeMap<Site, u32>,
     guessed: HashSet<(MseId, usize)>,
@@ -33,41 +51,86 @@ struct Campaign {
     swept: Vec<BTreeMap<MseId, u32>>,
 }
 
-pub fn run(pilot: &mut Pilot) -> Going {
-    let mut campaign = Campaign::resumed(pilot);
-    // With no wipe, the only control for a press is the time before it. That takes events, so a short run does without.
-    let settings = &pilot.executor.settings;
-    pilot.frontier.defers_lasting = !pilot.executor.can_wipe()
-        && campaign.swept.is_empty()
-        && settings.events.is_none_or(|events| events >= ROOMY_EVENTS)
-        && settings.seconds.is_none_or(|seconds| seconds >= ROOMY_SECONDS);
-    campaign.alternate(pilot)?;
-    if pilot.frontier.defers_lasting {
-        campaign.cover_once(pilot)?;
-        campaign.press_one_by_one(pilot)?;
-        // The values have yet to be swept with what those presses made.
-        campaign.swept.clear();
+impl Campaign {
+    pub fn new(pilot: &mut Pilot) -> Self {
+        let campaign = Self::resumed(pilot);
+        // With no wipe, the only control for a press is the time before it. That takes events, so a short run does without.
+        let settings = &pilot.executor.settings;
+        pilot.frontier.defers_lasting = !pilot.executor.can_wipe()
+            && campaign.swept.is_empty()
+            && settings.events.is_none_or(|events| events >= ROOMY_EVENTS)
+            && settings.seconds.is_none_or(|seconds| seconds >= ROOMY_SECONDS);
+        campaign
     }
-    campaign.cover(pilot)?;
-    // What is taken away can be had again only by a wipe. Without one, it waits for the end of the budget.
-    let tier = if pilot.executor.can_wipe() { Tier::Drastic } else { Tier::Dull };
-    pilot.executor.recorder.enter(Stage::Explore)?;
-    pilot.explore_briefly(tier)?;
-    campaign.sweep_untouched(pilot)?;
-    campaign.prove(pilot)?;
-    let mut dry = 0;
-    while dry < DRY_SWEEPS {
-        let before = (pilot.haul(), confirmed(pilot));
-        if !campaign.sweep_pairs(pilot)? {
-            break;
+
+    /// There is more to work on. Each phase passes over what it has done.
+    pub fn rewind(&mut self) {
+        self.phase = Phase::Explore;
+        self.failures.clear();
+    }
+
+    pub fn run(&mut self, pilot: &mut Pilot) -> Going {
+        // What the tester has turned up is explored first, whatever the phase.
+        if self.phase < Phase::Done {
+            self.alternate(pilot)?;
         }
-        campaign.prove(pilot)?;
-        dry = if (pilot.haul(), confirmed(pilot)) == before { dry + 1 } else { 0 };
+        if pilot.frontier.defers_lasting {
+            if self.is_due(Phase::CoverUnpressed) {
+                self.cover_once(pilot)?;
+            }
+            self.phase = Phase::Press;
+            self.press_one_by_one(pilot)?;
+            // The values have yet to be swept with what those presses made.
+            self.swept.clear();
+            pilot.frontier.defers_lasting = false;
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            pilot.explore(Tier::Fresh, u64::MAX)?;
+        }
+        if self.is_due(Phase::Cover) {
+            self.cover(pilot)?;
+        }
+        if self.is_due(Phase::Leftovers) {
+            // What is taken away can be had again only by a wipe. Without one, it waits for the end of the budget.
+            let tier = if pilot.executor.can_wipe() { Tier::Drastic } else { Tier::Dull };
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            pilot.explore_briefly(tier)?;
+        }
+        if self.is_due(Phase::Undo) {
+            self.sweep_untouched(pilot)?;
+        }
+        if self.is_due(Phase::Pairs) {
+            self.prove(pilot)?;
+            self.try_pairs(pilot)?;
+        }
+        if self.is_due(Phase::Drastic) {
+            pilot.executor.recorder.enter(Stage::Explore)?;
+            pilot.forgive();
+            pilot.explore(Tier::Drastic, u64::MAX)?;
+        }
+        self.phase = Phase::Done;
+        self.prove(pilot)
     }
-    pilot.executor.recorder.enter(Stage::Explore)?;
-    pilot.forgive();
-    pilot.explore(Tier::Drastic, u64::MAX)?;
-    campaign.prove(pilot)
+
+    /// Enters a phase, unless it is over.
+    fn is_due(&mut self, phase: Phase) -> bool {
+        let is_due = self.phase <= phase;
+        if is_due {
+            self.phase = phase;
+        }
+        is_due
+    }
+
+    fn try_pairs(&mut self, pilot: &mut Pilot) -> Going {
+        while self.dry < DRY_SWEEPS {
+            let before = (pilot.haul(), confirmed(pilot));
+            if !self.sweep_pairs(pilot)? {
+                break;
+            }
+            self.prove(pilot)?;
+            self.dry = if (pilot.haul(), confirmed(pilot)) == before { self.dry + 1 } else { 0 };
+        }
+        Ok(())
+    }
 }
 
 fn confirmed(pilot: &Pilot) -> usize {
@@ -91,9 +154,10 @@ fn profile_new(pilot: &mut Pilot) -> Going {
     Ok(())
 }
 
-/// Records what the visits so far prove, and returns the ledger.
+/// Records what the visits so far prove, and returns the ledger. The plans that the tester's verdicts call for come first.
 fn take_stock(pilot: &mut Pilot) -> Going<Ledger> {
     profile_new(pilot)?;
+    guesses::favoured(pilot)?;
     Ok(proof::update(&mut pilot.executor.recorder, &pilot.executor.settings)?)
 }
 

@@ -9,8 +9,8 @@ use crate::analysis::ledger::{Ledger, World};
 use crate::engine::frontier::Tier;
 use crate::engine::pilot::Pilot;
 use crate::engine::tour::{Presses, Stop};
-use crate::engine::{Going, plans};
-use crate::model::{Feedback, MseId, MseKind, PageId, PlanKind, PlanStatus, Stage};
+use crate::engine::{Going, Halt, plans, steering};
+use crate::model::{Feedback, MseId, MseKind, PageId, Plan, PlanKind, Stage};
 
 const MAX_COVER_SWEEPS: usize = 3;
 const UNTOUCHED: &str = "Put every value back as it was found, to see what goes away.";
@@ -53,7 +53,7 @@ impl Campaign {
     /// Tells whether there was a value that no sweep had had.
     pub(super) fn cover_once(&mut self, pilot: &mut Pilot) -> Going<bool> {
         profile_new(pilot)?;
-        if pilot.knowledge().plans.iter().all(|plan| plan.status == PlanStatus::Proposed) {
+        if !pilot.knowledge().plans.iter().any(|plan| plans::is_spent(plan) && !steering::is_for_pin(plan)) {
             self.guess(pilot)?;
         }
         let ledger = take_stock(pilot)?;
@@ -76,6 +76,9 @@ impl Campaign {
         let now = ledger.world_now(pilot.insight());
         let choose = |(id, now): (&MseId, u32)| {
             let mse = &pilot.knowledge().mses[*id];
+            if pilot.knowledge().is_banned(*id) {
+                return now;
+            }
             if now == 0 && mse.kind == MseKind::Button && is_one_way(mse) {
                 // It was most likely not undone, and the tour presses it again.
                 return now;
@@ -94,7 +97,7 @@ impl Campaign {
     /// A gate that was open when it was first met looks like none, until it is seen shut.
     pub(super) fn sweep_untouched(&mut self, pilot: &mut Pilot) -> Going {
         let mut earlier = pilot.knowledge().plans.iter().filter(|plan| plan.reason == UNTOUCHED);
-        if earlier.any(|plan| plan.outcome.as_ref().is_some_and(|it| it.feedback != Feedback::Cut)) {
+        if earlier.any(Plan::has_had_its_turn) {
             return Ok(());
         }
         let ledger = take_stock(pilot)?;
@@ -149,6 +152,9 @@ impl Campaign {
         let gates = Gates::new(pilot.knowledge(), pilot.insight(), ledger);
         let world = Designer::new(&gates, &self.stuck(), &|_| true).feasible(&base, wished);
         let stops = pilot.knowledge().live_pages().flat_map(|page| pilot.stops_on(page.id, presses)).collect();
-        self.carry_out(pilot, ledger, Trial { kind: PlanKind::Sweep, wipe, world, stops, reason: reason.into() })
+        let trial = Trial { kind: PlanKind::Sweep, wipe, world, stops, reason: reason.into() };
+        let swept = self.carry_out(pilot, ledger, trial);
+        self.swept.pop_if(|_| matches!(swept, Err(Halt::Detour)));
+        swept
     }
 }

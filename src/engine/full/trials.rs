@@ -66,7 +66,8 @@ impl Campaign {
         let settings = changes.iter().map(|index| {
             plans::setting(&pilot.knowledge().mses[ledger.variables[*index]], world[*index].trailing_zeros() as usize)
         });
-        let draft = Draft { kind, wipe, settings: settings.collect(), targets: tour::pages_of(&stops), reason };
+        let draft =
+            Draft { kind, wipe, settings: settings.collect(), targets: tour::pages_of(&stops), reason, tests: None };
         let is_about_code = |site: &Site| {
             ledger.inquiries.iter().any(|it| {
                 it.effect.site == *site && it.effect.signs.iter().any(|(sign, _)| matches!(sign, Sign::Method(_)))
@@ -92,7 +93,7 @@ impl Campaign {
                 pilot.send(Verb::Restart, Purpose::Navigate)?;
             }
             let missed = pilot.tour(stops, kind == PlanKind::Sweep)?;
-            Ok(mishap.or(unreached(pilot, &missed).filter(|_| kind == PlanKind::Control)))
+            Ok(mishap.or(pilot.unreached(&missed).filter(|_| kind == PlanKind::Control)))
         };
         plans::run(pilot, draft, body).map(drop)
     }
@@ -141,7 +142,7 @@ impl Campaign {
                     let found = &pilot.knowledge().mses[mse];
                     let is_row = is_one_way(found) && pilot.knowledge().widget(found.at).group.is_some();
                     *self.failures.entry((mse, value)).or_default() += if is_row { MAX_FAILURES } else { 1 };
-                    mishap = Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) });
+                    mishap = Some(pilot.mishap(detail));
                 }
             }
         }
@@ -160,10 +161,4 @@ pub(super) struct Trial {
     pub world: World,
     pub stops: Vec<Stop>,
     pub reason: String,
-}
-
-pub(super) fn unreached(pilot: &Pilot, missed: &[Stop]) -> Option<Mishap> {
-    let (place, _) = missed.first()?;
-    let detail = format!("{} could not be reached", pilot.knowledge().pages[place.page].title);
-    Some(Mishap { detail, failed_prefix: Vec::from_iter(pilot.last_miss) })
 }

@@ -1,15 +1,17 @@
 //! The one path to the device: guard, gate, act, settle, observe, record.
 
+mod by_hand;
+mod limits;
+
 use std::collections::{BTreeSet, HashMap};
 
 use super::gate::Gate;
 use super::recorder::{Deed, Recorder, Sighting};
 use super::settle::{Settled, settle};
-use super::{Going, Halt, gestures, guard};
+use super::{Going, Halt, gestures};
 use crate::analysis::cluster::Arrival;
 use crate::device::{Device, DeviceError, Input, Launch, Signals};
 use crate::model::*;
-use crate::reason::OUR_MARK;
 use crate::screen::{Action, Screen, Verb};
 
 /// The most system dialogs answered after one action, and the most unreadable screens in a row.
@@ -31,8 +33,15 @@ pub struct Executor {
     /// Events sent for the step in hand.
     sent: u32,
     unreadable: usize,
+    /// Methods that a look with no step saw. The next step takes them.
+    unclaimed: Vec<String>,
     typed: BTreeSet<String>,
+    typed_by_hand: BTreeSet<String>,
     held: HashMap<(PageId, String), HeldId>,
+    /// The regroupings that `held` allows for.
+    regroupings: u32,
+    /// The last run ended in a known state.
+    carries_on: bool,
 }
 
 impl Executor {
@@ -40,8 +49,10 @@ impl Executor {
         let knowledge = recorder.knowledge();
         let ours = knowledge.steps.iter().filter(|step| step.events > 0);
         let typed = ours.filter_map(|step| step.action.text.clone()).collect();
-        let place = |at: WidgetRef| (knowledge.page_at(at.state), knowledge.widget(at).key.clone());
-        let held = knowledge.held.iter().map(|held| (place(held.at), held.id)).collect();
+        let by_hand = knowledge.steps.iter().filter(|step| step.purpose == Purpose::Manual);
+        let typed_by_hand = by_hand.filter_map(|step| step.action.text.clone()).collect();
+        let (held, regroupings) = (limits::held_by_place(knowledge), knowledge.vetted.regroupings);
+        let carries_on = knowledge.ending.is_some();
         let live = Screen::default();
         Self {
             device,
@@ -54,8 +65,12 @@ impl Executor {
             keyboard: false,
             sent: 0,
             unreadable: 0,
+            unclaimed: Vec::new(),
             typed,
+            typed_by_hand,
             held,
+            regroupings,
+            carries_on,
         }
     }
 
@@ -73,82 +88,71 @@ impl Executor {
         Ok(self.recorder.emit(Record::Device(facts))?)
     }
 
-    /// A run that may wipe the app does, unless it carries on from one that ended in a known state.
-    pub fn start_app(&mut self, carries_on: bool) -> Going {
-        let fresh = self.can_wipe() && !carries_on;
-        self.act(Action::bare(if fresh { Verb::Wipe } else { Verb::Restart }), Purpose::Explore).map(drop)
-    }
-
-    pub fn can_wipe(&self) -> bool {
-        self.settings.reset == Reset::Clear
-    }
-
-    /// Whether the guard would stop a tap on this widget.
-    pub fn is_held(&self, at: WidgetRef) -> bool {
-        self.risk(at).is_some() && !self.held_record(at).is_some_and(|held| held.allowed)
-    }
-
-    /// Whether the tester has been told so.
-    pub fn held_record(&self, at: WidgetRef) -> Option<&Held> {
-        let knowledge = self.knowledge();
-        self.held.get(&(knowledge.page_of(at.state)?, knowledge.widget(at).key.clone())).map(|id| &knowledge.held[*id])
-    }
-
-    fn risk(&self, at: WidgetRef) -> Option<(Risk, String)> {
-        let is_ours =
-            |text: &str| self.typed.iter().any(|typed| typed.starts_with(OUR_MARK) && text.contains(typed.as_str()));
-        let risks = guard::risks(self.knowledge().screen(at.state), self.knowledge().widget(at), &is_ours);
-        risks.into_iter().find(|(risk, _)| !self.settings.allow.contains(risk))
-    }
-
-    fn hold(&mut self, at: WidgetRef) -> Going {
-        let Some((risk, reason)) = self.risk(at).filter(|_| self.held_record(at).is_none()) else { return Ok(()) };
-        let knowledge = self.recorder.knowledge();
-        let id = knowledge.held.next_id();
-        self.held.insert((knowledge.page_at(at.state), knowledge.widget(at).key.clone()), id);
-        Ok(self.recorder.emit(Record::Held(Held { id, at, risk, reason, allowed: false }))?)
-    }
-
-    /// Waits for the tester if actions are held, and tells whether one was allowed.
-    pub fn await_allowance(&mut self) -> Going<bool> {
-        if self.knowledge().held.iter().any(|held| !held.allowed) {
-            self.gate.await_allowance()?;
+    /// Starts the app, once. A run that may wipe it does, unless it carries on from one that ended in a known state.
+    pub fn start_app(&mut self) -> Going {
+        if self.state.is_none() {
+            let fresh = self.can_wipe() && !self.carries_on;
+            self.act(Action::bare(if fresh { Verb::Wipe } else { Verb::Restart }), Purpose::Explore)?;
         }
-        self.record_allowances()
+        Ok(())
     }
 
-    fn record_allowances(&mut self) -> Going<bool> {
-        let mut ids = std::mem::take(&mut self.gate.allowed);
-        ids.retain(|id| self.knowledge().held.has(*id));
-        for id in &ids {
-            self.recorder.emit(Record::Held(Held { allowed: true, ..self.knowledge().held[*id].clone() }))?;
+    /// Tells whether pages have been merged or split since the last call.
+    pub fn catch_up(&mut self) -> bool {
+        let regroupings = self.knowledge().vetted.regroupings;
+        let is_stale = std::mem::replace(&mut self.regroupings, regroupings) != regroupings;
+        if is_stale {
+            self.held = limits::held_by_place(self.knowledge());
         }
-        Ok(!ids.is_empty())
+        is_stale
     }
 
-    /// Takes an action in the current state. None if it was held, or its widget went away.
-    pub fn act(&mut self, mut action: Action, purpose: Purpose) -> Going<Option<StepId>> {
-        if self.keyboard && self.is_under_keyboard(&action) {
-            let key = action.widget.map(|index| self.live.widgets[index].key.clone());
-            self.act(Action::bare(Verb::HideKeyboard), purpose)?;
-            action.widget = key.as_ref().and_then(|key| self.live.position(key));
-            if key.is_some() && action.widget.is_none() {
-                return Ok(None);
-            }
-        }
+    /// Takes an action in the current state. None if it was held or banned, or its widget went away.
+    pub fn act(&mut self, action: Action, purpose: Purpose) -> Going<Option<StepId>> {
+        self.check_regrouping()?;
+        let Some(action) = self.clear_of_keyboard(action, purpose)?.filter(|it| !self.breaks_ban(it)) else {
+            return Ok(None);
+        };
         let target = self.state.zip(action.widget).map(|(state, widget)| WidgetRef { state, widget });
         if let Some(at) = target.filter(|at| matches!(action.verb, Verb::Tap | Verb::LongPress) && self.is_held(*at)) {
             return self.hold(at).map(|()| None);
         }
         self.check_budget()?;
-        self.gate.before_action(&action, action.describe(Some(&self.live)))?;
+        let (intent, description) = (self.recorder.secrets.left_out_of(&action), action.describe(Some(&self.live)));
+        self.gate.before_action(&mut self.recorder, &intent, description)?;
         self.record_allowances()?;
+        // The tester may have banned it while it waited.
+        let step = if self.breaks_ban(&action) { None } else { Some(self.take(action, purpose)?) };
+        self.check_regrouping().map(|()| step)
+    }
+
+    /// A strategy holds places and routes, which a merge or a split leaves stale.
+    fn check_regrouping(&self) -> Going {
+        let is_stale = self.regroupings != self.knowledge().vetted.regroupings;
+        if is_stale && !self.gate.on_errand { Err(Halt::Detour) } else { Ok(()) }
+    }
+
+    fn take(&mut self, action: Action, purpose: Purpose) -> Going<StepId> {
         let step = self.carry_out(action, purpose);
         let events = std::mem::take(&mut self.sent);
         if matches!(step, Err(Halt::End(_) | Halt::Failed(super::Failure::Device(_)))) && events > 0 {
             self.recorder.emit(Record::Spent { events })?;
         }
-        step.map(Some)
+        step
+    }
+
+    /// The action as it stands once the keyboard is out of its way. None if its widget went with it.
+    fn clear_of_keyboard(&mut self, action: Action, purpose: Purpose) -> Going<Option<Action>> {
+        if !self.keyboard || !self.is_under_keyboard(&action) {
+            return Ok(Some(action));
+        }
+        let key = action.widget.map(|index| self.live.widgets[index].key.clone());
+        match purpose {
+            Purpose::Manual => drop(self.take(Action::bare(Verb::HideKeyboard), purpose)?),
+            _ => drop(self.act(Action::bare(Verb::HideKeyboard), purpose)?),
+        }
+        let widget = key.as_ref().and_then(|key| self.live.position(key));
+        Ok((key.is_none() || widget.is_some()).then_some(Action { widget, ..action }))
     }
 
     /// Back would close only the keyboard, and a touch low on the display would land on it.
@@ -161,7 +165,7 @@ impl Executor {
     }
 
     fn seconds(&self) -> u64 {
-        self.knowledge().milliseconds.saturating_sub(self.gate.waited.as_millis() as u64) / 1000
+        self.knowledge().milliseconds.saturating_sub(self.gate.waited().as_millis() as u64) / 1000
     }
 
     /// How much is gone of the tighter budget, from 0 to 1.
@@ -175,7 +179,7 @@ impl Executor {
         if self.settings.events.is_some_and(|budget| knowledge.events + u64::from(self.sent) >= budget) {
             return Err(Halt::End(Ending::Events));
         }
-        if self.sent == 0 && self.settings.seconds.is_some_and(|budget| seconds >= budget) {
+        if self.sent == 0 && !self.gate.is_manual() && self.settings.seconds.is_some_and(|budget| seconds >= budget) {
             return Err(Halt::End(Ending::Time));
         }
         Ok(())
@@ -184,7 +188,16 @@ impl Executor {
     fn send(&mut self, input: &Input) -> Going {
         self.check_budget()?;
         match self.device.send(input) {
-            Err(DeviceError::Unsupported(cause)) => Ok(self.recorder.note("Input not sent", cause)?),
+            Err(DeviceError::Unsupported(cause)) => {
+                if self.gate.is_manual() {
+                    self.gate.notice(&cause)?;
+                }
+                // The cause quotes from the text.
+                let is_secret = matches!(input, Input::Text(text) if self.recorder.secrets.has(text));
+                Ok(self
+                    .recorder
+                    .note("Input not sent", if is_secret { "The password cannot be typed." } else { &cause })?)
+            }
             sent => {
                 self.sent += 1;
                 Ok(sent?)
@@ -199,7 +212,6 @@ impl Executor {
     }
 
     fn carry_out(&mut self, action: Action, purpose: Purpose) -> Going<StepId> {
-        let from = self.state;
         let point = action.widget.map(|index| gestures::touch_point(&self.live, index));
         match (action.verb, action.widget.zip(point)) {
             (Verb::Tap, Some((_, point))) => self.send(&Input::Tap(point))?,
@@ -215,7 +227,7 @@ impl Executor {
             (Verb::Wipe, _) => self.launch(Launch::Wipe)?,
             _ => {}
         }
-        let arrival = from.filter(|_| !action.verb.is_launch()).map(|from| Arrival { from, action: &action });
+        let arrival = self.arrival(&action);
         let mut signals = Signals::default();
         let mut sighting = self.observe(arrival, &mut signals)?;
         if let Some(length) = self.mixed_with_old_text(&action, &sighting.screen) {
@@ -223,11 +235,20 @@ impl Executor {
             self.send(&Input::Text(action.text.clone().unwrap_or_default()))?;
             sighting = self.observe(arrival, &mut signals)?;
         }
+        self.record(action, purpose, sighting, signals)
+    }
+
+    fn arrival<'a>(&self, action: &'a Action) -> Option<Arrival<'a>> {
+        self.state.filter(|_| !action.verb.is_launch()).map(|from| Arrival { from, action })
+    }
+
+    fn record(&mut self, action: Action, purpose: Purpose, sighting: Sighting, signals: Signals) -> Going<StepId> {
+        let (from, action) = (self.state, self.recorder.secrets.left_out_of(&action));
         let vertical = action.widget.filter(|_| matches!(action.verb, Verb::ScrollDown | Verb::ScrollUp));
         let at_end = vertical.is_some_and(|list| gestures::fell_short(&self.live, list, &sighting.screen));
         let picture = self.picture(&sighting)?;
         self.live = sighting.screen.clone();
-        let to = self.recorder.state(sighting, arrival, picture.as_deref())?;
+        let to = self.recorder.state(sighting, self.arrival(&action), picture.as_deref())?;
         self.state = Some(to);
         let events = std::mem::take(&mut self.sent);
         Ok(self.recorder.step(Deed { from, action, to, purpose, plan: self.plan, events, at_end, signals })?)
@@ -290,7 +311,7 @@ impl Executor {
             break;
         }
         let Signals { methods, crashes } = self.device.signals()?;
-        signals.methods.extend(methods);
+        signals.methods.extend(self.unclaimed.drain(..).chain(methods));
         signals.crashes.extend(crashes);
         Ok(sighting)
     }

@@ -1,0 +1,81 @@
+//! The tester's own actions, which pass the guard and the gate, and the values that they teach.
+
+use super::Executor;
+use crate::device::Signals;
+use crate::engine::Going;
+use crate::engine::link::Update;
+use crate::model::{Move, Purpose, StateId, WidgetRef};
+use crate::screen::{Action, Role, Verb};
+
+impl Executor {
+    /// Takes an action that the tester chose on this state, or tells them why not.
+    pub fn act_by_hand(&mut self, state: StateId, action: Action) -> Going {
+        if action.verb == Verb::Other {
+            return self.look_again();
+        }
+        let action = match self.checked(state, action) {
+            Ok(action) => action,
+            Err(cause) => return self.gate.notice(cause),
+        };
+        if let Some((widget, text)) = action.widget.zip(action.text.clone()) {
+            if self.live.widgets[widget].password {
+                self.recorder.secrets.keep(WidgetRef { state, widget }, &text);
+            }
+            self.typed_by_hand.insert(text);
+        }
+        let Some(action) = self.clear_of_keyboard(action, Purpose::Manual)? else {
+            return self.gate.notice("The widget went away with the keyboard.");
+        };
+        self.check_budget()?;
+        self.gate.tell(Update::Intent(self.recorder.secrets.left_out_of(&action)))?;
+        self.take(action, Purpose::Manual).map(drop)
+    }
+
+    /// The action with only the parts that its verb needs.
+    fn checked(&self, state: StateId, Action { verb, widget, text }: Action) -> Result<Action, &'static str> {
+        let widget = widget.filter(|index| *index < self.live.widgets.len());
+        let is_outside = || self.knowledge().page_of(state).is_none();
+        let on = |widget: Option<usize>, lack| widget.map(|widget| Action::on(verb, widget)).ok_or(lack);
+        match verb {
+            _ if self.state != Some(state) => Err("The screen has changed since. Choose again."),
+            Verb::Back | Verb::Resume | Verb::Restart => Ok(Action::bare(verb)),
+            Verb::Wipe if !self.has_leave_to_wipe() => Err("Clearing the app's data needs --reset clear."),
+            Verb::Wipe => Ok(Action::bare(verb)),
+            _ if is_outside() => Err("This screen is not the app's. Go back, return to the app, or restart it."),
+            Verb::HideKeyboard if !self.keyboard => Err("No keyboard is showing."),
+            Verb::HideKeyboard => Ok(Action::bare(verb)),
+            Verb::Enter => Ok(Action { verb, widget, text: None }),
+            Verb::Input => {
+                let field = widget.filter(|index| self.live.widgets[*index].role == Role::Input);
+                Ok(Action { text: Some(text.unwrap_or_default()), ..on(field, "Choose a text field to type into.")? })
+            }
+            _ if verb.is_scroll() => {
+                let list = widget.filter(|index| self.live.widgets[*index].role == Role::List);
+                on(list.or(self.live.main_list()), "Nothing on this screen scrolls.")
+            }
+            _ => on(widget, "Choose a widget first."),
+        }
+    }
+
+    /// The tester has used the phone itself.
+    fn look_again(&mut self) -> Going {
+        let action = Action::bare(Verb::Other);
+        let mut signals = Signals::default();
+        let sighting = self.observe(self.arrival(&action), &mut signals)?;
+        if self.recorder.known_state(&sighting) == self.state && signals.crashes.is_empty() && self.sent == 0 {
+            (self.live, self.unclaimed) = (sighting.screen, signals.methods);
+            return self.gate.notice("The screen is as it was.");
+        }
+        self.record(action, Purpose::Manual, sighting, signals).map(drop)
+    }
+
+    /// What the tester last typed into this field.
+    pub fn taught(&self, field: WidgetRef) -> Option<String> {
+        let knowledge = self.knowledge();
+        let typing = Move::new(Verb::Input, &knowledge.widget(field).key);
+        let steps = knowledge.graph[knowledge.page_of(field.state)?].edges.get(&typing)?;
+        let last = steps.iter().map(|step| &knowledge.steps[*step]).rfind(|step| step.purpose == Purpose::Manual)?;
+        let journalled = last.action.text.clone().filter(|text| !text.is_empty());
+        journalled.or_else(|| self.recorder.secrets.typed_into(knowledge, field).map(str::to_owned))
+    }
+}

@@ -1,0 +1,102 @@
+//! What the executor will not do by itself: presses that the guard holds, and changes to banned MSEs.
+
+use std::collections::HashMap;
+
+use super::Executor;
+use crate::analysis::cues;
+use crate::engine::{Going, guard};
+use crate::model::*;
+use crate::reason::OUR_MARK;
+use crate::screen::{Action, Verb};
+
+pub fn held_by_place(knowledge: &Knowledge) -> HashMap<(PageId, String), HeldId> {
+    let place = |at: WidgetRef| (knowledge.page_at(at.state), knowledge.widget(at).key.clone());
+    knowledge.held.iter().map(|held| (place(held.at), held.id)).collect()
+}
+
+impl Executor {
+    /// Whether the guard would stop a tap on this widget.
+    pub fn is_held(&self, at: WidgetRef) -> bool {
+        self.risk(at).is_some() && !self.held_record(at).is_some_and(|held| held.allowed)
+    }
+
+    /// Whether the tester has been told so.
+    pub fn held_record(&self, at: WidgetRef) -> Option<&Held> {
+        let knowledge = self.knowledge();
+        self.held.get(&(knowledge.page_of(at.state)?, knowledge.widget(at).key.clone())).map(|id| &knowledge.held[*id])
+    }
+
+    fn risk(&self, at: WidgetRef) -> Option<(Risk, String)> {
+        // What the tester typed stays theirs, even once the engine has typed it too.
+        let names_ours = |typed: &&String| typed.starts_with(OUR_MARK) && !self.typed_by_hand.contains(*typed);
+        let is_ours = |text: &str| self.typed.iter().filter(names_ours).any(|typed| text.contains(typed.as_str()));
+        let risks = guard::risks(self.knowledge().screen(at.state), self.knowledge().widget(at), &is_ours);
+        risks.into_iter().find(|(risk, _)| !self.settings.allow.contains(risk))
+    }
+
+    pub(super) fn hold(&mut self, at: WidgetRef) -> Going {
+        let Some((risk, reason)) = self.risk(at).filter(|_| self.held_record(at).is_none()) else { return Ok(()) };
+        let knowledge = self.recorder.knowledge();
+        let id = knowledge.held.next_id();
+        self.held.insert((knowledge.page_at(at.state), knowledge.widget(at).key.clone()), id);
+        Ok(self.recorder.emit(Record::Held(Held { id, at, risk, reason, allowed: false }))?)
+    }
+
+    /// Tells whether the tester has let a held action through.
+    pub fn record_allowances(&mut self) -> Going<bool> {
+        let mut ids = std::mem::take(&mut self.gate.allowed);
+        ids.retain(|id| self.knowledge().held.has(*id));
+        for id in &ids {
+            self.recorder.emit(Record::Held(Held { allowed: true, ..self.knowledge().held[*id].clone() }))?;
+        }
+        Ok(!ids.is_empty())
+    }
+
+    pub fn has_leave_to_wipe(&self) -> bool {
+        self.settings.reset == Reset::Clear
+    }
+
+    /// A wipe would also put back a banned MSE that has been changed.
+    pub fn can_wipe(&self) -> bool {
+        let untouched = |mse| self.recorder.insight.values.now(mse) == Some(0);
+        self.has_leave_to_wipe() && self.knowledge().banned().all(untouched)
+    }
+
+    fn testers_plan(&self) -> Option<&Plan> {
+        self.plan.map(|plan| &self.knowledge().plans[plan]).filter(|plan| plan.kind.is_the_testers())
+    }
+
+    /// Whether the plan in hand is the tester's, and names this MSE.
+    fn is_asked_for(&self, mse: MseId) -> bool {
+        self.testers_plan().is_some_and(|plan| plan.settings.iter().any(|setting| setting.mse == mse))
+    }
+
+    pub fn may_change(&self, mse: MseId) -> bool {
+        !self.knowledge().is_banned(mse) || self.is_asked_for(mse)
+    }
+
+    /// Whether using this widget would change a banned MSE.
+    pub fn is_banned(&self, at: WidgetRef) -> bool {
+        let knowledge = self.knowledge();
+        let Some(page) = knowledge.page_of(at.state) else { return false };
+        let key = &knowledge.widget(at).key;
+        let is_it = |setter: WidgetRef| knowledge.page_at(setter.state) == page && knowledge.widget(setter).key == *key;
+        let sets = |mse: MseId| knowledge.mses[mse].values.iter().filter_map(|value| value.setter).any(is_it);
+        let is_asked_for = || self.testers_plan().is_some_and(|plan| plan.settings.iter().any(|it| sets(it.mse)));
+        knowledge.banned().any(sets) && !is_asked_for()
+    }
+
+    pub(super) fn breaks_ban(&self, action: &Action) -> bool {
+        let Some(state) = self.state else {
+            return false;
+        };
+        let is_banned = |widget| self.is_banned(WidgetRef { state, widget });
+        match action.verb {
+            Verb::Tap | Verb::LongPress | Verb::Input => action.widget.is_some_and(is_banned),
+            // Enter may send the form.
+            Verb::Enter => cues::confirm_button(&self.live).into_iter().chain(action.widget).any(is_banned),
+            Verb::Wipe => !self.can_wipe() && self.testers_plan().is_none(),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! Tests one dependency on the device: without each of its causes, and with them all.
+
+use super::Going;
+use super::pilot::Pilot;
+use super::plans::{self, Mishap};
+use super::tour::Errand;
+use crate::analysis::contrast::{Finding, Probe, Visit, compare};
+use crate::analysis::controls::is_one_way;
+use crate::analysis::ledger::is_variable;
+use crate::model::*;
+use crate::screen::Verb;
+
+/// Twice, so that what comes by chance or with time is not taken for the effect.
+const ROUNDS: usize = 2;
+
+struct Retest {
+    dependency: Dependency,
+    probe: Probe,
+    /// The values that open the way, which are the same on every visit.
+    gates: Vec<Setting>,
+}
+
+/// The visits without one cause, or why there is none.
+struct Control {
+    cause: Setting,
+    visits: Vec<Visit>,
+    obstacle: String,
+}
+
+pub fn run(pilot: &mut Pilot, id: DependencyId) -> Going<Option<Mishap>> {
+    let dependency = pilot.knowledge().dependencies[id].clone();
+    let Some(probe) = Probe::of(pilot.knowledge(), pilot.insight(), &dependency) else {
+        return unreachable(pilot, dependency, "no way to its page is known".into());
+    };
+    let retest = Retest { gates: pilot.prerequisites(&dependency), dependency, probe };
+    let control = |cause: &Setting| Control { cause: cause.clone(), visits: Vec::new(), obstacle: String::new() };
+    let mut controls: Vec<Control> = retest.dependency.causes.iter().map(control).collect();
+    // The only control for a press may be the time before it, which another cause's control would end.
+    controls.sort_by_key(|control| !is_one_way(&pilot.knowledge().mses[control.cause.mse]));
+    let mut treated = Vec::new();
+    for _ in 0..ROUNDS {
+        for control in &mut controls {
+            match retest.without(pilot, &control.cause)? {
+                Ok(visit) => control.visits.push(visit),
+                Err(obstacle) => control.obstacle = obstacle,
+            }
+        }
+        match retest.visit(pilot, &retest.dependency.causes)? {
+            Ok(visit) if visit.arrived => treated.push(visit),
+            Ok(_) => {
+                let detail = retest.unreached(pilot);
+                return unreachable(pilot, retest.dependency, detail);
+            }
+            Err(detail) => return unreachable(pilot, retest.dependency, detail),
+        }
+    }
+    controls.sort_by_key(|control| control.cause.mse);
+    retest.conclude(pilot, &treated, &controls).map(|()| None)
+}
+
+impl Retest {
+    fn unreached(&self, pilot: &Pilot) -> String {
+        format!("{} could not be reached", pilot.knowledge().pages[self.probe.place.page].title)
+    }
+
+    /// The value that stands for the cause's being undone: that of its earlier control, or else its first.
+    fn undone(&self, pilot: &Pilot, cause: &Setting) -> Option<usize> {
+        let mse = &pilot.knowledge().mses[cause.mse];
+        let earlier = self.dependency.evidence.iter().flat_map(|evidence| &evidence.controls);
+        let earlier = earlier.filter_map(|step| pilot.insight().values.at(mse.id, *step));
+        earlier.chain(0..mse.values.len()).find(|value| mse.values.get(*value).is_some_and(|it| it.name != cause.value))
+    }
+
+    fn without(&self, pilot: &mut Pilot, cause: &Setting) -> Going<Result<Visit, String>> {
+        let mse = pilot.knowledge().mses[cause.mse].clone();
+        let Some(value) = self.undone(pilot, cause) else {
+            return Ok(Err(format!("{} has no other value", mse.label)));
+        };
+        if mse.values[value].setter.is_none() && pilot.insight().values.now(mse.id) != Some(value) {
+            if value != 0 || !pilot.executor.has_leave_to_wipe() {
+                return Ok(Err(format!("{} cannot be undone without --reset clear", mse.label)));
+            }
+            pilot.send(Verb::Wipe, Purpose::Mutate)?;
+        }
+        let others = self.dependency.causes.iter().filter(|other| other.mse != mse.id).cloned();
+        let visit = self.visit(pilot, &Vec::from_iter(others.chain([plans::setting(&mse, value)])))?;
+        // A page that is not reached says something of the page, but nothing of a widget on it.
+        Ok(visit
+            .and_then(|it| if it.arrived || self.probe.widget.is_none() { Ok(it) } else { Err(self.unreached(pilot)) }))
+    }
+
+    fn visit(&self, pilot: &mut Pilot, settings: &[Setting]) -> Going<Result<Visit, String>> {
+        pilot.forgive();
+        let (knowledge, insight) = (pilot.knowledge(), pilot.insight());
+        let restart_loses = settings.iter().chain(&self.gates).any(|it| {
+            insight.values.lost_on_restart(it.mse) || !is_variable(knowledge, insight, &knowledge.mses[it.mse])
+        });
+        // A method is logged once a process, so each visit gets a process of its own.
+        if restart_loses {
+            pilot.send(Verb::Restart, Purpose::Navigate)?;
+        }
+        pilot.open_gates(&self.gates)?;
+        // What cannot be set may hold already, as an unpressed button does.
+        let mut settings = settings.to_vec();
+        settings.retain(|it| {
+            let mse = &pilot.knowledge().mses[it.mse];
+            let now = pilot.insight().values.now(mse.id).and_then(|value| mse.values.get(value));
+            now.is_none_or(|now| now.name != it.value || now.setter.is_some())
+        });
+        if let Err(detail) = pilot.ensure_all(&settings)? {
+            return Ok(Err(detail));
+        }
+        if !restart_loses {
+            pilot.send(Verb::Restart, Purpose::Navigate)?;
+        }
+        pilot.forgive();
+        let Probe { place, widget, press } = self.probe;
+        let arrived = pilot.go(|at| at == place, Purpose::Navigate)?;
+        let latest = |pilot: &Pilot| StepId(pilot.knowledge().steps.len() as u32);
+        let (first, mut found, mut pressed) = (latest(pilot), None, None);
+        let lapsed = settings.iter().find(|it| {
+            let now = pilot.insight().values.now(it.mse);
+            now.is_some() && now != pilot.knowledge().mses[it.mse].value(&it.value)
+        });
+        if let Some(lapsed) = lapsed {
+            return Ok(Err(format!("{} did not hold", pilot.knowledge().describe_setting(lapsed))));
+        }
+        match widget.filter(|_| arrived) {
+            None if arrived => pilot.run_errand(place, Errand::Look)?,
+            None => {}
+            Some(at) => {
+                found = pilot.reveal(at, Purpose::Replay)?.map(|widget| WidgetRef { state: pilot.state(), widget });
+                let usable = found.filter(|at| !pilot.knowledge().widget(*at).disabled);
+                if let Some((verb, at)) = press.zip(usable) {
+                    pressed = pilot.press(place, verb, at)?;
+                    if pressed.is_none() {
+                        return Ok(Err(format!("\"{}\" is held or banned", pilot.knowledge().label(at))));
+                    }
+                }
+            }
+        }
+        Ok(Ok(Visit { arrived, first, last: latest(pilot), found, pressed }))
+    }
+
+    fn conclude(self, pilot: &mut Pilot, treated: &[Visit], controls: &[Control]) -> Going {
+        let (knowledge, mut dependency) = (pilot.knowledge(), self.dependency);
+        if let Some(lacking) = controls.iter().find(|control| control.visits.is_empty()) {
+            let seen = match self.probe.widget.map(|at| knowledge.label(at)) {
+                Some(label) if treated.iter().all(|it| it.found.is_some()) => format!("\"{label}\" was there"),
+                Some(label) => format!("\"{label}\" was missing"),
+                None => "the page was reached".to_owned(),
+            };
+            let text = format!(
+                "{}. With the causes set, {seen}. That neither confirms nor refutes it, so it stays {}.",
+                lacking.obstacle, dependency.status
+            );
+            return Ok(pilot.executor.recorder.note(format!("Retest of {}: no control", dependency.id), text)?);
+        }
+        let visits: Vec<_> = controls.iter().map(|control| (&control.cause, control.visits.as_slice())).collect();
+        let Finding { status, reason, evidence } = compare(knowledge, pilot.insight(), &self.probe, treated, &visits);
+        (dependency.status, dependency.reason, dependency.evidence) = (status, reason, Some(evidence));
+        dependency.proof = (status == Status::Confirmed).then_some(Proof::Control);
+        record(pilot, dependency)
+    }
+}
+
+fn unreachable(pilot: &mut Pilot, dependency: Dependency, detail: String) -> Going<Option<Mishap>> {
+    let reason = format!("It could not be tested again: {detail}.");
+    record(pilot, Dependency { status: Status::Unreachable, proof: None, evidence: None, reason, ..dependency })?;
+    Ok(Some(pilot.mishap(detail)))
+}
+
+fn record(pilot: &mut Pilot, dependency: Dependency) -> Going {
+    let recorder = &mut pilot.executor.recorder;
+    recorder.note(format!("Retest of {}: {}", dependency.id, dependency.status), dependency.reason.clone())?;
+    Ok(recorder.emit(Record::Dependency(dependency))?)
+}
