@@ -4,17 +4,23 @@
 mod bench;
 #[path = "workbench/calls.rs"]
 mod calls;
+#[path = "workbench/graph.rs"]
+mod graph;
+#[path = "workbench/steering.rs"]
+mod steering;
 #[path = "workbench/story.rs"]
 mod story;
-
-use std::collections::BTreeSet;
+#[path = "workbench/time.rs"]
+mod time;
+#[path = "workbench/vetting.rs"]
+mod vetting;
 
 use bench::{Bench, lacks, matches_file, shows};
-use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEventKind};
+use crossterm::event::{MouseButton, MouseEventKind};
 use epiweave::engine::link::{Command, Mode, Update, Waiting};
 use epiweave::model::*;
 use epiweave::screen::{Action, Role, Verb};
-use epiweave::tui::{Exit, Theme, bindings, picture};
+use epiweave::tui::{Theme, bindings, picture};
 use ratatui::style::Color;
 use story::{FIRST_PLAN, SETTINGS, Story, setting, widget};
 use unicode_width::UnicodeWidthStr;
@@ -69,6 +75,12 @@ fn scenes() -> Vec<(&'static str, Bench, &'static str)> {
         ("call", calls::advised(), "\n"),
         ("call_fault", calls::advised(), "k\n"),
         ("call_totals", calls::advised(), "i"),
+        ("timeline", recorded(), "6kk"),
+        ("inspector", recorded(), "jjIj"),
+        ("manual", steering::taken_over(), "j"),
+        ("plan_editor", plan_waiting(), "e"),
+        ("palette", recorded(), ":ren"),
+        ("split", recorded(), "js↓\n"),
         ("help", recorded(), "?"),
     ]
 }
@@ -90,96 +102,26 @@ fn every_scene_takes_every_key_at_any_size() {
         bench.press(keys);
         for size in sizes {
             bench.size = size;
-            let screen = bench.press("\nG\x1b1jlh\n\x1b\tGg\n\x1b\tjv\tvzjz2\n3G4j\tj5j?i\x1b");
+            let screen =
+                bench.press("\nG\x1b1jlh\n\x1b\tGg\n\x1b\tjv\tvzjz2\n3G\t\tzz4j\tj5j?i\x1b6gj,f\n1IjI:q\x1boOLs\x1b0");
             assert!(screen.lines().all(|line| line.width() <= size.0.into()), "{name} at {size:?}:\n{screen}");
         }
     }
 }
 
 #[test]
-fn no_key_is_bound_twice() {
-    let mut seen = BTreeSet::new();
-    for key in bindings::all().flat_map(|binding| binding.keys) {
-        assert!(seen.insert(key), "{key} is bound twice");
-    }
-}
-
-#[test]
 fn the_docs_list_the_keys() {
-    let docs = include_str!("../docs/workbench.md").replace("\r\n", "\n");
+    let docs = include_str!("../docs/keys.md").replace("\r\n", "\n");
     let (before, rest) = docs.split_once("| Keys |").unwrap();
     let (_, after) = rest.split_once("\n\n").unwrap();
-    matches_file("docs/workbench.md", &format!("{before}{}\n{after}", bindings::markdown()));
-}
-
-#[test]
-fn a_plan_is_answered_once() {
-    for (keys, command) in [("aax", Command::Approve(FIRST_PLAN)), ("xxa", Command::Skip(FIRST_PLAN))] {
-        let mut bench = plan_waiting();
-        shows(&bench.press(keys), "No plan is waiting.");
-        assert_eq!(bench.app.take_commands(), [command]);
-    }
-}
-
-#[test]
-fn a_plan_is_not_approved_while_another_is_being_read() {
-    let mut bench = Bench::live(large(), Mode::Approve).waiting(Waiting::Plan(PlanId(2)));
-    shows(&bench.press("3ka"), "This is plan 1, but plan 2 is waiting.");
-    assert_eq!(bench.app.take_commands(), []);
-    bench.press("ja");
-    assert_eq!(bench.app.take_commands(), [Command::Approve(PlanId(2))]);
-}
-
-#[test]
-fn resuming_returns_to_the_mode_before_the_pause() {
-    let mut bench = Bench::live(Story::explored(), Mode::Run);
-    bench.press("  AS ");
-    let modes = [Mode::Step, Mode::Run, Mode::Approve, Mode::Step, Mode::Approve];
-    assert_eq!(bench.app.take_commands(), modes.map(Command::Mode));
-}
-
-#[test]
-fn a_step_asked_for_early_is_taken_at_the_next_wait() {
-    let mut bench = Bench::live(Story::explored(), Mode::Step).waiting(Waiting::Step("tap".into()));
-    bench.press("nnn");
-    assert_eq!(bench.app.take_commands(), [Command::Step]);
-    let mut bench = bench.waiting(Waiting::Step("back".into()));
-    assert_eq!(bench.app.take_commands(), [Command::Step]);
-    assert_eq!(bench.waiting(Waiting::Step("tap".into())).app.take_commands(), []);
-}
-
-#[test]
-fn the_pace_goes_up_to_full_speed() {
-    let mut bench = Bench::live(Story::explored(), Mode::Run);
-    shows(&bench.press("-+++++"), "This is full speed.");
-    assert_eq!(bench.app.take_commands(), [Some(5), Some(10), Some(20), Some(50), None].map(Command::Pace));
-}
-
-#[test]
-fn held_actions_are_allowed_in_findings() {
-    let mut bench = Bench::live(Story::planned(), Mode::Run);
-    shows(&bench.press("F"), "More than held actions is left to try.");
-    let mut bench = bench.waiting(Waiting::Idle);
-    shows(&bench.press("y"), "Choose a held action in Findings (5) first.");
-    bench.press("5yF");
-    assert_eq!(bench.app.take_commands(), [Command::Allow(HeldId(1)), Command::Finish]);
-}
-
-#[test]
-fn quitting_tells_the_engine_and_interrupting_does_not() {
-    let mut bench = plan_waiting();
-    bench.app.input(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL)));
-    assert_eq!((bench.app.exit(), bench.app.take_commands()), (Some(Exit::Interrupt), vec![]));
-    let mut bench = plan_waiting();
-    bench.press("q");
-    assert_eq!((bench.app.exit(), bench.app.take_commands()), (Some(Exit::Quit), vec![Command::Quit]));
+    matches_file("docs/keys.md", &format!("{before}{}\n{after}", bindings::markdown()));
 }
 
 #[test]
 fn a_key_that_cannot_act_says_why() {
     let mut bench = Bench::recorded(Story::finished());
     shows(&bench.press("a"), "This is a recorded session");
-    shows(&bench.press("w"), "w does nothing. ? lists the keys.");
+    shows(&bench.press("w"), "w does nothing here. ? lists the keys.");
     shows(&Bench::live(Story::finished(), Mode::Run).press("n"), "The run has ended.");
     shows(&plan_waiting().press("n"), "Approve or skip plan 1 first.");
 }
@@ -251,24 +193,6 @@ fn the_mouse_chooses_opens_and_presses_keys() {
     shows(&bench.point(CLICK, "Findings"), "NullPointerException");
     bench.point(CLICK, "a approve");
     assert_eq!(bench.app.take_commands(), [Command::Approve(FIRST_PLAN)]);
-}
-
-#[test]
-fn every_page_of_a_large_graph_can_be_reached_and_read() {
-    let mut bench = Bench::live(large(), Mode::Run);
-    let mut screens = bench.press("g");
-    (0..205).for_each(|_| screens += &bench.press("j"));
-    (1..200).for_each(|number| shows(&screens, &format!("○ Room {number}")));
-}
-
-#[test]
-fn regrouped_states_leave_the_graph() {
-    let mut bench = Bench::live(Story::explored(), Mode::Run);
-    shows(&bench.press("j"), "Page · Quality");
-    let changes = vec![Change::Regroup { states: vec![StateId(4)], page: PageId(3) }];
-    bench.record(Record::Edit(Edit { kind: EditKind::Made, what: "merged".into(), changes }));
-    shows(&bench.screen(), "Pages 4");
-    lacks(&bench.screen(), "○ Quality");
 }
 
 #[test]
@@ -348,4 +272,28 @@ fn repeated_rows_are_counted_but_the_target_stands_alone() {
     shows(&bench.screen(), "29 more like it");
     bench.app.update(Update::Intent(Action::on(Verb::Tap, 11)));
     ["  9 more like it", "▸Day", "18 more like it"].into_iter().for_each(|text| shows(&bench.screen(), text));
+}
+
+#[test]
+fn the_palette_finds_an_action_by_its_words_and_says_why_it_cannot_act() {
+    let mut bench = Bench::recorded(Story::finished());
+    shows(&bench.press(":evidence\n"), "Dependency d2");
+    shows(&bench.press(":take-over\n"), "This is a recorded session");
+    shows(&bench.press(":zzzz\n"), "Nothing matches.");
+    bench.press("q");
+    assert_eq!(bench.app.exit(), None);
+}
+
+#[test]
+fn copying_gives_the_whole_of_what_is_chosen() {
+    let mut bench = Bench::recorded(Story::finished());
+    shows(&bench.press("5Y"), "to the terminal's clipboard: Crash c1");
+    shows(&bench.app.take_copied().unwrap(), "\nStack\ntunes.Search.submit(Search.kt:41)\n");
+}
+
+#[test]
+fn a_plan_names_what_it_gained() {
+    let screen = Bench::recorded(Story::finished()).press("3\n");
+    ["23 methods gained", "Main.task71(int) · tunes"].into_iter().for_each(|text| shows(&screen, text));
+    lacks(&screen, "task70(");
 }

@@ -48,6 +48,8 @@ pub struct Knowledge {
     pub notes: Table<usize, Note>,
     pub plans: Table<PlanId, Plan>,
     pub dependencies: Table<DependencyId, Dependency>,
+    /// Why each guessed dependency was expected, which the device's own reason replaces.
+    pub expectations: BTreeMap<DependencyId, String>,
     pub vetted: Vetted,
     last_time: u64,
 }
@@ -93,7 +95,12 @@ impl Knowledge {
             Record::Call(call) => self.calls.push(call),
             Record::Note(note) => self.notes.push(note),
             Record::Plan(plan) => self.plans.put(plan.id, plan),
-            Record::Dependency(dependency) => self.dependencies.put(dependency.id, dependency),
+            Record::Dependency(dependency) => {
+                if dependency.evidence.is_none() && !self.dependencies.has(dependency.id) {
+                    self.expectations.insert(dependency.id, dependency.reason.clone());
+                }
+                self.dependencies.put(dependency.id, dependency);
+            }
             Record::End { why, detail } => self.ending = Some((why, detail)),
         }
         Ok(())

@@ -1,23 +1,27 @@
 //! The workbench without its terminal: updates and input go in, frames and commands come out.
 
-use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
-use ratatui::layout::{Position, Rect};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use super::bindings::{self, Action, Motion, key_for};
+use crossterm::event::{Event, KeyEventKind};
+use ratatui::layout::Rect;
+
+use super::bindings::Action;
 use super::canvas::Hit;
-use super::digest::Digest;
+use super::dialog::Dialog;
+use super::keymap::{Keymap, key_name};
 use super::model::Model;
-use super::nav::{Nav, Pane};
+use super::nav::Nav;
 use super::picture::{Decoded, Pictures, Request};
+use super::preferences::Preferences;
 use super::run_state::RunState;
-use super::subject::Subject;
-use super::theme::Theme;
-use super::transcript::Transcript;
-use crate::engine::link::{Command, Mode, Update};
-use crate::session::{Blobs, Session};
+use crate::analysis::vetting;
+use crate::engine::link::{Command, Mode, Update, Waiting};
+use crate::model::{Entry, History, Invalid, Knowledge, Record};
+use crate::session::Blobs;
 
-/// Lines of text for one notch of the wheel.
-const WHEEL_LINES: usize = 3;
+/// While things move, a notice gives the status line back after this long.
+const NOTICE_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -25,125 +29,177 @@ pub enum Exit {
     Interrupt,
 }
 
+/// What the workbench starts from.
+pub struct Opening {
+    pub target: String,
+    pub folder: PathBuf,
+    pub blobs: Blobs,
+    pub history: History,
+    /// The mode and the pace of a run in progress.
+    pub live: Option<(Mode, Option<u32>)>,
+    pub verdicts: Option<PathBuf>,
+}
+
+pub(super) struct Notice {
+    pub text: String,
+    /// It says why something was not done.
+    pub warns: bool,
+    since: Instant,
+}
+
 pub struct App {
     pub(super) model: Model,
     pub(super) nav: Nav,
-    pub(super) theme: Theme,
+    pub(super) dialog: Option<Dialog>,
+    pub(super) preferences: Preferences,
     pub(super) pictures: Pictures,
-    blobs: Blobs,
-    /// The answer to the last key, if it needs one.
-    pub(super) notice: Option<String>,
+    pub(super) blobs: Blobs,
+    pub(super) notice: Option<Notice>,
     /// Of the last frame: the room for panes, and what the mouse can hit.
     pub(super) body: Rect,
     pub(super) hits: Vec<(Rect, Hit)>,
-    pub(super) mouse: bool,
+    pub(super) copied: Option<String>,
+    /// The verdicts file lags behind the journal.
+    pub(super) unsaved: bool,
     pub(super) exit: Option<Exit>,
+    outbox: Vec<Command>,
 }
 
 impl App {
-    /// `live` has the mode and the pace of a run in progress.
-    pub fn new(session: Session, live: Option<(Mode, Option<u32>)>, theme: Theme) -> Self {
-        let model = Model {
-            target: session.header.target,
-            folder: session.folder,
-            digest: Digest::of(&session.knowledge),
-            knowledge: session.knowledge,
-            run: live.map(|(mode, pace)| RunState::new(mode, pace)),
-            fault: None,
-            transcript: None,
-        };
-        let (nav, pictures, body, hits) = Default::default();
-        Self { model, nav, theme, pictures, blobs: session.blobs, notice: None, body, hits, mouse: true, exit: None }
+    pub fn new(Opening { target, folder, blobs, history, live, verdicts }: Opening, preferences: Preferences) -> Self {
+        let mut model = Model::of(history);
+        (model.target, model.folder, model.verdicts) = (target, folder, verdicts);
+        model.run = live.map(|(mode, pace)| RunState::new(mode, pace));
+        model.keys = Keymap::with(&preferences.keys).unwrap_or_default();
+        let (nav, dialog, pictures, notice, body, hits, copied, unsaved, exit, outbox) = Default::default();
+        Self { model, nav, dialog, preferences, pictures, blobs, notice, body, hits, copied, unsaved, exit, outbox }
     }
 
     pub fn update(&mut self, update: Update) {
-        // What a key was told may no longer hold, and must not hide a question.
-        if matches!(update, Update::Waiting(Some(_))) {
-            self.notice = None;
-        }
-        let was_live = self.model.live().is_some();
-        self.model.update(update);
-        if was_live && self.model.live().is_none() {
-            self.notice = None;
+        match (update, &mut self.model.run) {
+            (Update::Entry(entry), _) => {
+                if let Err(cause) = self.record(entry) {
+                    self.fail(format!("A record was refused, as {cause}. Reopen the session."));
+                }
+            }
+            (Update::Answer(answer), _) => self.answer(answer),
+            (Update::Notice(text), _) => self.tell(text),
+            (Update::Intent(action), Some(run)) => run.intent = Some(action),
+            (Update::Waiting(waiting), Some(run)) => {
+                // What a key was refused for may no longer hold, and must not hide a question.
+                let asks = matches!(waiting, Some(Waiting::Plan(_)));
+                self.notice.take_if(|notice| asks || (waiting.is_some() && notice.warns));
+                run.wait(waiting);
+            }
+            (Update::Intent(_) | Update::Waiting(_), None) => {}
         }
     }
 
+    pub(super) fn record(&mut self, entry: Entry) -> Result<(), Invalid> {
+        let model = &mut self.model;
+        match (&entry.record, model.run.as_mut().filter(|run| !run.ended)) {
+            (Record::Step(_), Some(run)) => run.intent = None,
+            (Record::End { .. }, Some(run)) => (run.ended, self.notice) = (true, None),
+            (Record::Step(_) | Record::Run(_), None) => (model.following, model.run) = (true, None),
+            _ => {}
+        }
+        model.apply(entry)
+    }
+
+    fn answer(&mut self, answer: Result<String, String>) {
+        let request = self.model.pending.pop_front();
+        let is_plan = matches!(request, Some(vetting::Request::Compose { .. } | vetting::Request::Retest(_)));
+        self.unsaved |= answer.is_ok() && !is_plan;
+        match answer {
+            Ok(news) if is_plan && self.model.running().is_none() => {
+                self.tell(format!("{news} It runs when this session is resumed with --resume."));
+            }
+            Ok(news) => self.tell(news),
+            Err(cause) => self.warn(cause),
+        }
+    }
+
+    pub(super) fn tell(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), warns: false, since: Instant::now() });
+    }
+
+    pub(super) fn warn(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), warns: true, since: Instant::now() });
+    }
+
+    pub(super) fn fail(&mut self, fault: String) {
+        self.model.fault.get_or_insert(fault);
+        self.notice = None;
+    }
+
+    /// Edits that it did not answer are asked for again, of whoever writes the journal now.
     pub fn engine_ended(&mut self) {
         if let Some(run) = self.model.run.as_mut().filter(|run| !run.ended) {
             run.ended = true;
-            self.model.fault.get_or_insert("The engine stopped without recording why. Quit to see its error.".into());
-            self.notice = None;
+            self.fail("The engine stopped without recording why. Quit to see its error.".into());
         }
+        self.outbox = self.model.pending.iter().cloned().map(Command::Edit).collect();
+    }
+
+    pub(super) fn request(&mut self, request: vetting::Request) {
+        // It must not overtake a command that was given before it.
+        self.outbox = self.take_commands();
+        self.outbox.push(Command::Edit(request.clone()));
+        self.model.pending.push_back(request);
     }
 
     /// Whether it calls for a new frame.
     pub fn input(&mut self, event: Event) -> bool {
-        self.model.digest.refresh(&self.model.knowledge);
-        let popup = self.nav.popup;
-        let redraw = match event {
-            Event::Key(key) if key.kind != KeyEventKind::Release => {
-                let name = bindings::key_name(key);
-                match bindings::action_for(&name) {
+        self.prepare();
+        match event {
+            Event::Key(key) if key.kind == KeyEventKind::Release => return false,
+            Event::Key(key) => {
+                let name = key_name(key);
+                match self.model.keys.action(&name, self.nav.context(&self.model)) {
+                    Some(Action::Interrupt) => self.act(Action::Interrupt),
+                    _ if self.dialog.is_some() => self.type_in_dialog(&event),
                     Some(action) => self.act(action),
                     None => {
-                        self.notice = Some(format!("{name} does nothing. {} lists the keys.", key_for(Action::Help)))
+                        self.warn(format!("{name} does nothing here. {} lists the keys.", self.model.key(Action::Help)))
                     }
                 }
-                true
             }
-            Event::Mouse(mouse) => self.point(mouse),
-            Event::Resize(..) => true,
-            _ => false,
-        };
-        if self.nav.popup != popup {
-            self.model.transcript = self.read_transcript();
-        }
-        redraw
-    }
-
-    /// Done on opening, so that no frame waits for the disk.
-    fn read_transcript(&self) -> Option<Transcript> {
-        let Subject::Note(note) = self.nav.popup? else { return None };
-        let (index, call) = self.model.call_of(note)?;
-        Some(Transcript::read(&self.blobs, index, call))
-    }
-
-    fn point(&mut self, mouse: MouseEvent) -> bool {
-        let under = self.hits.iter().rfind(|(area, _)| area.contains(Position::new(mouse.column, mouse.row)));
-        match (mouse.kind, under.map(|(_, hit)| *hit)) {
-            (MouseEventKind::Down(MouseButton::Left), Some(hit)) => self.click(hit),
-            (MouseEventKind::ScrollUp, Some(Hit::Pane(pane) | Hit::Row(pane, _))) => self.wheel(pane, Motion::Up),
-            (MouseEventKind::ScrollDown, Some(Hit::Pane(pane) | Hit::Row(pane, _))) => self.wheel(pane, Motion::Down),
+            Event::Paste(_) if self.dialog.is_some() => self.type_in_dialog(&event),
+            Event::Mouse(mouse) => return self.point(mouse),
+            Event::Resize(..) => {}
             _ => return false,
         }
         true
     }
 
-    fn click(&mut self, hit: Hit) {
-        self.notice = None;
-        match hit {
-            Hit::Action(action) => self.act(action),
-            Hit::Pane(Pane::Popup) => {}
-            _ if self.nav.popup.is_some() => self.nav.popup = None,
-            Hit::Pane(pane) => self.nav.set_focus(pane),
-            Hit::Row(pane, row) if self.nav.focus() == pane && self.nav.chosen(pane) == Some(row) => {
-                self.act(Action::Open);
-            }
-            Hit::Row(pane, row) => {
-                self.nav.set_focus(pane);
-                self.nav.choose(pane, Some(row));
-            }
-        }
+    /// When [`App::tick`] next has something to do.
+    pub fn due(&self) -> Option<Instant> {
+        self.model.playback.due().into_iter().chain(self.notice_due()).min()
     }
 
-    fn wheel(&mut self, pane: Pane, motion: Motion) {
-        for _ in 0..if pane.is_text() { WHEEL_LINES } else { 1 } {
-            self.move_in(pane, motion);
+    fn notice_due(&self) -> Option<Instant> {
+        self.notice.as_ref().filter(|_| self.model.is_under_way()).map(|notice| notice.since + NOTICE_TIME)
+    }
+
+    /// Lets time pass. Tells whether it calls for a new frame.
+    pub fn tick(&mut self, now: Instant) -> bool {
+        let expired = self.notice_due().is_some_and(|due| due <= now);
+        self.notice.take_if(|_| expired);
+        let rows = self.model.playback.advance(now);
+        if rows > 0 {
+            self.play_on(rows);
         }
+        expired || rows > 0
     }
 
     pub fn take_commands(&mut self) -> Vec<Command> {
-        self.model.run.as_mut().map(|run| std::mem::take(&mut run.outbox)).unwrap_or_default()
+        let mut commands = std::mem::take(&mut self.outbox);
+        commands.extend(self.model.run.iter_mut().flat_map(|run| run.outbox.drain(..)));
+        commands
+    }
+
+    pub fn present(&mut self) -> &Knowledge {
+        self.model.present()
     }
 
     pub fn take_picture_request(&mut self) -> Option<Request> {
@@ -156,11 +212,11 @@ impl App {
 
     /// Text that the tester has copied.
     pub fn take_copied(&mut self) -> Option<String> {
-        None
+        self.copied.take()
     }
 
     pub fn wants_mouse(&self) -> bool {
-        self.mouse
+        self.preferences.mouse
     }
 
     pub fn exit(&self) -> Option<Exit> {

@@ -7,16 +7,35 @@ use ratatui::layout::Rect;
 use super::bindings::Action;
 use super::brush::{Border, Brush, cells};
 use super::model::Model;
-use super::nav::{Nav, Pane, View};
+use super::nav::{Nav, Pane};
 use super::subject::Subject;
 use super::text::{Line, line};
 use super::theme::Tone;
+use crate::model::StateId;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Hit {
     Action(Action),
     Pane(Pane),
     Row(Pane, Subject),
+    /// On a device that has been taken over: a widget, and a screenshot of this many pixels.
+    Widget(StateId, usize),
+    Picture(StateId, (u32, u32)),
+    /// The coverage curve, which spans the session's time.
+    Curve,
+    /// The dialog, and one of its rows.
+    Dialog(Option<usize>),
+}
+
+impl Hit {
+    pub fn pane(self) -> Option<Pane> {
+        match self {
+            Self::Pane(pane) | Self::Row(pane, _) => Some(pane),
+            Self::Widget(..) | Self::Picture(..) => Some(Pane::Device),
+            Self::Curve => Some(Pane::Timeline),
+            Self::Action(_) | Self::Dialog(_) => None,
+        }
+    }
 }
 
 pub struct Canvas<'a> {
@@ -24,6 +43,8 @@ pub struct Canvas<'a> {
     pub model: &'a Model,
     pub nav: &'a mut Nav,
     pub hits: Vec<(Rect, Hit)>,
+    /// A dialog lies over the panes, and has the keys.
+    pub modal: bool,
 }
 
 impl<'a> Deref for Canvas<'a> {
@@ -41,12 +62,16 @@ impl DerefMut for Canvas<'_> {
 }
 
 impl Canvas<'_> {
+    pub fn is_active(&self, pane: Pane) -> bool {
+        !self.modal && self.nav.active() == pane
+    }
+
     pub fn frame(&mut self, pane: Pane, area: Rect, title: Line) -> Border {
         if pane == Pane::Popup {
             self.clear(area);
         }
         self.hits.push((area, Hit::Pane(pane)));
-        self.brush.border(area, title, self.nav.active() == pane)
+        self.brush.border(area, title, self.is_active(pane))
     }
 
     /// Scrolling text, which starts at the top for each new subject.
@@ -80,8 +105,8 @@ impl Canvas<'_> {
             (0..=last).rev().take_while(fits).last().unwrap_or(last)
         };
         let top = self.nav.cursor(pane).top.min(top_to_end_on(rows.len() - 1)).clamp(top_to_end_on(at), at);
-        let focused = self.nav.active() == pane;
-        let marked = focused || self.nav.chosen(pane).is_some() || self.nav.view != View::Explore;
+        let focused = self.is_active(pane);
+        let marked = focused || self.nav.chosen(pane).is_some() || self.nav.view.main_pane() == pane;
         let (mut row, mut index) = (0, top);
         while let Some((subject, lines)) = rows.get(index).zip(lines_at(index)).filter(|_| row < height) {
             if index == at && marked {

@@ -1,27 +1,57 @@
-//! What the panes need from the steps, kept up as they arrive so that no frame has to walk them.
+//! The lists and the tree of the moment on show, made again only when something in them has changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::page_tree::{Links, PageTree};
+use super::page_tree::PageTree;
 use super::subject::Subject;
+use super::timeline::Index;
 use crate::model::*;
-use crate::screen::Verb;
 
-pub const STATUS_ORDER: [Status; 4] = [Status::Confirmed, Status::Proposed, Status::Unreachable, Status::Refuted];
+const STATUS_ORDER: [Status; 4] = [Status::Confirmed, Status::Proposed, Status::Unreachable, Status::Refuted];
+
+/// Which dependencies are listed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Sieve {
+    #[default]
+    All,
+    Unvetted,
+    Status(Status),
+    Verdict(Verdict),
+}
+
+impl Sieve {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let verdicts = Verdict::ALL.iter().copied().map(Self::Verdict);
+        [Self::All, Self::Unvetted].into_iter().chain(STATUS_ORDER.map(Self::Status)).chain(verdicts)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::Unvetted => "to vet",
+            Self::Status(status) => status.name(),
+            Self::Verdict(verdict) => verdict.name(),
+        }
+    }
+
+    pub fn lets_through(self, knowledge: &Knowledge, dependency: &Dependency) -> bool {
+        match self {
+            Self::All => true,
+            Self::Unvetted => dependency.status != Status::Refuted && knowledge.verdict(dependency.id).is_none(),
+            Self::Status(status) => dependency.status == status,
+            Self::Verdict(verdict) => knowledge.verdict(dependency.id) == Some(verdict),
+        }
+    }
+
+    pub fn count(self, knowledge: &Knowledge) -> usize {
+        knowledge.listed_dependencies().filter(|it| self.lets_through(knowledge, it)).count()
+    }
+}
 
 #[derive(Default)]
 pub struct Digest {
-    /// The first and the last step of each plan that ran.
-    pub plan_steps: BTreeMap<PlanId, (StepId, StepId)>,
-    /// The step at which each plan began, in order.
-    pub plan_starts: Vec<StepId>,
-    /// The pages that the latest plan has replayed.
-    pub replayed: BTreeSet<PageId>,
-    pub crash_steps: BTreeMap<CrashId, StepId>,
-    /// The plan and the fragment that were recorded last, and the plan that ended last.
-    pub plan: Option<PlanId>,
-    pub fragment: Option<FragmentId>,
-    pub finished_plan: Option<PlanId>,
+    pub sieve: Sieve,
+    pub folded: BTreeSet<PageId>,
     pub tree: PageTree,
     pub queue: Vec<Ranked>,
     pub queue_rows: Vec<Subject>,
@@ -29,63 +59,37 @@ pub struct Digest {
     pub finding_rows: Vec<Subject>,
     pub confirmed: usize,
     pub activities: usize,
-    links: Links,
-    start: Option<StateId>,
-    steps_read: usize,
-    tree_fresh: bool,
-    lists_fresh: bool,
+    pub tree_fresh: bool,
+    pub lists_fresh: bool,
 }
 
 impl Digest {
-    pub fn of(knowledge: &Knowledge) -> Self {
-        let mut digest = Self {
-            plan: knowledge.plans.last().map(|plan| plan.id),
-            fragment: knowledge.fragments.last().map(|fragment| fragment.id),
-            finished_plan: knowledge.plans.iter().rfind(|plan| plan.outcome.is_some()).map(|plan| plan.id),
-            ..Self::default()
-        };
-        digest.refresh(knowledge);
-        digest
-    }
-
     /// Notes what a record puts out of date. Call it before the record is applied.
     pub fn expect(&mut self, record: &Record, knowledge: &Knowledge) {
         match record {
-            Record::Edit(_) => {
-                let (plan, fragment, finished_plan) = (self.plan, self.fragment, self.finished_plan);
-                *self = Self { plan, fragment, finished_plan, ..Self::default() };
-            }
             Record::State(state) => {
                 let has_states = |page| knowledge.pages.has(page) && !knowledge.graph[page].states.is_empty();
                 self.tree_fresh &= state.page.is_none_or(has_states);
             }
+            Record::Mse(_) | Record::Assessment(_) | Record::Dependency(_) | Record::Crash(_) | Record::Edit(_) => {
+                self.expire();
+            }
             Record::Page(_) => self.tree_fresh = false,
-            Record::Mse(_) | Record::Assessment(_) | Record::Dependency(_) | Record::Crash(_) => {
-                (self.tree_fresh, self.lists_fresh) = (false, false);
-            }
-            Record::Held(_) => self.lists_fresh = false,
-            Record::Fragment(fragment) => self.fragment = Some(fragment.id),
-            Record::Plan(plan) => {
-                (self.plan, self.lists_fresh) = (Some(plan.id), false);
-                self.finished_plan = plan.outcome.as_ref().map(|_| plan.id).or(self.finished_plan);
-            }
+            Record::Held(_) | Record::Plan(_) => self.lists_fresh = false,
             _ => {}
         }
     }
 
-    pub fn refresh(&mut self, knowledge: &Knowledge) {
-        for step in knowledge.steps.get(self.steps_read..).unwrap_or_default() {
-            self.read_step(knowledge, step);
-        }
-        self.steps_read = knowledge.steps.len();
-        // A record that was refused leaves its id here.
-        self.plan = self.plan.filter(|id| knowledge.plans.has(*id));
-        self.finished_plan = self.finished_plan.filter(|id| knowledge.plans.has(*id));
-        self.fragment = self.fragment.filter(|id| knowledge.fragments.has(*id));
+    pub fn expire(&mut self) {
+        (self.tree_fresh, self.lists_fresh) = (false, false);
+    }
+
+    pub fn refresh(&mut self, knowledge: &Knowledge, index: &Index) {
         if !std::mem::replace(&mut self.tree_fresh, true) {
-            let crashed = self.crash_steps.values().filter_map(|step| knowledge.page_of(knowledge.steps[*step].from?));
-            let home = self.start.and_then(|state| knowledge.page_of(state));
-            self.tree = PageTree::grow(knowledge, &self.links, home, &crashed.collect());
+            let crashes = index.crash_steps.values().filter(|step| knowledge.steps.has(**step));
+            let crashed = crashes.filter_map(|step| knowledge.page_of(knowledge.steps[*step].from?)).collect();
+            let home = index.homes.iter().rfind(|(step, _)| knowledge.steps.has(*step)).map(|(_, page)| *page);
+            self.tree = PageTree::grow(knowledge, &index.links, home, &crashed, &self.folded);
             self.activities = knowledge.activities().len();
         }
         if !std::mem::replace(&mut self.lists_fresh, true) {
@@ -93,34 +97,13 @@ impl Digest {
         }
     }
 
-    fn read_step(&mut self, knowledge: &Knowledge, step: &Step) {
-        let to = knowledge.page_of(step.to);
-        if step.action.verb == Verb::Restart && to.is_some_and(|page| !knowledge.pages[page].overlay) {
-            self.tree_fresh &= self.start.and_then(|state| knowledge.page_of(state)) == to;
-            self.start = Some(step.to);
-        }
-        self.tree_fresh &= !self.links.add(knowledge, step);
-        if let Some(crash) = step.crash {
-            self.crash_steps.entry(crash).or_insert(step.id);
-            self.tree_fresh = false;
-        }
-        if let Some(plan) = step.plan {
-            let span = self.plan_steps.entry(plan).or_insert_with(|| {
-                self.plan_starts.push(step.id);
-                self.replayed.clear();
-                (step.id, step.id)
-            });
-            span.1 = step.id;
-            self.replayed.extend(to.filter(|_| step.purpose != Purpose::Mutate));
-        }
-    }
-
     fn list(&mut self, knowledge: &Knowledge) {
         self.queue = knowledge.queue();
-        self.queue_rows = self.queue.iter().map(|ranked| Subject::Mse(ranked.mse)).collect();
-        let with_status = |status| knowledge.dependencies.iter().filter(move |it| it.status == status);
-        self.dependency_rows =
-            STATUS_ORDER.into_iter().flat_map(with_status).map(|it| Subject::Dependency(it.id)).collect();
+        let dismissed = knowledge.mses.iter().map(|mse| mse.id).filter(|mse| !knowledge.is_valid(*mse));
+        self.queue_rows = self.queue.iter().map(|ranked| ranked.mse).chain(dismissed).map(Subject::Mse).collect();
+        let with_status = |status| knowledge.listed_dependencies().filter(move |it| it.status == status);
+        let listed = STATUS_ORDER.into_iter().flat_map(with_status).filter(|it| self.sieve.lets_through(knowledge, it));
+        self.dependency_rows = listed.map(|it| Subject::Dependency(it.id)).collect();
         self.confirmed = with_status(Status::Confirmed).count();
         let crashes = knowledge.crashes.iter().map(|crash| Subject::Crash(crash.id));
         self.finding_rows = crashes.chain(knowledge.held.iter().map(|held| Subject::Held(held.id))).collect();

@@ -12,6 +12,8 @@ use crate::model::Ending;
 /// From this width on, the Explore view has three columns and the other views two.
 const WIDE: u16 = 120;
 const TALL: u16 = 36;
+/// From this width on, the screenshot has a place beside the text.
+const VAST: u16 = 200;
 /// With less room than this, only the focused pane shows.
 const LEAST_BODY: (u16, u16) = (60, 12);
 
@@ -46,59 +48,93 @@ pub fn visible(model: &Model, nav: &mut Nav, body: Rect) -> Vec<(Pane, Rect)> {
 
 /// The view's panes when none is zoomed, in the order of the Tab key.
 pub fn tiles(model: &Model, nav: &Nav, body: Rect) -> Vec<(Pane, Rect)> {
-    if nav.view != View::Explore {
-        let rows = model.rows(nav.view.main_pane()).len().clamp(2, usize::from(body.height / 3).max(2)) as u16;
-        let [list, detail] = match (body.width, nav.view) {
-            (WIDE.., _) => Layout::horizontal([Fill(2), Fill(3)]).areas(body),
-            (_, View::Dependencies) => Layout::vertical([Fill(2), Fill(3)]).areas(body),
-            _ => Layout::vertical([Length(rows + 2), Fill(1)]).areas(body),
+    let tiles = if nav.view.has_device() {
+        let [device, rest] = Layout::horizontal([Length(device_width(nav, body)), Fill(1)]).areas(body);
+        let others = match nav.view {
+            View::Timeline => around_timeline(rest, body.width >= WIDE),
+            _ if nav.inspecting && body.width < WIDE => stacked(rest, [(Pane::Pages, 2), (Pane::Detail, 3)]),
+            _ => around_graph(model, rest, body.width >= WIDE),
         };
-        return vec![(nav.view.main_pane(), list), (Pane::Detail, detail)];
-    }
-    let [device, rest] = Layout::horizontal([Length(device_width(body)), Fill(1)]).areas(body);
-    let [pages, queue, detail, reasoning] = if body.width >= WIDE {
-        let [middle, right] = Layout::horizontal([Fill(6), Fill(5)]).areas(rest);
+        [(nav.device_pane(), device)].into_iter().chain(others).collect()
+    } else {
+        list_and_detail(model, nav.view, body)
+    };
+    tiles.into_iter().filter(|(pane, area)| area.height > 0 || *pane == nav.view.main_pane()).collect()
+}
+
+/// One pane above another, by their shares.
+fn stacked<const N: usize>(area: Rect, panes: [(Pane, u16); N]) -> Vec<(Pane, Rect)> {
+    let areas: [Rect; N] = Layout::vertical(panes.map(|(_, share)| Fill(share))).areas(area);
+    panes.into_iter().map(|(pane, _)| pane).zip(areas).collect()
+}
+
+fn list_and_detail(model: &Model, view: View, body: Rect) -> Vec<(Pane, Rect)> {
+    let chart = if view == View::Plans && body.height >= 28 { body.height / 3 } else { 0 };
+    let [chart, body] = Layout::vertical([Length(chart), Fill(1)]).areas(body);
+    let rows = model.rows(view.main_pane()).len().clamp(2, usize::from(body.height / 3).max(2)) as u16;
+    let [list, detail] = match body.width {
+        WIDE.. => Layout::horizontal([Fill(2), Fill(3)]).areas(body),
+        _ => Layout::vertical([Length(rows + 2), Fill(1)]).areas(body),
+    };
+    vec![(view.main_pane(), list), (Pane::Detail, detail), (Pane::Coverage, chart)]
+}
+
+fn around_graph(model: &Model, area: Rect, wide: bool) -> Vec<(Pane, Rect)> {
+    let [pages, queue, detail, reasoning] = if wide {
+        let [middle, right] = Layout::horizontal([Fill(6), Fill(5)]).areas(area);
         let [pages, detail] = Layout::vertical([Fill(5), Fill(4)]).areas(middle);
         let [queue, reasoning] = Layout::vertical([Fill(5), Fill(4)]).areas(right);
         [pages, queue, detail, reasoning]
     } else {
-        let heights = match body.height {
+        let heights = match area.height {
             28.. => [Fill(5), Fill(4), Fill(2)],
-            _ if needs_detail(model) => [Fill(5), Fill(11), Fill(3)],
+            _ if needs_detail(model) => [Fill(7), Fill(9), Fill(3)],
             _ => [Fill(12), Length(0), Fill(7)],
         };
-        let [top, detail, reasoning] = Layout::vertical(heights).areas(rest);
+        let [top, detail, reasoning] = Layout::vertical(heights).areas(area);
         let [pages, queue] = Layout::horizontal([Fill(1), Fill(1)]).areas(top);
         [pages, queue, detail, reasoning]
     };
-    let mut tiles = vec![(Pane::Device, device), (Pane::Pages, pages), (Pane::Queue, queue)];
-    tiles.extend((detail.height > 0).then_some((Pane::Detail, detail)));
-    tiles.push((Pane::Reasoning, reasoning));
+    vec![(Pane::Pages, pages), (Pane::Queue, queue), (Pane::Detail, detail), (Pane::Reasoning, reasoning)]
+}
+
+fn around_timeline(area: Rect, wide: bool) -> Vec<(Pane, Rect)> {
+    let [middle, right] = Layout::horizontal([Fill(3), if wide { Fill(2) } else { Length(0) }]).areas(area);
+    let mut tiles = stacked(middle, [(Pane::Timeline, 3), (Pane::Detail, 2)]);
+    tiles.extend(stacked(right, [(Pane::Pages, 3), (Pane::Reasoning, 2)]).into_iter().filter(|_| wide));
     tiles
 }
 
-fn device_width(body: Rect) -> u16 {
-    (body.width / 4).clamp(26, 50)
+fn device_width(nav: &Nav, body: Rect) -> u16 {
+    match (body.width, nav.inspecting) {
+        (VAST.., false) => body.width * 3 / 8,
+        (VAST.., true) | (..WIDE, true) => body.width / 2,
+        (_, true) => body.width * 2 / 5,
+        _ => (body.width / 4).max(26),
+    }
 }
 
 /// Whether the detail pane is worth its room on a small terminal.
 fn needs_detail(model: &Model) -> bool {
     match (model.live(), model.activity()) {
-        (None, _) => model.fault.is_some() || matches!(model.knowledge.ending, Some((Ending::Failed, _))),
+        (None, _) => model.fault.is_some() || matches!(model.knowledge().ending, Some((Ending::Failed, _))),
         (Some(run), Subject::Fragment(_)) => run.mode == Mode::Step,
         (Some(run), Subject::Plan(_)) => run.mode != Mode::Run,
-        (Some(_), subject) => subject == Subject::StillHeld,
+        (Some(_), subject) => subject == Subject::Idle,
     }
+}
+
+/// The body without the device pane, where there is room to keep that in sight.
+pub fn beside_device(nav: &Nav, body: Rect) -> Rect {
+    let [_, rest] = Layout::horizontal([Length(device_width(nav, body)), Fill(1)]).areas(body);
+    if nav.view.has_device() && !nav.zoomed && rest.width >= 50 { rest } else { body }
 }
 
 /// A page or an MSE opens beside the device pane, which shows its screen.
 pub fn popup(nav: &Nav, body: Rect) -> Rect {
     match nav.popup {
-        _ if nav.zoomed || body.width < LEAST_BODY.0 => body,
-        Some(Subject::Page(_) | Subject::Mse(_)) => {
-            Layout::horizontal([Length(device_width(body)), Fill(1)]).areas::<2>(body)[1]
-        }
-        _ if body.width < WIDE => body,
+        Some(Subject::Page(_) | Subject::Mse(_) | Subject::Node(_)) => beside_device(nav, body),
+        _ if nav.zoomed || body.width < WIDE => body,
         _ => body.centered(Length(WIDE - 8), Length(body.height.saturating_sub(2))),
     }
 }

@@ -1,29 +1,33 @@
 //! The terminal workbench. `docs/workbench.md` describes it.
 //!
-//! [`App`] takes updates and input and draws frames. Its only I/O is to read a model call's text when its note is
-//! opened. `event_loop` ties it to the terminal and the engine.
+//! [`App`] takes updates and input and draws frames. Its only I/O is to read the blobs that are on show. `source` ties it
+//! to the engine or the journal, and `event_loop` to the terminal.
 
 mod actions;
 mod app;
+mod attachments;
 pub mod bindings;
 mod brush;
 mod canvas;
 mod clipboard;
 mod colour;
+mod dialog;
 mod digest;
 mod draw;
 mod event_loop;
 mod glyphs;
 mod graphics;
 pub mod home;
+mod keymap;
 mod layout;
 mod model;
+mod mouse;
 mod nav;
 mod page_tree;
 mod panes;
-#[allow(dead_code)]
 mod picker;
 pub mod picture;
+mod playback;
 mod preferences;
 mod run_state;
 mod settings_file;
@@ -34,6 +38,7 @@ mod terminal;
 mod text;
 mod theme;
 mod themes;
+mod timeline;
 mod transcript;
 mod usage;
 mod wireframe;
@@ -42,7 +47,7 @@ use std::path::PathBuf;
 
 use tokio_util::sync::CancellationToken;
 
-pub use app::{App, Exit};
+pub use app::{App, Exit, Opening};
 pub use graphics::Images;
 pub use preferences::Preferences;
 pub use theme::Theme;

@@ -1,59 +1,143 @@
 //! Everything that the panes draw from.
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 
+use super::attachments::Attachments;
+use super::bindings::Action;
 use super::digest::Digest;
+use super::keymap::Keymap;
 use super::nav::Pane;
+use super::playback::Playback;
 use super::run_state::RunState;
 use super::subject::{Rows, Subject};
-use super::transcript::Transcript;
-use crate::engine::link::{Update, Waiting};
+use super::timeline::Timeline;
+use crate::analysis::vetting::Request;
+use crate::engine::link::Waiting;
 use crate::model::*;
+use crate::screen;
 
+#[derive(Default)]
 pub struct Model {
     pub target: String,
     pub folder: PathBuf,
-    pub knowledge: Knowledge,
+    pub verdicts: Option<PathBuf>,
+    pub keys: Keymap,
+    pub timeline: Timeline,
     pub digest: Digest,
+    pub attachments: Attachments,
+    pub playback: Playback,
     /// None for a recorded session.
     pub run: Option<RunState>,
+    /// Another process has been seen to write the session.
+    pub following: bool,
     /// Why the workbench could not follow the journal.
     pub fault: Option<String>,
-    /// Of the note that is open.
-    pub transcript: Option<Transcript>,
+    /// Edits that have been asked for and not yet answered.
+    pub pending: VecDeque<Request>,
+    /// The step to show. None is the present.
+    moment: Option<StepId>,
+    history: History,
+    timeline_fresh: bool,
+    /// The plan and the fragment that were recorded last.
+    plan: Option<PlanId>,
+    fragment: Option<FragmentId>,
 }
 
 impl Model {
-    pub fn update(&mut self, update: Update) {
-        let Some(run) = &mut self.run else { return };
-        match update {
-            Update::Intent(action) => {
-                run.intent = Some(action);
-                // Fragments are all recorded first, and then replayed in order.
-                if self.stage() == Some(Stage::Stabilize) {
-                    let replayed = self.knowledge.fragments.iter().find(|it| it.stability == Stability::Unverified);
-                    self.digest.fragment = replayed.map(|it| it.id).or(self.digest.fragment);
-                }
-            }
-            Update::Answer(_) | Update::Notice(_) => {}
-            Update::Waiting(waiting) => run.wait(waiting),
-            Update::Entry(entry) => {
-                match entry.record {
-                    Record::Step(_) => run.intent = None,
-                    Record::End { .. } => run.ended = true,
-                    _ => {}
-                }
-                self.digest.expect(&entry.record, &self.knowledge);
-                if let Err(cause) = self.knowledge.apply(entry) {
-                    self.fault.get_or_insert(format!("A record was refused, as {cause}. Reopen the session."));
-                }
-            }
+    pub fn of(history: History) -> Self {
+        let mut model = Self { history, ..Self::default() };
+        model.refresh();
+        model
+    }
+
+    /// As of the moment on show, once [`Model::refresh`] has been called.
+    pub fn knowledge(&self) -> &Knowledge {
+        self.history.knowledge()
+    }
+
+    pub fn present(&mut self) -> &Knowledge {
+        self.history.wind(None);
+        self.knowledge()
+    }
+
+    pub fn apply(&mut self, entry: Entry) -> Result<(), Invalid> {
+        self.history.wind(None);
+        self.digest.expect(&entry.record, self.history.knowledge());
+        let (mut plan, mut fragment) = (self.plan, self.fragment);
+        let moves_pages = |change: &Change| matches!(change, Change::Regroup { .. } | Change::Title { .. });
+        match &entry.record {
+            Record::Plan(new) => plan = Some(new.id),
+            Record::Fragment(new) => fragment = Some(new.id),
+            Record::Edit(edit) if edit.changes.iter().any(moves_pages) => self.timeline.forget(),
+            _ => {}
         }
+        self.timeline_fresh = false;
+        self.history.apply(entry)?;
+        (self.plan, self.fragment) = (plan, fragment);
+        Ok(())
+    }
+
+    /// Brings what is drawn in line with the entries and the moment.
+    pub fn refresh(&mut self) {
+        if !std::mem::replace(&mut self.timeline_fresh, true) {
+            self.history.wind(None);
+            self.digest.tree_fresh &= !self.timeline.read_on(self.history.knowledge());
+        }
+        self.history.wind(self.moment);
+        self.moment = self.history.wound_to();
+        self.digest.refresh(self.history.knowledge(), &self.timeline.index);
+    }
+
+    pub fn wind(&mut self, moment: Option<StepId>) {
+        self.moment = moment;
+        self.digest.expire();
+        self.refresh();
+    }
+
+    pub fn is_past(&self) -> bool {
+        self.moment.is_some()
+    }
+
+    /// The latest step at the moment on show.
+    pub fn step(&self) -> Option<StepId> {
+        self.knowledge().steps.last().map(|step| step.id)
+    }
+
+    pub fn milliseconds_at(&self, step: StepId) -> u64 {
+        self.history.milliseconds_at(step)
+    }
+
+    pub fn key(&self, action: Action) -> String {
+        self.keys.key(action)
     }
 
     /// The run, while it goes on.
-    pub fn live(&self) -> Option<&RunState> {
+    pub fn running(&self) -> Option<&RunState> {
         self.run.as_ref().filter(|run| !run.ended)
+    }
+
+    /// The run, while it goes on and the present is on show.
+    pub fn live(&self) -> Option<&RunState> {
+        self.running().filter(|_| !self.is_past())
+    }
+
+    /// Whether the moment on show lies within a run.
+    pub fn is_under_way(&self) -> bool {
+        self.is_past() || self.running().is_some() || (self.following && self.knowledge().ending.is_none())
+    }
+
+    pub fn is_manual(&self) -> bool {
+        self.live().is_some_and(|run| run.manual)
+    }
+
+    /// What is done next in the current state.
+    pub fn intent(&self) -> Option<&screen::Action> {
+        let steps = &self.knowledge().steps;
+        match steps.all().get(steps.len()) {
+            Some(next) => Some(&next.action).filter(|_| next.from == self.knowledge().current()),
+            None => self.live()?.intent.as_ref(),
+        }
     }
 
     pub fn waiting(&self) -> Option<&Waiting> {
@@ -62,49 +146,81 @@ impl Model {
 
     pub fn waiting_plan(&self) -> Option<PlanId> {
         match self.waiting()? {
-            Waiting::Plan(plan) if self.knowledge.plans.has(*plan) => Some(*plan),
+            Waiting::Plan(plan) if self.knowledge().plans.has(*plan) => Some(*plan),
             _ => None,
         }
     }
 
+    fn latest_plan(&self) -> Option<PlanId> {
+        let plans = &self.knowledge().plans;
+        let begun = || plans.iter().rfind(|plan| plan.status != PlanStatus::Proposed).map(|plan| plan.id);
+        let running = plans.iter().rfind(|plan| plan.status == PlanStatus::Running).map(|plan| plan.id);
+        running.or(self.plan.filter(|_| !self.is_past())).or_else(begun)
+    }
+
     /// The plan that waits or runs.
     pub fn open_plan(&self) -> Option<&Plan> {
-        let running = |id: &PlanId| self.live().is_some() && self.knowledge.plans[*id].status == PlanStatus::Running;
-        Some(&self.knowledge.plans[self.waiting_plan().or(self.digest.plan.filter(running))?])
+        let running = |id: &PlanId| self.is_under_way() && self.knowledge().plans[*id].status == PlanStatus::Running;
+        Some(&self.knowledge().plans[self.waiting_plan().or_else(|| self.latest_plan().filter(running))?])
+    }
+
+    /// The steps that a plan has taken so far.
+    pub fn steps_of(&self, plan: PlanId) -> &[Step] {
+        let (steps, span) = (&*self.knowledge().steps, self.timeline.index.plan_steps.get(&plan));
+        span.and_then(|(first, last)| steps.get(first.index()..steps.len().min(last.index() + 1))).unwrap_or_default()
+    }
+
+    /// Fragments are all recorded first, and then replayed in order.
+    pub fn fragment_in_hand(&self) -> Option<FragmentId> {
+        let fragments = &self.knowledge().fragments;
+        let replays = self.stage() == Some(Stage::Stabilize) && (self.intent().is_some() || self.waiting().is_none());
+        let next = || fragments.iter().find(|it| it.stability == Stability::Unverified).map(|it| it.id);
+        let latest = self.fragment.filter(|_| !self.is_past()).or(fragments.last().map(|it| it.id));
+        replays.then(next).flatten().or(latest)
     }
 
     pub fn current_page(&self) -> Option<PageId> {
-        self.knowledge.page_of(self.knowledge.current()?)
+        self.knowledge().page_of(self.knowledge().current()?)
     }
 
     pub fn stage(&self) -> Option<Stage> {
-        self.knowledge.stage.map(|(stage, _)| stage)
+        self.knowledge().stage.map(|(stage, _)| stage)
     }
 
     /// The model call that a note came from, and its index.
     pub fn call_of(&self, note: usize) -> Option<(usize, &Call)> {
-        let index = self.knowledge.notes.get(note)?.call?;
-        Some((index, self.knowledge.calls.get(index)?))
+        let index = self.knowledge().notes.get(note)?.call?;
+        Some((index, self.knowledge().calls.get(index)?))
     }
 
     pub fn still_held(&self) -> impl Iterator<Item = &Held> {
-        self.knowledge.held.iter().filter(|held| !held.allowed)
+        self.knowledge().held.iter().filter(|held| !held.allowed)
+    }
+
+    /// With one that a busy engine has yet to journal.
+    pub fn verdict(&self, id: DependencyId) -> Option<Verdict> {
+        let asked = |request: &Request| match request {
+            Request::Judge(judged, verdict) if *judged == id => Some(*verdict),
+            _ => None,
+        };
+        self.pending.iter().rev().find_map(asked).unwrap_or(self.knowledge().verdict(id))
     }
 
     /// What the engine is doing.
     pub fn activity(&self) -> Subject {
         let subject = match (self.waiting(), self.stage()) {
-            _ if self.live().is_none() => Some(Subject::Session),
-            (Some(Waiting::Idle), _) => Some(Subject::StillHeld),
-            (_, Some(Stage::Stabilize)) => self.digest.fragment.map(Subject::Fragment),
-            (_, Some(Stage::Recompose)) => self.digest.plan.map(Subject::Plan),
+            _ if !self.is_under_way() => Some(Subject::Session),
+            (Some(Waiting::Idle), _) => Some(Subject::Idle),
+            _ if self.is_manual() => None,
+            (_, Some(Stage::Stabilize)) => self.fragment_in_hand().map(Subject::Fragment),
+            (_, Some(Stage::Recompose)) => self.latest_plan().map(Subject::Plan),
             _ => None,
         };
         self.open_plan().map(|plan| Subject::Plan(plan.id)).or(subject).unwrap_or(Subject::RecentSteps)
     }
 
     pub fn rows(&self, pane: Pane) -> Rows<'_> {
-        let Self { knowledge, digest, .. } = self;
+        let (knowledge, digest) = (self.knowledge(), &self.digest);
         match pane {
             Pane::Pages => Rows::Listed(&digest.tree.rows),
             Pane::Queue => Rows::Listed(&digest.queue_rows),
@@ -113,7 +229,9 @@ impl Model {
             Pane::Reasoning => Rows::Counted(knowledge.notes.len(), Subject::Note),
             Pane::Fragments => Rows::Counted(knowledge.fragments.len(), |at| Subject::Fragment(Id::from_index(at))),
             Pane::Plans => Rows::Counted(knowledge.plans.len(), |at| Subject::Plan(Id::from_index(at))),
-            Pane::Device | Pane::Detail | Pane::Popup => Rows::Listed(&[]),
+            Pane::Timeline => self.timeline.rows(self.timeline.filter),
+            Pane::Inspector => Rows::Counted(self.attachments.nodes().len(), Subject::Node),
+            Pane::Device | Pane::Coverage | Pane::Detail | Pane::Popup => Rows::Listed(&[]),
         }
     }
 
@@ -121,10 +239,13 @@ impl Model {
     pub fn followed(&self, pane: Pane) -> Option<Subject> {
         let followed = match pane {
             Pane::Reasoning => self.rows(pane).last(),
-            _ if self.run.is_none() => None,
-            Pane::Pages => self.current_page().map(Subject::Page),
-            Pane::Fragments => self.digest.fragment.map(Subject::Fragment),
-            Pane::Plans => self.waiting_plan().or(self.digest.plan).map(Subject::Plan),
+            Pane::Timeline => {
+                self.step().and_then(|step| self.timeline.near(self.timeline.filter, step, 0)).map(Subject::Step)
+            }
+            _ if self.run.is_none() && !self.is_under_way() => None,
+            Pane::Pages => self.current_page().and_then(|page| self.digest.tree.row_of(page)),
+            Pane::Fragments => self.fragment_in_hand().map(Subject::Fragment),
+            Pane::Plans => self.waiting_plan().or_else(|| self.latest_plan()).map(Subject::Plan),
             Pane::Findings if self.waiting() == Some(&Waiting::Idle) => {
                 self.still_held().next().map(|held| Subject::Held(held.id))
             }

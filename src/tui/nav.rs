@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::bindings::Context;
 use super::model::Model;
 use super::subject::Subject;
+use super::wireframe;
+use crate::model::StateId;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum View {
@@ -13,10 +16,12 @@ pub enum View {
     Plans,
     Dependencies,
     Findings,
+    Timeline,
 }
 
 impl View {
-    pub const ALL: [Self; 5] = [Self::Explore, Self::Fragments, Self::Plans, Self::Dependencies, Self::Findings];
+    pub const ALL: [Self; 6] =
+        [Self::Explore, Self::Fragments, Self::Plans, Self::Dependencies, Self::Findings, Self::Timeline];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -25,7 +30,20 @@ impl View {
             Self::Plans => "Plans",
             Self::Dependencies => "Dependencies",
             Self::Findings => "Findings",
+            Self::Timeline => "Timeline",
         }
+    }
+
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::Fragments => "Frags",
+            Self::Dependencies => "Deps",
+            view => view.name(),
+        }
+    }
+
+    pub fn has_device(self) -> bool {
+        matches!(self, Self::Explore | Self::Timeline)
     }
 
     pub(super) fn main_pane(self) -> Pane {
@@ -35,6 +53,7 @@ impl View {
             Self::Plans => Pane::Plans,
             Self::Dependencies => Pane::Dependencies,
             Self::Findings => Pane::Findings,
+            Self::Timeline => Pane::Timeline,
         }
     }
 }
@@ -42,6 +61,8 @@ impl View {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Pane {
     Device,
+    /// Takes the place of the device pane.
+    Inspector,
     Pages,
     Queue,
     Reasoning,
@@ -49,6 +70,8 @@ pub enum Pane {
     Plans,
     Dependencies,
     Findings,
+    Timeline,
+    Coverage,
     /// What is chosen, or else what the engine is doing.
     Detail,
     /// Lies over the others.
@@ -68,6 +91,7 @@ pub struct Cursor {
     pub subject: Option<Subject>,
     /// The first row in sight. Drawing keeps it in range.
     pub top: usize,
+    pub left: usize,
     pub height: usize,
 }
 
@@ -78,11 +102,16 @@ pub struct Nav {
     cursors: BTreeMap<Pane, Cursor>,
     pub zoomed: bool,
     pub popup: Option<Subject>,
-    /// The row last chosen in the Explore view, which the device and detail panes show.
+    /// The row last chosen beside the device, which the device and detail panes show.
     pub picked: Option<Subject>,
     /// Which of the picked page's states the device pane shows.
     pub state_index: usize,
     pub screenshot: bool,
+    pub inspecting: bool,
+    /// The graph's first column in sight, once the tester has panned it.
+    pub pan: Option<usize>,
+    /// The key of the widget that a tap would go to.
+    pub aim: Option<String>,
 }
 
 impl Nav {
@@ -109,19 +138,85 @@ impl Nav {
 
     pub fn choose(&mut self, pane: Pane, subject: Option<Subject>) {
         self.cursor(pane).subject = subject;
-        if self.view == View::Explore {
-            (self.picked, self.state_index) = (subject, 0);
+        if self.view.has_device() && pane != Pane::Inspector {
+            (self.picked, self.state_index, self.pan) = (subject, 0, None);
             self.cursor(Pane::Device).top = 0;
         }
     }
 
     /// The lists of this view in which a row is chosen.
     pub fn held_lists(&self) -> Vec<Pane> {
-        let lists = match self.view {
-            View::Explore => vec![Pane::Pages, Pane::Queue, Pane::Reasoning],
-            view => vec![view.main_pane()],
+        let lists = if self.view.has_device() {
+            vec![Pane::Pages, Pane::Queue, Pane::Reasoning]
+        } else {
+            vec![self.view.main_pane()]
         };
         lists.into_iter().filter(|pane| self.chosen(*pane).is_some()).collect()
+    }
+
+    /// Makes every pane show the moment, and nothing that was chosen before.
+    pub fn follow(&mut self) {
+        for pane in [Pane::Pages, Pane::Queue, Pane::Reasoning, Pane::Fragments, Pane::Plans] {
+            self.cursor(pane).subject = None;
+        }
+        (self.picked, self.state_index, self.pan) = (None, 0, None);
+    }
+
+    pub fn device_pane(&self) -> Pane {
+        if self.inspecting { Pane::Inspector } else { Pane::Device }
+    }
+
+    /// What keys act on.
+    pub fn front(&self, model: &Model) -> Option<Subject> {
+        self.subject(model, self.active())
+    }
+
+    pub fn context(&self, model: &Model) -> Context {
+        match self.front(model) {
+            _ if self.has_device_in_hand(model) => Context::Manual,
+            Some(Subject::Page(_)) => Context::Page,
+            Some(Subject::Mse(_)) => Context::Mse,
+            Some(Subject::Dependency(_)) => Context::Dependency,
+            Some(Subject::Crash(_) | Subject::Held(_)) => Context::Finding,
+            None if self.view == View::Dependencies => Context::Dependency,
+            _ => Context::Anywhere,
+        }
+    }
+
+    fn has_device_in_hand(&self, model: &Model) -> bool {
+        model.is_manual() && self.active() == Pane::Device && self.screen_subject(model).is_none()
+    }
+
+    /// The page or MSE whose screen stands in for the device's.
+    pub fn screen_subject(&self, model: &Model) -> Option<Subject> {
+        let has_screen = |subject: &Subject| match subject {
+            Subject::Page(page) => !model.knowledge().states_of(*page).is_empty(),
+            subject => matches!(subject, Subject::Mse(_)),
+        };
+        let at_rest = self.view == View::Explore && model.run.is_none() && !model.is_under_way();
+        let followed = at_rest.then(|| model.followed(Pane::Pages)).flatten();
+        [self.popup, self.picked, followed].into_iter().flatten().find(has_screen)
+    }
+
+    /// The state in the device pane.
+    pub fn state(&self, model: &Model) -> Option<StateId> {
+        let knowledge = model.knowledge();
+        match self.screen_subject(model) {
+            Some(Subject::Page(page)) => {
+                let states = knowledge.states_of(page);
+                states.get(self.state_index).or(states.first()).copied()
+            }
+            Some(Subject::Mse(mse)) => Some(knowledge.mses[mse].at.state),
+            _ => knowledge.current(),
+        }
+    }
+
+    /// The widget of the current state that a tap would go to.
+    pub fn aimed(&self, model: &Model) -> Option<usize> {
+        let screen = model.knowledge().screen(model.knowledge().current()?);
+        let targets = wireframe::targets(screen);
+        let kept = targets.iter().find(|index| Some(&screen.widgets[**index].key) == self.aim.as_ref());
+        kept.or(targets.first()).copied()
     }
 
     /// What opens in full: a waiting plan, unless the tester has chosen something else.
@@ -134,11 +229,13 @@ impl Nav {
     pub fn subject(&self, model: &Model, pane: Pane) -> Option<Subject> {
         match pane {
             Pane::Popup => self.popup,
-            Pane::Device => self.picked.or(model.current_page().map(Subject::Page)),
+            Pane::Device => self.screen_subject(model).or(model.current_page().map(Subject::Page)),
+            Pane::Detail if self.inspecting && self.view.has_device() => self.subject(model, Pane::Inspector),
             Pane::Detail if self.view == View::Explore => {
-                Some(model.waiting_plan().map(Subject::Plan).or(self.picked).unwrap_or(model.activity()))
+                Some(model.waiting_plan().map(Subject::Plan).or(self.picked).unwrap_or_else(|| model.activity()))
             }
-            Pane::Detail => self.subject(model, self.view.main_pane()),
+            Pane::Detail if self.view == View::Timeline => self.picked.or(model.step().map(Subject::Step)),
+            Pane::Detail | Pane::Coverage => self.subject(model, self.view.main_pane()),
             list => {
                 let listed = |subject: &Subject| model.rows(list).position(*subject).is_some();
                 self.chosen(list).filter(listed).or_else(|| model.followed(list))

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use super::subject::Subject;
 use super::text::{Line, line};
 use super::theme::Tone;
-use crate::model::{Knowledge, PageId, Status, Step};
+use crate::model::{Dependency, Id, Knowledge, PageId, Status, Step, StepId, Verdict};
 use crate::screen::Verb;
 
 const TITLE_WIDTH: usize = 28;
@@ -14,12 +14,14 @@ const JOINT: usize = 5;
 /// The width of `├─ `, before a child that is below its parent.
 const INDENT: usize = 3;
 
-/// Which pages have led to which.
+type Pairs = BTreeMap<(PageId, PageId), StepId>;
+
+/// Which pages have led to which, and at which step first.
 #[derive(Default)]
 pub struct Links {
-    forward: BTreeSet<(PageId, PageId)>,
+    forward: Pairs,
     /// By Back or the Up arrow, which make poor branches.
-    backward: BTreeSet<(PageId, PageId)>,
+    backward: Pairs,
 }
 
 impl Links {
@@ -31,22 +33,33 @@ impl Links {
         };
         let back =
             step.action.verb == Verb::Back || knowledge.target_of(step).is_some_and(|at| knowledge.widget(at).up);
-        if back { self.backward.insert((to, from)) } else { self.forward.insert((from, to)) }
+        let (pairs, pair) = if back { (&mut self.backward, (to, from)) } else { (&mut self.forward, (from, to)) };
+        *pairs.entry(pair).or_insert(step.id) == step.id
     }
 }
 
-fn linked(links: &BTreeSet<(PageId, PageId)>, page: PageId) -> impl Iterator<Item = PageId> {
-    links.range((page, PageId(0))..=(page, PageId(u32::MAX))).map(|link| link.1)
+fn linked<'a>(knowledge: &'a Knowledge, pairs: &'a Pairs, page: PageId) -> impl Iterator<Item = PageId> + 'a {
+    let links = pairs.range((page, PageId(0))..=(page, PageId(u32::MAX)));
+    links.filter(|(_, step)| knowledge.steps.has(**step)).map(|(pair, _)| pair.1)
+}
+
+/// The tester's word goes before the device's.
+fn holds(knowledge: &Knowledge, dependency: &Dependency) -> bool {
+    knowledge.verdict(dependency.id).map_or(dependency.status == Status::Confirmed, |it| it == Verdict::Accepted)
 }
 
 pub struct Branch {
     pub page: PageId,
     pub parent: Option<usize>,
     pub children: Vec<usize>,
+    /// The pages that are folded into it.
+    pub hidden: usize,
     pub title: Line,
     pub marks: Line,
-    /// The other pages that its MSEs are confirmed to change.
-    pub changes: BTreeSet<PageId>,
+    /// The other branches that its MSEs change.
+    pub changes: BTreeSet<usize>,
+    /// An arrow starts or ends here, so nothing may stand to its right.
+    has_arrow: bool,
 }
 
 impl Branch {
@@ -61,58 +74,121 @@ impl Branch {
 pub struct PageTree {
     pub branches: Vec<Branch>,
     pub rows: Vec<Subject>,
+    /// Folded ones included.
+    pub pages: usize,
+    /// By page: its parent, and its branch or the one that it is folded into.
+    places: Vec<Option<(Option<PageId>, usize)>>,
 }
 
 impl PageTree {
-    pub fn grow(knowledge: &Knowledge, links: &Links, home: Option<PageId>, crashed: &BTreeSet<PageId>) -> Self {
-        let valid = knowledge.mses.iter().filter(|mse| knowledge.assessments.get(&mse.id).is_none_or(|it| it.valid));
-        let mutable: BTreeSet<PageId> = valid.map(|mse| knowledge.mse_page(mse.id)).collect();
-        let mut changes: BTreeMap<PageId, BTreeSet<PageId>> = BTreeMap::new();
-        let mut changed = BTreeSet::new();
-        for dependency in knowledge.dependencies.iter().filter(|it| it.status == Status::Confirmed) {
-            let effect = knowledge.page_at(dependency.effect.state);
-            changed.insert(effect);
-            for cause in dependency.causes.iter().map(|cause| knowledge.mse_page(cause.mse)) {
-                changes.entry(cause).or_default().extend((cause != effect).then_some(effect));
-            }
-        }
-
+    pub fn grow(
+        knowledge: &Knowledge,
+        links: &Links,
+        home: Option<PageId>,
+        crashed: &BTreeSet<PageId>,
+        folded: &BTreeSet<PageId>,
+    ) -> Self {
         let mut namesakes: BTreeMap<&str, usize> = BTreeMap::new();
         knowledge.live_pages().for_each(|page| *namesakes.entry(&page.title).or_default() += 1);
-
         let mut children = span(knowledge, links, home);
-        let mut tree = Self::default();
-        let mut pending: Vec<(Option<usize>, PageId)> =
+        let mut tree = Self { places: vec![None; knowledge.pages.len()], ..Self::default() };
+        let mut pending: Vec<(Option<PageId>, PageId)> =
             children.remove(&None).into_iter().flatten().rev().map(|root| (None, root)).collect();
         while let Some((parent, page)) = pending.pop() {
-            let index = tree.branches.len();
-            if let Some(parent) = parent {
-                tree.branches[parent].children.push(index);
-            }
-            let marks = Line::default()
-                .put_if(mutable.contains(&page), " ✎", Tone::Cause)
-                .put_if(changed.contains(&page), " ◆", Tone::Good)
-                .put_if(crashed.contains(&page), " ✗", Tone::Bad);
-            let title = knowledge.pages[page].title.as_str();
-            let title = line(title, Tone::Plain).cut(TITLE_WIDTH).put_if(
-                namesakes.get(title) > Some(&1),
-                format!(" {page}"),
-                Tone::Faint,
-            );
-            let changes = changes.remove(&page).unwrap_or_default();
-            tree.branches.push(Branch { page, parent, children: Vec::new(), title, marks, changes });
-            tree.rows.push(Subject::Page(page));
-            pending.extend(children.remove(&Some(page)).into_iter().flatten().rev().map(|child| (Some(index), child)));
+            let above = parent.and_then(|parent| tree.branch_of(parent));
+            let branch = match above.filter(|above| folded.contains(&tree.branches[*above].page)) {
+                Some(fold) => {
+                    tree.branches[fold].hidden += 1;
+                    fold
+                }
+                None => {
+                    let title = knowledge.pages[page].title.as_str();
+                    let named = line(title, Tone::Plain).cut(TITLE_WIDTH);
+                    tree.add(
+                        page,
+                        above,
+                        named.put_if(namesakes.get(title) > Some(&1), format!(" {page}"), Tone::Faint),
+                    )
+                }
+            };
+            (tree.places[page.index()], tree.pages) = (Some((parent, branch)), tree.pages + 1);
+            pending.extend(children.remove(&Some(page)).into_iter().flatten().rev().map(|child| (Some(page), child)));
         }
+        tree.mark(knowledge, crashed);
         tree
+    }
+
+    fn add(&mut self, page: PageId, parent: Option<usize>, title: Line) -> usize {
+        let index = self.branches.len();
+        parent.into_iter().for_each(|parent| self.branches[parent].children.push(index));
+        let (children, hidden, marks, changes, has_arrow) = Default::default();
+        self.branches.push(Branch { page, parent, children, hidden, title, marks, changes, has_arrow });
+        self.rows.push(Subject::Page(page));
+        index
+    }
+
+    /// A folded branch has the marks and the arrows of all that is in it.
+    fn mark(&mut self, knowledge: &Knowledge, crashed: &BTreeSet<PageId>) {
+        let valid = knowledge.mses.iter().filter(|mse| knowledge.is_valid(mse.id));
+        let mutable: BTreeSet<usize> = valid.filter_map(|mse| self.branch_of(knowledge.mse_page(mse.id))).collect();
+        let crashed: BTreeSet<usize> = crashed.iter().filter_map(|page| self.branch_of(*page)).collect();
+        let mut changed = BTreeSet::new();
+        for dependency in knowledge.listed_dependencies().filter(|it| holds(knowledge, it)) {
+            let Some(effect) = self.branch_of(knowledge.page_at(dependency.effect.state)) else { continue };
+            changed.insert(effect);
+            for cause in &dependency.causes {
+                let Some(cause) = self.branch_of(knowledge.mse_page(cause.mse)).filter(|it| *it != effect) else {
+                    continue;
+                };
+                self.branches[cause].changes.insert(effect);
+                (self.branches[cause].has_arrow, self.branches[effect].has_arrow) = (true, true);
+            }
+        }
+        for (index, branch) in self.branches.iter_mut().enumerate() {
+            let fold =
+                if branch.hidden > 0 { line(format!(" +{}", branch.hidden), Tone::Accent) } else { Line::default() };
+            branch.marks = fold
+                .put_if(mutable.contains(&index), " ✎", Tone::Cause)
+                .put_if(changed.contains(&index), " ◆", Tone::Good)
+                .put_if(crashed.contains(&index), " ✗", Tone::Bad);
+        }
+    }
+
+    pub fn branch_of(&self, page: PageId) -> Option<usize> {
+        Some((*self.places.get(page.index())?)?.1)
+    }
+
+    /// The page's row, or that of the page that it is folded into.
+    pub fn row_of(&self, page: PageId) -> Option<Subject> {
+        self.branch_of(page).map(|branch| self.rows[branch])
+    }
+
+    /// The nearest first.
+    pub fn ancestors(&self, page: PageId) -> impl Iterator<Item = PageId> {
+        std::iter::successors(Some(page), |page| (*self.places.get(page.index())?)?.0).skip(1)
+    }
+
+    /// For each branch, whether the line to it from its parent lies on the way between these pages.
+    pub fn route(&self, stops: impl Iterator<Item = PageId>) -> Vec<bool> {
+        let (mut below, mut total) = (vec![0; self.branches.len()], 0);
+        for branch in stops.filter_map(|page| self.branch_of(page)) {
+            (below[branch], total) = (below[branch] + 1, total + 1);
+        }
+        for (index, branch) in self.branches.iter().enumerate().rev() {
+            branch.parent.into_iter().for_each(|parent| below[parent] += below[index]);
+        }
+        below.into_iter().map(|stops| stops > 0 && stops < total).collect()
     }
 
     /// A page's children go beside it when all that is under it fits in `width`, and below it otherwise.
     pub fn place(&self, width: usize) -> Vec<Spot> {
         let mut needs = vec![0; self.branches.len()];
         for (index, branch) in self.branches.iter().enumerate().rev() {
-            needs[index] =
-                branch.width() + branch.children.iter().map(|child| JOINT + needs[*child]).max().unwrap_or(0);
+            let widest = branch.children.iter().map(|child| needs[*child]).max();
+            needs[index] = match widest {
+                Some(widest) if branch.has_arrow => branch.width().max(INDENT + widest),
+                widest => branch.width() + widest.map_or(0, |widest| JOINT + widest),
+            };
         }
         let mut spots: Vec<Spot> = Vec::with_capacity(self.branches.len());
         for (index, branch) in self.branches.iter().enumerate() {
@@ -125,7 +201,7 @@ impl PageTree {
                 }
                 Some((_, at)) => (at.column + INDENT, next_row),
             };
-            spots.push(Spot { column, row, beside: column + needs[index] <= width });
+            spots.push(Spot { column, row, beside: !branch.has_arrow && column + needs[index] <= width });
         }
         spots
     }
@@ -144,12 +220,12 @@ fn span(knowledge: &Knowledge, links: &Links, home: Option<PageId>) -> BTreeMap<
     let mut children: BTreeMap<Option<PageId>, Vec<PageId>> = BTreeMap::new();
     let mut placed = BTreeSet::new();
     for start in home.into_iter().chain(knowledge.live_pages().map(|page| page.id)) {
-        let parent = linked(&links.backward, start).find(|page| placed.contains(page));
+        let parent = linked(knowledge, &links.backward, start).find(|page| placed.contains(page));
         let mut queue = VecDeque::from([(parent, start)]);
         while let Some((parent, page)) = queue.pop_front() {
             if placed.insert(page) {
                 children.entry(parent).or_default().push(page);
-                queue.extend(linked(&links.forward, page).map(|next| (Some(page), next)));
+                queue.extend(linked(knowledge, &links.forward, page).map(|next| (Some(page), next)));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! A live run as the workbench sees it, and the commands that steer it.
 
 use crate::engine::link::{Command, Mode, Waiting};
+use crate::model::PageId;
 use crate::screen::Action;
 
 /// Actions a second. Full speed comes after the last.
@@ -14,6 +15,10 @@ pub struct RunState {
     /// The wait has been answered, but the engine has yet to say so.
     pub answered: bool,
     pub ended: bool,
+    /// The tester has the device, or has asked for it.
+    pub manual: bool,
+    /// The page that the device is being sent to.
+    pub destination: Option<PageId>,
     pub outbox: Vec<Command>,
     /// The mode that resuming returns to.
     resume: Mode,
@@ -32,6 +37,8 @@ impl RunState {
             waiting: None,
             answered: false,
             ended: false,
+            manual: false,
+            destination: None,
             outbox,
             resume,
             step_ahead: false,
@@ -40,6 +47,9 @@ impl RunState {
 
     pub fn wait(&mut self, waiting: Option<Waiting>) {
         (self.waiting, self.answered) = (waiting, false);
+        if matches!(self.waiting, Some(Waiting::Manual | Waiting::Plan(_) | Waiting::Idle)) {
+            (self.intent, self.destination) = (None, None);
+        }
         if self.waiting.is_some() && std::mem::take(&mut self.step_ahead) {
             self.step();
         }
@@ -70,6 +80,16 @@ impl RunState {
     pub fn answer(&mut self, command: Command) {
         self.answered = true;
         self.outbox.push(command);
+    }
+
+    pub fn toggle_manual(&mut self) {
+        (self.manual, self.destination, self.step_ahead) = (!self.manual, None, false);
+        self.answer(if self.manual { Command::TakeOver } else { Command::HandBack });
+    }
+
+    pub fn visit(&mut self, page: PageId) {
+        (self.manual, self.destination, self.step_ahead) = (true, Some(page), false);
+        self.answer(Command::Visit(page));
     }
 
     pub fn faster(&mut self) {

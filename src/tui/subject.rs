@@ -1,6 +1,6 @@
 //! The things that can be chosen and opened. A choice is held by id, so it survives reordering.
 
-use crate::model::{CrashId, DependencyId, FragmentId, HeldId, Id, MseId, PageId, PlanId};
+use crate::model::{CrashId, DependencyId, FragmentId, HeldId, Id, MseId, PageId, PlanId, StepId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -12,8 +12,11 @@ pub enum Subject {
     Dependency(DependencyId),
     Crash(CrashId),
     Held(HeldId),
-    /// All the actions that are still held.
-    StillHeld,
+    Step(StepId),
+    /// A node of the view tree that is being inspected.
+    Node(usize),
+    /// What can still be done when the engine has nothing left to try.
+    Idle,
     RecentSteps,
     Session,
     Help,
@@ -23,6 +26,8 @@ pub enum Subject {
 pub enum Rows<'a> {
     Listed(&'a [Subject]),
     Counted(usize, fn(usize) -> Subject),
+    /// In ascending order.
+    Steps(&'a [StepId]),
 }
 
 impl Rows<'_> {
@@ -30,6 +35,7 @@ impl Rows<'_> {
         match self {
             Self::Listed(rows) => rows.len(),
             Self::Counted(count, _) => *count,
+            Self::Steps(steps) => steps.len(),
         }
     }
 
@@ -37,7 +43,12 @@ impl Rows<'_> {
         match self {
             Self::Listed(rows) => rows.get(index).copied(),
             Self::Counted(count, subject) => (index < *count).then(|| subject(index)),
+            Self::Steps(steps) => steps.get(index).copied().map(Subject::Step),
         }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Subject> {
+        (0..self.len()).filter_map(|index| self.get(index))
     }
 
     pub fn last(&self) -> Option<Subject> {
@@ -45,12 +56,15 @@ impl Rows<'_> {
     }
 
     pub fn position(&self, subject: Subject) -> Option<usize> {
-        match (self, subject) {
+        let position = match (self, subject) {
             (Self::Listed(rows), _) => rows.iter().position(|row| *row == subject),
-            (_, Subject::Note(index)) => Some(index),
+            (Self::Steps(steps), Subject::Step(id)) => steps.binary_search(&id).ok(),
+            (_, Subject::Note(index) | Subject::Node(index)) => Some(index),
             (_, Subject::Fragment(id)) => Some(id.index()),
             (_, Subject::Plan(id)) => Some(id.index()),
+            (_, Subject::Step(id)) => Some(id.index()),
             _ => None,
-        }
+        };
+        position.filter(|at| self.get(*at) == Some(subject))
     }
 }

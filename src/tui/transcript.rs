@@ -1,4 +1,4 @@
-//! The prompt and the answer of one model call, read from the session when its note is opened.
+//! The prompt and the answer of one model call, wrapped once for each width.
 
 use std::cell::RefCell;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::text::{Line, at_most, flow, line};
+use super::text::{Line, at_most, line};
 use super::theme::Tone;
 use crate::screen::selector::Diff;
 use crate::screen::{Role, Screen, Widget};
@@ -33,10 +33,44 @@ pub struct Wireframe {
     pub lines: Vec<Line>,
     /// The last line of the first row that has a mark.
     pub marked_line: Option<usize>,
+    pub spots: Vec<Spot>,
+}
+
+/// Where a widget is drawn.
+pub struct Spot {
+    pub widget: usize,
+    pub line: usize,
+    pub column: usize,
+    pub width: usize,
+}
+
+/// The widgets that take a tap, in reading order.
+pub fn targets(screen: &Screen) -> Vec<usize> {
+    rows(screen).into_iter().flatten().filter(|index| screen.widgets[*index].role.is_interactive()).collect()
+}
+
+/// One row's lines, and its widgets' places in them.
+fn render_row(screen: &Screen, row: &[usize], marks: &Marks, width: usize) -> (Vec<Line>, Vec<Spot>) {
+    if let [widget] = *row {
+        let lines = marked(marks.get(&widget), alone(screen, &screen.widgets[widget], width.saturating_sub(2)));
+        let spots = (0..lines.len()).map(|line| Spot { widget, line, column: 0, width }).collect();
+        return (lines, spots);
+    }
+    let item =
+        |index: &usize| Some((*index, marked(marks.get(index), vec![inline(screen, &screen.widgets[*index])]).pop()?));
+    let items: Vec<(usize, Line)> = row.iter().filter_map(item).collect();
+    let (mut lines, mut spots): (Vec<Line>, _) = (Vec::new(), Vec::new());
+    for run in items.chunk_by(|a, b| a.1 == b.1) {
+        let text = run[0].1.clone().put_if(run.len() > 1, format!("×{}", run.len()), Tone::Faint).cut(width);
+        let start = lines.pop_if(|last| last.width() + text.width() <= width).unwrap_or_default();
+        spots.push(Spot { widget: run[0].0, line: lines.len(), column: start.width(), width: text.width() });
+        lines.push(start.then(&text));
+    }
+    (lines, spots)
 }
 
 pub fn render(screen: &Screen, marks: &Marks, width: usize) -> Wireframe {
-    let mut wireframe = Wireframe { lines: Vec::new(), marked_line: None };
+    let mut wireframe = Wireframe { lines: Vec::new(), marked_line: None, spots: Vec::new() };
     let mut after_bar = false;
     let (mut previous, mut repeats) = (Vec::new(), 0);
     for row in rows(screen) {
@@ -45,22 +79,15 @@ pub fn render(screen: &Screen, marks: &Marks, width: usize) -> Wireframe {
             wireframe.lines.push(line("─".repeat(width), Tone::Faint));
             previous.clear();
         }
-        let lines = match row[..] {
-            [only] => marked(marks.get(&only), alone(screen, &screen.widgets[only], width.saturating_sub(2))),
-            _ => {
-                let item = |index: &usize| marked(marks.get(index), vec![inline(screen, &screen.widgets[*index])]);
-                let items: Vec<Line> = row.iter().flat_map(item).collect();
-                let counted =
-                    |run: &[Line]| run[0].clone().put_if(run.len() > 1, format!("×{}", run.len()), Tone::Faint);
-                flow(items.chunk_by(|a, b| a == b).map(counted), &Line::default(), width)
-            }
-        };
+        let (lines, spots) = render_row(screen, &row, marks, width);
         if lines == previous {
             // A calendar's cells, say, would otherwise fill the pane.
             repeats += 1;
             wireframe.lines.truncate(wireframe.lines.len() - usize::from(repeats > 1));
             wireframe.lines.push(line(format!("   {repeats} more like it"), Tone::Faint).cut(width));
         } else {
+            let above = wireframe.lines.len();
+            wireframe.spots.extend(spots.into_iter().map(|spot| Spot { line: above + spot.line, ..spot }));
             wireframe.lines.extend_from_slice(&lines);
             (previous, repeats) = (lines, 0);
         }

@@ -1,10 +1,11 @@
 //! The workbench on a terminal in memory.
 
 use crossterm::event::{Event, KeyCode, KeyModifiers, MouseEvent, MouseEventKind};
-use epiweave::engine::link::{Mode, Update, Waiting};
-use epiweave::model::Record;
-use epiweave::session::{Blobs, Session, Writer};
-use epiweave::tui::{App, Theme};
+use epiweave::analysis::vetting::grant;
+use epiweave::engine::link::{Command, Mode, Update, Waiting};
+use epiweave::model::{History, Record};
+use epiweave::session::{Blobs, Writer};
+use epiweave::tui::{App, Opening, Preferences, Theme};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
@@ -27,9 +28,15 @@ impl Bench {
         let folder = tempfile::tempdir().unwrap();
         let empty = Writer::create(folder.path(), "org.example.tunes", None).unwrap().session;
         let (blobs, told) = (empty.blobs.clone(), if mode.is_some() { 0 } else { story.entries.len() });
-        let knowledge = if mode.is_some() { Default::default() } else { story.knowledge.clone() };
-        let session = Session { folder: "sessions/tunes".into(), knowledge, ..empty };
-        let app = App::new(session, mode.map(|mode| (mode, Some(10))), theme);
+        let mut history = History::default();
+        story.entries[..told].iter().for_each(|entry| history.apply(entry.clone()).unwrap());
+        let (target, live) = (empty.header.target, mode.map(|mode| (mode, Some(10))));
+        let opening =
+            Opening { target, folder: "sessions/tunes".into(), blobs: blobs.clone(), history, live, verdicts: None };
+        let app = App::new(opening, Preferences::with_theme(theme));
+        for (blob, text) in &story.blobs {
+            assert_eq!(&blobs.put_lines(&[text]).unwrap(), blob);
+        }
         let mut bench = Self { app, story, blobs, size: (80, 24), told, _folder: folder };
         bench.catch_up();
         bench
@@ -66,9 +73,27 @@ impl Bench {
                 '\n' => KeyCode::Enter,
                 '\t' => KeyCode::Tab,
                 '\x1b' => KeyCode::Esc,
+                '\x08' => KeyCode::Backspace,
+                '↓' => KeyCode::Down,
                 letter => KeyCode::Char(letter),
             };
             self.app.input(Event::Key(code.into()));
+        }
+        self.screen()
+    }
+
+    /// Types keys, and journals the edits that they ask for.
+    pub fn edit(&mut self, keys: &str) -> String {
+        for key in keys.chars() {
+            self.press(&key.to_string());
+            for command in self.app.take_commands() {
+                let Command::Edit(request) = command else { panic!("{command:?} is no edit") };
+                let answer = grant(&self.story.knowledge, request).map(|granted| {
+                    granted.records.into_iter().for_each(|record| self.record(record));
+                    granted.news
+                });
+                self.app.update(Update::Answer(answer));
+            }
         }
         self.screen()
     }

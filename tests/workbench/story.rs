@@ -1,12 +1,14 @@
 //! Writes a journal by hand: a small music app, from its first screen to a confirmed dependency.
 
 use epiweave::model::*;
-use epiweave::screen::{Action, Role, Screen, Verb, Widget};
+use epiweave::screen::{Action, Node, Role, Screen, Tree, Verb, Widget};
 
 #[derive(Default)]
 pub struct Story {
     pub entries: Vec<Entry>,
     pub knowledge: Knowledge,
+    /// The texts that the entries name.
+    pub blobs: Vec<(Blob, String)>,
 }
 
 pub const SETTINGS: StateId = StateId(3);
@@ -23,9 +25,15 @@ pub fn setting(mse: u32, value: &str) -> Setting {
 impl Story {
     pub fn record(&mut self, record: Record) {
         let seq = self.knowledge.seq + 1;
-        let entry = Entry { seq, time: seq * 1000, device: None, record };
+        let entry = Entry { seq, time: seq * 1000, device: self.knowledge.devices.last().map(|it| it.id), record };
         self.knowledge.apply(entry.clone()).unwrap();
         self.entries.push(entry);
+    }
+
+    fn blob(&mut self, text: String) -> Blob {
+        let blob = Blob(format!("{}.txt.gz", &blake3::hash(text.as_bytes()).to_hex()[..32]));
+        self.blobs.push((blob.clone(), text));
+        blob
     }
 
     pub fn stage(&mut self, stage: Stage) {
@@ -45,6 +53,7 @@ impl Story {
         let mut widgets: Vec<_> =
             [Widget { in_bar: true, ..widget(Role::Text, &title) }].into_iter().chain(widgets).collect();
         for (index, widget) in (0..).zip(&mut widgets) {
+            widget.node = index as usize;
             widget.bounds = match widget.role {
                 Role::Tab => [index * 100, 1800, index * 100 + 90, 1900].into(),
                 _ => [0, index * 100, 1000, index * 100 + 90].into(),
@@ -52,7 +61,17 @@ impl Story {
         }
         let (id, screen) = (self.knowledge.states.next_id(), Screen { title, widgets, ..Screen::default() });
         let (key, location) = (id.to_string(), "tunes.Main".into());
-        let state = State { id, page: Some(page), key, location, screen, tree: None, picture: None };
+        let node = |(index, widget): (usize, &Widget)| Node {
+            depth: usize::from(index > 0),
+            class: format!("android.widget.{:?}", widget.role),
+            text: widget.label.clone(),
+            bounds: widget.bounds,
+            clickable: widget.role.is_interactive(),
+            ..Node::default()
+        };
+        let tree = Tree { nodes: screen.widgets.iter().enumerate().map(node).collect() };
+        let tree = Some(self.blob(serde_json::to_string(&tree).unwrap()));
+        let state = State { id, page: Some(page), key, location, screen, tree, picture: None };
         self.record(Record::State(Box::new(state)));
         id
     }
@@ -60,6 +79,9 @@ impl Story {
     pub fn step(&mut self, action: Action, to: StateId, gained: u32) -> StepId {
         let plan = self.knowledge.plans.last().filter(|plan| plan.status == PlanStatus::Running).map(|plan| plan.id);
         let (id, from) = (self.knowledge.steps.next_id(), self.knowledge.current());
+        let name = |number| format!("<tunes.Main: void task{number}(int)>");
+        let names = (self.knowledge.methods..).take(gained as usize).map(name).collect::<Vec<_>>().join("\n");
+        let gained = (gained > 0).then(|| Gained { count: gained, names: self.blob(names) });
         self.record(Record::Step(Step {
             id,
             from,
@@ -70,7 +92,7 @@ impl Story {
             events: 1,
             at_end: false,
             methods: Vec::new(),
-            gained: (gained > 0).then(|| Gained { count: gained, names: Blob("0.txt.gz".into()) }),
+            gained,
             crash: self.knowledge.crashes.last().filter(|crash| crash.steps == id.0 as usize).map(|crash| crash.id),
         }));
         id
@@ -87,7 +109,7 @@ impl Story {
     pub fn mse(&mut self, kind: MseKind, state: StateId, widget: usize, values: &[(&str, bool)]) -> MseId {
         let (id, at) = (self.knowledge.mses.next_id(), WidgetRef { state, widget });
         let value =
-            |(name, seen): &(&str, bool)| MseValue { name: (*name).into(), seen: *seen, setter: None, sign: None };
+            |(name, seen): &(&str, bool)| MseValue { name: (*name).into(), seen: *seen, setter: Some(at), sign: None };
         let (label, values) = (self.knowledge.widget(at).label.clone(), values.iter().map(value).collect());
         self.record(Record::Mse(Mse { id, kind, label, at, values, trigger: Vec::new() }));
         id

@@ -1,27 +1,28 @@
-//! The strip under the panes: coverage, its curve with the plans marked, and the stages.
+//! Coverage: the strip under the panes, and the chart above the plans.
 
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
-use crate::model::{Id, Stage, StepId};
+use super::curve;
+use crate::model::Stage;
 use crate::tui::canvas::Canvas;
 use crate::tui::model::Model;
+use crate::tui::nav::Pane;
 use crate::tui::sheets::plan::gain;
+use crate::tui::subject::Subject;
 use crate::tui::text::{Line, capitalized, count, line};
 use crate::tui::theme::Tone;
 
-const BARS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
-
-pub fn draw(canvas: &mut Canvas, area: Rect) {
+pub fn draw_strip(canvas: &mut Canvas, area: Rect) {
     let model = canvas.model;
-    let (knowledge, digest) = (&model.knowledge, &model.digest);
+    let (knowledge, digest) = (model.knowledge(), &model.digest);
     let [_, facts, chart, _] = Layout::horizontal([Length(1), Length(53), Fill(1), Length(1)]).areas(area);
     let (methods, states) = (knowledge.methods, knowledge.states.len());
     let covered = line(if methods > 0 { count(methods, "method") } else { count(states, "state") }, Tone::Strong)
         .put(format!(" · {}", count(digest.activities, "activity")), Tone::Plain);
-    let last = digest.finished_plan.and_then(|id| Some((id, knowledge.plans[id].outcome.as_ref()?)));
+    let last = knowledge.plans.iter().rev().find_map(|plan| Some((plan.id, plan.outcome.as_ref()?)));
     let lines = if area.height > 2 {
-        let seen = line(count(digest.tree.rows.len(), "page"), Tone::Plain)
+        let seen = line(count(digest.tree.pages, "page"), Tone::Plain)
             .put_if(methods > 0, format!(" · {}", count(states, "state")), Tone::Plain)
             .put(format!(" · {}", count(digest.confirmed, "confirmed dependency")), Tone::Plain);
         let last = last.map(|(id, outcome)| line(format!("Last plan ({}): ", id.0), Tone::Plain).then(&gain(outcome)));
@@ -37,16 +38,44 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     for (row, text) in lines.into_iter().enumerate() {
         canvas.write(facts, 0, row, text);
     }
-    for (row, text) in curve(model, chart.width.into(), usize::from(chart.height).saturating_sub(1)).enumerate() {
-        canvas.write(chart, 0, row, text);
+    curve::draw(canvas, chart, None);
+}
+
+pub fn draw_pane(canvas: &mut Canvas, area: Rect) {
+    let (model, knowledge) = (canvas.model, canvas.model.knowledge());
+    let last = knowledge.progress.all().last();
+    let unit = if last.is_some_and(|last| last.methods > 0) { "methods" } else { "states" };
+    let span = match last.map_or(0, |last| last.events) {
+        0 => count(knowledge.steps.all().len(), "step"),
+        events => count(events, "event"),
+    };
+    let border = canvas.frame(
+        Pane::Coverage,
+        area,
+        line("Coverage", Tone::Strong).put(format!(" · {unit} over {span}"), Tone::Plain),
+    );
+    let most = curve::covered_after(knowledge, knowledge.steps.all().len()).to_string();
+    let [scale, rest] = Layout::horizontal([Length(most.len().max(4) as u16 + 2), Fill(1)]).areas(border.inner);
+    let [chart, numbers] = Layout::vertical([Fill(1), Length(1)]).areas(rest);
+    canvas.write_right(scale, 0, line(most, Tone::Faint).space(1));
+    canvas.write_right(scale, usize::from(chart.height).saturating_sub(2), line("0 ", Tone::Faint));
+    let chosen = if let Some(Subject::Plan(plan)) = canvas.nav.subject(model, Pane::Plans) { Some(plan) } else { None };
+    let starts = curve::draw(canvas, chart, chosen);
+    canvas.write_right(scale, chart.height.into(), Line::default().put_if(!starts.is_empty(), "plan ", Tone::Faint));
+    let mut free = 0;
+    for (column, plan) in starts {
+        if column >= free {
+            let tone = if Some(plan) == chosen { Tone::Attention } else { Tone::Cause };
+            free = column + 1 + usize::from(canvas.write(numbers, column, 0, line(plan.0.to_string(), tone)).width);
+        }
     }
 }
 
 fn stages(model: &Model) -> Line {
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     let stages = Stage::ALL.iter().fold(Line::default(), |text, stage| {
         let name = capitalized(stage.name());
-        if model.live().is_some() && model.stage() == Some(*stage) {
+        if model.is_under_way() && model.stage() == Some(*stage) {
             text.put(format!("● {name} "), Tone::Accent)
         } else if knowledge.stages_begun.contains(stage) {
             text.put("✓ ", Tone::Good).put(name, Tone::Plain).space(1)
@@ -56,33 +85,4 @@ fn stages(model: &Model) -> Line {
     });
     let round = knowledge.stage.map_or(0, |(_, iteration)| iteration);
     stages.put_if(round > 1, format!("round {round}"), Tone::Faint)
-}
-
-/// The bars, then an axis with a mark where each plan began.
-fn curve(model: &Model, width: usize, height: usize) -> impl Iterator<Item = Line> {
-    let (knowledge, starts) = (&model.knowledge, &model.digest.plan_starts);
-    let progress = &*knowledge.progress;
-    // Imported steps cost no events, so a recording is drawn over its steps.
-    let steps_by = |column: usize| match knowledge.events {
-        0 => (progress.len() * column).div_ceil(width),
-        events => progress.partition_point(|at| at.events <= events.saturating_mul(column as u64) / width as u64),
-    };
-    let covered_after = |steps: usize| {
-        let at = steps.checked_sub(1).map(|last| progress[last]);
-        at.map_or(0, |at| if knowledge.methods > 0 { at.methods as usize } else { at.states })
-    };
-    let most = covered_after(progress.len()).max(1);
-    let (mut rows, mut axis, mut plans_before) = (vec![Line::default(); height], Line::default(), 0);
-    for steps in (1..=width).map(steps_by) {
-        let eighths = (covered_after(steps) * height * 8).div_ceil(most);
-        let in_plan = steps.checked_sub(1).is_some_and(|last| knowledge.steps[StepId::from_index(last)].plan.is_some());
-        for (level, row) in rows.iter_mut().rev().enumerate() {
-            let bar = BARS[eighths.saturating_sub(level * 8).min(8)];
-            *row = std::mem::take(row).put(bar, if in_plan { Tone::Cause } else { Tone::Good });
-        }
-        let plans = starts.partition_point(|start| start.index() < steps);
-        let began = std::mem::replace(&mut plans_before, plans) < plans;
-        axis = if began { axis.put("▴", Tone::Cause) } else { axis.put("─", Tone::Faint) };
-    }
-    rows.into_iter().chain([axis])
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::tui::bindings::{Action, key_for};
+use crate::tui::bindings::Action;
 use crate::tui::canvas::Canvas;
 use crate::tui::nav::Pane;
 use crate::tui::sheets;
@@ -28,14 +28,14 @@ pub fn draw(canvas: &mut Canvas, pane: Pane, mut area: Rect) {
     canvas.text(pane, framed, Some(subject), 1, sheet.lines);
     let below = hidden.saturating_sub(canvas.nav.cursor(pane).top);
     let hint = match (pane, below) {
-        (Pane::Popup, 0) => format!("{} closes", key_for(Action::Back)),
-        (Pane::Popup, _) => format!("↓ {below} more · {} closes", key_for(Action::Back)),
+        (Pane::Popup, 0) => format!("{} closes", canvas.model.key(Action::Back)),
+        (Pane::Popup, _) => format!("↓ {below} more · {} closes", canvas.model.key(Action::Back)),
         (_, 0) => return,
         _ if canvas.nav.active() == pane => format!("↓ {below} more"),
         _ if canvas.nav.openable(canvas.model) == Some(subject) => {
-            format!("↓ {below} more · {} opens", key_for(Action::Open))
+            format!("↓ {below} more · {} opens", canvas.model.key(Action::Open))
         }
-        _ => format!("↓ {below} more · {} here to scroll", key_for(Action::NextPane)),
+        _ => format!("↓ {below} more · {} here to scroll", canvas.model.key(Action::NextPane)),
     };
     canvas.footer(framed, line(hint, Tone::Faint));
 }

@@ -2,11 +2,12 @@
 
 use ratatui::layout::Rect;
 
+use crate::model::Knowledge;
 use crate::tui::canvas::{Canvas, title};
 use crate::tui::nav::Pane;
 use crate::tui::sheets::finding::held_row;
 use crate::tui::subject::Subject;
-use crate::tui::text::line;
+use crate::tui::text::{Line, line};
 use crate::tui::theme::Tone;
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {
@@ -14,14 +15,24 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let framed = canvas.frame(Pane::Findings, area, title("Findings", model.digest.finding_rows.len()));
     let promise =
         "Crashes are listed here, and so are actions held for your consent: sending, deleting, paying, account.";
-    canvas.list(Pane::Findings, framed, promise, |subject, width| match subject {
-        Subject::Crash(id) => {
-            let crash = &model.knowledge.crashes[id];
-            let class = crash.exception.rsplit('.').next().unwrap_or_default();
-            let text = line("✗ crash   ", Tone::Bad).put(class, Tone::Plain).space(1).put(&crash.message, Tone::Faint);
-            vec![text.cut(width)]
-        }
-        Subject::Held(id) => vec![held_row(&model.knowledge, &model.knowledge.held[id], width)],
-        _ => Vec::new(),
+    canvas.list(Pane::Findings, framed, promise, |subject, width| {
+        Vec::from_iter(row(model.knowledge(), subject).map(|it| it.cut(width)))
     });
+}
+
+pub fn row(knowledge: &Knowledge, subject: Subject) -> Option<Line> {
+    match subject {
+        Subject::Crash(id) => {
+            let crash = &knowledge.crashes[id];
+            let class = crash.exception.rsplit('.').next().unwrap_or_default();
+            let start = if knowledge.triage(id).known {
+                line("✗ known   ", Tone::Faint)
+            } else {
+                line("✗ crash   ", Tone::Bad)
+            };
+            Some(start.put(class, Tone::Plain).space(1).put(&crash.message, Tone::Faint))
+        }
+        Subject::Held(id) => Some(held_row(knowledge, &knowledge.held[id])),
+        _ => None,
+    }
 }

@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::tui::bindings::{Action, key_for};
+use crate::tui::bindings::Action;
 use crate::tui::canvas::{Canvas, Hit};
 use crate::tui::nav::View;
 use crate::tui::text::{Line, line};
@@ -10,34 +10,42 @@ use crate::tui::theme::Tone;
 use crate::tui::usage;
 
 /// From this width on, there is room for the program's name and every count.
-const ROOMY: usize = 110;
+const ROOMY: usize = 120;
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {
     let (model, width, shown) = (canvas.model, usize::from(area.width), canvas.nav.view);
-    let tab = |view: View, named: bool| {
+    let tab = |view: View, name: &str| {
         let (count, tone) = match view {
-            View::Explore => (0, Tone::Plain),
+            View::Explore | View::Timeline => (0, Tone::Plain),
             View::Fragments | View::Plans if width < ROOMY => (0, Tone::Plain),
-            View::Fragments => (model.knowledge.fragments.len(), Tone::Faint),
-            View::Plans => (model.knowledge.plans.len(), Tone::Faint),
+            View::Fragments => (model.knowledge().fragments.len(), Tone::Faint),
+            View::Plans => (model.knowledge().plans.len(), Tone::Faint),
             View::Dependencies => (model.digest.confirmed, Tone::Good),
             View::Findings => (model.digest.finding_rows.len(), Tone::Attention),
         };
-        line(format!(" {} ", key_for(Action::Show(view))), Tone::Accent)
-            .put_if(named, format!("{} ", view.name()), Tone::Plain)
-            .put_if(named && count > 0, format!("({count}) "), tone)
+        line(format!(" {} ", model.key(Action::Show(view))), Tone::Accent)
+            .put_if(!name.is_empty(), format!("{name} "), Tone::Plain)
+            .put_if(!name.is_empty() && count > 0, format!("({count}) "), tone)
     };
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     let cost = (!knowledge.calls.is_empty()).then(|| line(usage::cost(knowledge.usage().usd), Tone::Strong));
-    // The other views' names give way to the cost.
-    let tabs: usize = View::ALL.iter().map(|view| tab(*view, true).width()).sum();
-    let needed = tabs + cost.as_ref().map_or(0, |cost| cost.width() + 2);
+    // The other views' names shorten, and then give way to the cost.
+    let needed = |name: &fn(View) -> &'static str| {
+        let tabs: usize = View::ALL.iter().map(|view| tab(*view, name(*view)).width()).sum();
+        tabs + cost.as_ref().map_or(0, |cost| cost.width() + 2)
+    };
+    let name = [View::name, View::short_name].into_iter().find(|name| needed(name) <= width);
     let mut column = 0;
     if width >= ROOMY {
         column += usize::from(canvas.write(area, 0, 0, line(" epiweave  ", Tone::Strong)).width);
     }
     for view in View::ALL {
-        let place = canvas.write(area, column, 0, tab(view, needed <= width || view == shown));
+        let place = canvas.write(
+            area,
+            column,
+            0,
+            tab(view, name.map_or(if view == shown { view.name() } else { "" }, |name| name(view))),
+        );
         canvas.hits.push((place, Hit::Action(Action::Show(view))));
         if view == shown {
             canvas.highlight(place);
@@ -45,7 +53,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         column += usize::from(place.width);
     }
     let app = line(&model.target, Tone::Plain);
-    let device = model.knowledge.devices.last().map(|it| app.clone().put(format!(" · {}", it.name), Tone::Faint));
+    let device = model.knowledge().devices.last().map(|it| app.clone().put(format!(" · {}", it.name), Tone::Faint));
     let fits = |text: &Line| column + text.width() + 2 <= width;
     let with_cost = |text: Line| match &cost {
         Some(cost) => text.put(" · ", Tone::Faint).then(cost),

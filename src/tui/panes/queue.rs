@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use crate::model::{Mse, Ranked, Scope};
+use crate::model::{Mse, Ranked, Scope, Standing};
 use crate::tui::canvas::{Canvas, title};
 use crate::tui::nav::Pane;
 use crate::tui::sheets::mse::{rank_reason, values};
@@ -12,16 +12,24 @@ use crate::tui::theme::Tone;
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {
     let model = canvas.model;
-    let (knowledge, queue) = (&model.knowledge, &model.digest.queue);
-    let unjudged = queue.first().is_some_and(|first| first.scope.is_none());
+    let (knowledge, queue) = (model.knowledge(), &model.digest.queue);
+    let unjudged = !queue.is_empty() && queue.iter().all(|ranked| ranked.scope.is_none());
+    let steered = queue.iter().any(|ranked| ranked.standing.is_some());
     let heading = title("MSE queue", queue.len()).put_if(unjudged, " · unjudged", Tone::Faint);
     let framed = canvas.frame(Pane::Queue, area, heading);
     let rank_of = |subject| queue.iter().find(|ranked| Subject::Mse(ranked.mse) == subject);
     let promise = "Switches, fields and buttons that change what the app remembers are ranked here.";
     canvas.list(Pane::Queue, framed, promise, |subject, width| {
-        let Some(ranked) = rank_of(subject) else { return Vec::new() };
-        let mse = &knowledge.mses[ranked.mse];
-        let start = if unjudged { Line::default() } else { scope(ranked.scope).fit(7) };
+        let Subject::Mse(id) = subject else { return Vec::new() };
+        let (mse, ranked) = (&knowledge.mses[id], rank_of(subject));
+        let start = match (ranked.and_then(|it| it.standing), ranked) {
+            (Some(Standing::Pinned), _) => line("★ pin", Tone::Attention),
+            (Some(Standing::Demoted), _) => line("↓ last", Tone::Faint),
+            (Some(Standing::Banned), _) => line("⊘ ban", Tone::Bad),
+            (None, Some(ranked)) => scope(ranked.scope),
+            (None, None) => line("none", Tone::Faint),
+        };
+        let start = if unjudged && !steered { Line::default() } else { start.fit(7) };
         let label = line(&mse.label, Tone::Plain);
         let page = line(&knowledge.pages[knowledge.mse_page(mse.id)].title, Tone::Faint);
         let room = width.saturating_sub(start.width() + 9);
@@ -35,8 +43,11 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         };
         vec![start.then(&middle).spread(seen(mse, ranked), width)]
     });
-    if let Some(ranked) = canvas.nav.subject(model, Pane::Queue).and_then(rank_of) {
-        canvas.footer(framed, line(rank_reason(ranked), Tone::Faint));
+    if let Some(subject) = canvas.nav.subject(model, Pane::Queue) {
+        canvas.footer(
+            framed,
+            line(rank_of(subject).map_or("the reasoner dismissed it".into(), rank_reason), Tone::Faint),
+        );
     }
 }
 
@@ -49,10 +60,10 @@ fn scope(scope: Option<Scope>) -> Line {
     }
 }
 
-fn seen(mse: &Mse, ranked: &Ranked) -> Line {
-    let total = mse.values.len();
-    let tone = if ranked.unseen > 0 { Tone::Attention } else { Tone::Faint };
+fn seen(mse: &Mse, ranked: Option<&Ranked>) -> Line {
+    let (total, demotions) = (mse.values.len(), ranked.map_or(0, |it| it.demotions));
+    let tone = if mse.unseen() > 0 { Tone::Attention } else { Tone::Faint };
     Line::default()
-        .put_if(ranked.demotions > 0, format!("↓{} ", ranked.demotions), Tone::Bad)
-        .put(format!("{}/{total}", total - ranked.unseen), tone)
+        .put_if(demotions > 0, format!("↓{demotions} "), Tone::Bad)
+        .put(format!("{}/{total}", total - mse.unseen()), tone)
 }

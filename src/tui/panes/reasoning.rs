@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use crate::model::Call;
-use crate::tui::bindings::{Action, Motion, key_for};
+use crate::tui::bindings::{Action, Motion};
 use crate::tui::canvas::{Canvas, title};
 use crate::tui::nav::Pane;
 use crate::tui::subject::Subject;
@@ -13,7 +13,7 @@ use crate::tui::usage;
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {
     let model = canvas.model;
-    let notes = &model.knowledge.notes;
+    let notes = &model.knowledge().notes;
     let framed = canvas.frame(Pane::Reasoning, area, title("Reasoning", notes.len()));
     let promise = "Each conclusion about pages, MSEs and plans appears here, with its reason.";
     canvas.list(Pane::Reasoning, framed, promise, |subject, width| {
@@ -30,7 +30,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         bullet.beside(lines)
     });
     if canvas.nav.chosen(Pane::Reasoning).is_some() && canvas.model.live().is_some() {
-        canvas.footer(framed, line(format!("{} follows again", key_for(Action::Move(Motion::Last))), Tone::Faint));
+        canvas.footer(framed, line(format!("{} follows again", model.key(Action::Move(Motion::Last))), Tone::Faint));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Sheet, steps};
 use crate::model::{CrashId, Held, HeldId, Id, Knowledge};
-use crate::tui::bindings::{Action, key_for};
+use crate::tui::bindings::{Action, Steer, Vet};
 use crate::tui::model::Model;
 use crate::tui::nav::View;
 use crate::tui::text::{Line, count, line};
@@ -12,27 +12,34 @@ use crate::tui::wireframe::{self, Mark};
 const MOST_STEPS: usize = 15;
 
 pub fn write_crash(sheet: &mut Sheet, model: &Model, id: CrashId) {
-    let knowledge = &model.knowledge;
-    let crash = &knowledge.crashes[id];
+    let knowledge = model.knowledge();
+    let (crash, triage) = (&knowledge.crashes[id], knowledge.triage(id));
     let repeats = if crash.reproduced { " · reproduced" } else { " · not reproduced" };
-    sheet.title = line(format!("Crash {id}"), Tone::Strong).put(repeats, Tone::Plain);
+    sheet.title = line(format!("Crash {id}"), Tone::Strong).put(repeats, Tone::Plain).put_if(
+        triage.known,
+        " · known",
+        Tone::Accent,
+    );
+    if !triage.comment.is_empty() {
+        sheet.field("Comment", line(&triage.comment, Tone::Accent));
+    }
     sheet.say(&crash.exception, Tone::Bad);
     sheet.say(&crash.message, Tone::Plain);
-    if let Some(last) = model.digest.crash_steps.get(&id) {
+    if let Some(last) = model.timeline.index.crash_steps.get(&id) {
         let since = count(crash.steps, "step");
         let cut = crash.steps > MOST_STEPS;
         sheet.heading(format!("{}{since} since the app started", if cut { "The last of " } else { "" }));
         let first = last.index().saturating_sub(crash.steps.clamp(1, MOST_STEPS) - 1);
-        steps::write(sheet, knowledge, &(*knowledge.steps)[first..=last.index()]);
+        steps::write(sheet, knowledge, &knowledge.steps.all()[first..=last.index()]);
     }
     sheet.heading("Stack");
     crash.stack.iter().for_each(|frame| sheet.say(frame.trim(), Tone::Plain));
 }
 
-pub fn held_row(knowledge: &Knowledge, held: &Held, width: usize) -> Line {
+pub fn held_row(knowledge: &Knowledge, held: &Held) -> Line {
     let start = if held.allowed { line("✓ allowed ", Tone::Good) } else { line("! held    ", Tone::Attention) };
     let action = format!("\"{}\" on {}", knowledge.label(held.at), knowledge.place_name(held.at.state));
-    start.put(action, Tone::Plain).spread(line(held.risk.name(), Tone::Faint), width)
+    start.put(action, Tone::Plain).put(format!(" · {}", held.risk), Tone::Faint)
 }
 
 pub fn write_held(sheet: &mut Sheet, knowledge: &Knowledge, id: HeldId) {
@@ -46,12 +53,20 @@ pub fn write_held(sheet: &mut Sheet, knowledge: &Knowledge, id: HeldId) {
     sheet.lines.extend(wireframe::render(knowledge.screen(held.at.state), &marks, sheet.width.min(50)).lines);
 }
 
-pub fn write_still_held(sheet: &mut Sheet, model: &Model) {
-    sheet.title = line("Only held actions are left", Tone::Attention);
-    let [findings, allow, finish] = [Action::Show(View::Findings), Action::Allow, Action::Finish].map(key_for);
-    let advice = format!("In Findings ({findings}), {allow} allows the chosen one. {finish} finishes without them.");
-    sheet.say(advice, Tone::Plain);
+pub fn write_idle(sheet: &mut Sheet, model: &Model) {
+    let any_held = model.still_held().next().is_some();
+    sheet.title = line(if any_held { "Only held actions are left" } else { "Nothing is left to try" }, Tone::Attention);
+    let offers = [
+        (Action::Show(View::Findings), "allow a held action", any_held),
+        (Action::Show(View::Dependencies), "vet the dependencies, or test one again", true),
+        (Action::Vet(Vet::Compose), "compose a plan", true),
+        (Action::Steer(Steer::TakeOver), "take the device over", true),
+        (Action::Steer(Steer::Finish), "finish the run", true),
+    ];
+    for (action, what, _) in offers.into_iter().filter(|(.., offered)| *offered) {
+        sheet.item(line(model.key(action), Tone::Accent).space(2), line(what, Tone::Plain));
+    }
     sheet.gap();
     let width = sheet.width;
-    sheet.lines.extend(model.still_held().map(|held| held_row(&model.knowledge, held, width)));
+    sheet.lines.extend(model.still_held().map(|held| held_row(model.knowledge(), held).cut(width)));
 }

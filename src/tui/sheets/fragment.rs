@@ -34,11 +34,12 @@ fn what_was_done(fallback: Fallback) -> &'static str {
 }
 
 pub fn write(sheet: &mut Sheet, model: &Model, id: FragmentId) {
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     let fragment = &knowledge.fragments[id];
     let replaying = fragment.stability == Stability::Unverified
-        && model.live().is_some_and(|run| run.intent.is_some() || run.waiting.is_none())
-        && (model.stage(), model.digest.fragment) == (Some(Stage::Stabilize), Some(id));
+        && model.is_under_way()
+        && (model.intent().is_some() || model.waiting().is_none())
+        && (model.stage(), model.fragment_in_hand()) == (Some(Stage::Stabilize), Some(id));
     let standing = if replaying { line("● replaying", Tone::Accent) } else { stability(fragment.stability) };
     sheet.title = line(format!("Fragment {id}"), Tone::Strong).put(" · ", Tone::Faint).then(&standing);
     let outcome = match fragment.stability {
@@ -82,9 +83,9 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: FragmentId) {
 
 /// Whether the engine is about to take this step again.
 fn is_intended(model: &Model, step: &Step) -> bool {
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     let intended = || {
-        let intent = model.live()?.intent.as_ref()?;
+        let intent = model.intent()?;
         let widget = intent.widget.and_then(|index| knowledge.screen(knowledge.current()?).widgets.get(index));
         let (page, taken) = knowledge.move_of(step)?;
         let same_widget = widget.map_or("", |widget| &widget.key) == taken.key;

@@ -4,12 +4,14 @@ pub mod dependency;
 pub mod finding;
 pub mod fragment;
 mod help;
+pub mod methods;
 pub mod mse;
+mod node;
 mod note;
-mod page;
+pub mod page;
 pub mod plan;
 pub mod session;
-mod steps;
+pub mod steps;
 
 use super::model::Model;
 use super::subject::Subject;
@@ -30,19 +32,21 @@ pub struct Sheet {
 
 pub fn of(model: &Model, subject: Subject, width: usize, height: usize, opened: bool) -> Sheet {
     let mut sheet = Sheet { title: Line::default(), lines: Vec::new(), anchor: None, width, height, opened };
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     match subject {
         Subject::Page(id) => page::write(&mut sheet, knowledge, id),
         Subject::Mse(id) => mse::write(&mut sheet, model, id),
         Subject::Fragment(id) => fragment::write(&mut sheet, model, id),
         Subject::Plan(id) => plan::write(&mut sheet, model, id),
-        Subject::Dependency(id) => dependency::write(&mut sheet, knowledge, id),
+        Subject::Dependency(id) => dependency::write(&mut sheet, model, id),
         Subject::Crash(id) => finding::write_crash(&mut sheet, model, id),
         Subject::Held(id) => finding::write_held(&mut sheet, knowledge, id),
-        Subject::StillHeld => finding::write_still_held(&mut sheet, model),
+        Subject::Step(id) => steps::write_one(&mut sheet, model, id),
+        Subject::Node(index) => node::write(&mut sheet, model, index),
+        Subject::Idle => finding::write_idle(&mut sheet, model),
         Subject::RecentSteps => steps::write_recent(&mut sheet, knowledge),
         Subject::Session => session::write(&mut sheet, model),
-        Subject::Help => help::write(&mut sheet),
+        Subject::Help => help::write(&mut sheet, &model.keys),
         Subject::Note(index) => note::write(&mut sheet, model, index),
     }
     sheet

@@ -8,14 +8,14 @@ use crate::tui::theme::Tone;
 use crate::tui::usage;
 
 pub fn write(sheet: &mut Sheet, model: &Model, index: usize) {
-    let note = &model.knowledge.notes[index];
+    let note = &model.knowledge().notes[index];
     sheet.title = line("Reasoning", Tone::Strong).put(format!(" · {} · {}", note.stage, note.source), Tone::Faint);
     sheet.say(&note.subject, Tone::Strong);
     note.text.lines().for_each(|paragraph| sheet.say(paragraph, Tone::Plain));
     let Some((at, call)) = model.call_of(index) else { return };
     sheet.gap();
     write_figures(sheet, call);
-    let Some(transcript) = model.transcript.as_ref().filter(|it| sheet.opened && it.call == at) else {
+    let Some(transcript) = model.attachments.transcript.as_ref().filter(|it| sheet.opened && it.call == at) else {
         sheet.gap();
         return sheet.say("Open the note to read the prompt and the answer.", Tone::Faint);
     };

@@ -15,7 +15,11 @@ const RECENT_USES: usize = 8;
 
 pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, id: PageId) {
     let (page, node) = (&knowledge.pages[id], &knowledge.graph[id]);
-    sheet.title = line(&page.title, Tone::Strong).put(format!(" · {id}"), Tone::Faint);
+    sheet.title = line(&page.title, Tone::Strong).put(format!(" · {id}"), Tone::Faint).put_if(
+        knowledge.found_title(id) != page.title,
+        format!(" · found as {}", knowledge.found_title(id)),
+        Tone::Faint,
+    );
     match node.summary.as_str() {
         "" => sheet.say("No summary yet: the profile stage writes it.", Tone::Faint),
         summary => sheet.say(summary, Tone::Plain),
@@ -25,7 +29,7 @@ pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, id: PageId) {
     let mses: Vec<_> = knowledge.mses.iter().filter(|mse| knowledge.mse_page(mse.id) == id).collect();
     sheet.heading(count(mses.len(), "MSE"));
     for element in mses {
-        let dismissed = knowledge.assessments.get(&element.id).is_some_and(|it| !it.valid);
+        let dismissed = !knowledge.is_valid(element.id);
         let start = line("✎ ", Tone::Cause)
             .then(&line(&element.label, Tone::Plain).cut(sheet.width / 2))
             .put(format!(" ({}{}) ", element.kind, if dismissed { ", dismissed" } else { "" }), Tone::Faint);
@@ -35,8 +39,10 @@ pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, id: PageId) {
         knowledge.page_at(it.effect.state) == id || it.causes.iter().any(|cause| knowledge.mse_page(cause.mse) == id)
     });
 
-    sheet.heading(count(node.edges.len(), "transition"));
-    for uses in node.edges.values().take(MOST_TRANSITIONS) {
+    let edges =
+        Vec::from_iter(node.edges.values().map(|uses| knowledge.steps.so_far(uses)).filter(|uses| !uses.is_empty()));
+    sheet.heading(count(edges.len(), "transition"));
+    for uses in edges.iter().take(MOST_TRANSITIONS) {
         let Some(last) = uses.last().map(|step| &knowledge.steps[*step]) else { continue };
         let ends = uses.iter().rev().take(RECENT_USES).map(|step| knowledge.steps[*step].to);
         let elsewhere = ends.filter(|to| knowledge.page_of(*to) != Some(id)).map(|to| knowledge.place_name(to));
@@ -48,18 +54,19 @@ pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, id: PageId) {
         );
         sheet.lines.push(text.spread(line(format!("×{}", uses.len()), Tone::Faint), sheet.width.min(100)));
     }
-    sheet.more(node.edges.len(), MOST_TRANSITIONS);
+    sheet.more(edges.len(), MOST_TRANSITIONS);
 
-    sheet.heading(count(node.states.len(), "state"));
-    for state in node.states.iter().take(MOST_STATES) {
-        let text = line(format!("{state:6}"), Tone::Faint).then(&difference(knowledge, node.states[0], *state));
+    let states = knowledge.states_of(id);
+    sheet.heading(count(states.len(), "state"));
+    for state in states.iter().take(MOST_STATES) {
+        let text = line(format!("{state:6}"), Tone::Faint).then(&difference(knowledge, states[0], *state));
         sheet.lines.push(text.cut(sheet.width));
     }
-    sheet.more(node.states.len(), MOST_STATES);
+    sheet.more(states.len(), MOST_STATES);
 }
 
 /// How a state differs from the page's first.
-fn difference(knowledge: &Knowledge, first: StateId, state: StateId) -> Line {
+pub fn difference(knowledge: &Knowledge, first: StateId, state: StateId) -> Line {
     let (before, after) = (knowledge.screen(first), knowledge.screen(state));
     if first == state {
         return line(format!("as first seen, with {}", count(after.widgets.len(), "widget")), Tone::Plain);

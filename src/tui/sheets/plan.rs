@@ -1,10 +1,12 @@
 //! A plan: what it sets, what it replays, why, and what it gained.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
-use super::{Sheet, dependency, steps};
-use crate::model::{Feedback, Id, Outcome, PageId, Plan, PlanId, PlanStatus};
+use super::{Sheet, dependency, methods, steps};
+use crate::model::{Feedback, Outcome, PageId, Plan, PlanId, PlanStatus, Purpose, StepId};
 use crate::tui::model::Model;
+use crate::tui::subject::Subject;
 use crate::tui::text::{Line, capitalized, count, line};
 use crate::tui::theme::Tone;
 
@@ -17,9 +19,10 @@ pub fn standing(model: &Model, plan: &Plan) -> (&'static str, &'static str, Tone
         (Some(Feedback::Discovery), _) => ("✓", "found something", Tone::Good),
         (Some(Feedback::Mismatch), _) => ("=", "nothing new", Tone::Faint),
         (Some(Feedback::Failure), _) => ("✗", "failed", Tone::Bad),
-        (None, PlanStatus::Running) if model.live().is_some() => ("●", "running", Tone::Accent),
+        (None, PlanStatus::Running) if model.is_under_way() => ("●", "running", Tone::Accent),
         (Some(Feedback::Cut), _) | (None, PlanStatus::Running) => ("◐", "cut short", Tone::Faint),
         (None, PlanStatus::Skipped) => ("-", "skipped", Tone::Faint),
+        (None, PlanStatus::Proposed) if plan.kind.is_the_testers() => ("○", "queued", Tone::Attention),
         (None, status) => ("○", status.name(), Tone::Plain),
     }
 }
@@ -32,7 +35,7 @@ pub fn gain(outcome: &Outcome) -> Line {
 }
 
 pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     let plan = &knowledge.plans[id];
     let (_, word, tone) = standing(model, plan);
     sheet.title = line(capitalized(&id.to_string()), Tone::Strong)
@@ -59,10 +62,11 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
         sheet.gap();
     }
     write_settings(sheet, model, plan);
-    let begun = plan.status == PlanStatus::Running && model.digest.plan_steps.contains_key(&id);
+    let taken =
+        model.steps_of(id).iter().filter(|step| plan.status == PlanStatus::Running && step.purpose != Purpose::Mutate);
+    let replayed: BTreeSet<PageId> = taken.filter_map(|step| knowledge.page_of(step.to)).collect();
     let target = |page: &PageId| {
-        let done = begun && model.digest.replayed.contains(page);
-        line(&knowledge.pages[*page].title, Tone::Plain).put_if(done, " ✓", Tone::Good)
+        line(&knowledge.pages[*page].title, Tone::Plain).put_if(replayed.contains(page), " ✓", Tone::Good)
     };
     sheet.flow(line("Replay ", Tone::Faint), plan.targets.iter().map(target));
     if !long && !plan.reason.is_empty() {
@@ -73,7 +77,7 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
 
 /// The settings, by page.
 fn write_settings(sheet: &mut Sheet, model: &Model, plan: &Plan) {
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     if plan.settings.is_empty() {
         return sheet.item(line("Set    ", Tone::Faint), line("nothing: the values stay as they are", Tone::Plain));
     }
@@ -97,7 +101,7 @@ fn write_settings(sheet: &mut Sheet, model: &Model, plan: &Plan) {
 }
 
 fn write_results(sheet: &mut Sheet, model: &Model, plan: &Plan) {
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     dependency::write_related(sheet, knowledge, |it| {
         it.evidence.as_ref().is_some_and(|evidence| knowledge.steps[evidence.treated].plan == Some(plan.id))
     });
@@ -105,8 +109,11 @@ fn write_results(sheet: &mut Sheet, model: &Model, plan: &Plan) {
         sheet.heading("The steps that did not replay");
         outcome.failed_prefix.iter().for_each(|step| sheet.wrap(steps::sentence(knowledge, &knowledge.steps[*step])));
     }
-    if let Some((first, last)) = model.digest.plan_steps.get(&plan.id) {
-        let taken = &(*knowledge.steps)[first.index()..=last.index()];
+    let taken = model.steps_of(plan.id);
+    if let Some((first, last)) = taken.first().zip(taken.last()) {
+        if plan.status != PlanStatus::Running {
+            write_gains(sheet, model, plan.id, first.id..=last.id);
+        }
         sheet.heading(count(taken.len(), "step"));
         if plan.status == PlanStatus::Running {
             let room = sheet.height.saturating_sub(sheet.lines.len()).max(3);
@@ -115,4 +122,16 @@ fn write_results(sheet: &mut Sheet, model: &Model, plan: &Plan) {
         steps::write(sheet, knowledge, &taken[..taken.len().min(MOST_STEPS)]);
         sheet.more(taken.len(), MOST_STEPS);
     }
+}
+
+fn write_gains(sheet: &mut Sheet, model: &Model, plan: PlanId, steps: RangeInclusive<StepId>) {
+    let index = &model.timeline.index;
+    let activities = index.new_activities.range(steps.clone()).map(|(_, name)| name).collect::<Vec<_>>();
+    let pages = index.new_pages.range(steps).map(|(_, page)| &model.knowledge().pages[*page].title).collect();
+    for (noun, names) in [("activity", activities), ("page", pages)].into_iter().filter(|(_, names)| !names.is_empty())
+    {
+        sheet.heading(format!("{} gained", count(names.len(), noun)));
+        sheet.flow(Line::default(), names.into_iter().map(|name| line(name, Tone::Plain)));
+    }
+    methods::write(sheet, model, Subject::Plan(plan), "gained");
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Sheet;
 use crate::model::{Ending, Knowledge};
-use crate::tui::bindings::{Action, key_for};
+use crate::tui::bindings::{Action, Vet};
 use crate::tui::model::Model;
 use crate::tui::text::{Line, capitalized, count, line};
 use crate::tui::theme::Tone;
@@ -13,10 +13,11 @@ use crate::tui::usage;
 
 /// How things stand, in a sentence.
 pub fn verdict(model: &Model) -> Line {
-    let knowledge = &model.knowledge;
+    let knowledge = model.knowledge();
     match (&model.fault, &knowledge.ending, &knowledge.import) {
         (Some(fault), ..) => line(format!("✗ {fault}"), Tone::Bad),
-        _ if model.live().is_some() => line("The run is going on.", Tone::Plain),
+        _ if model.is_past() => line("This is a moment in the past.", Tone::Plain),
+        _ if model.is_under_way() => line("The run is going on.", Tone::Plain),
         (_, Some((why, detail)), _) => {
             let (sentence, tone) = match why {
                 Ending::Exhausted => ("✓ The run finished: nothing is left to try.", Tone::Good),
@@ -29,7 +30,7 @@ pub fn verdict(model: &Model) -> Line {
             line(sentence, tone).put_if(!detail.is_empty(), format!(" {}", capitalized(detail)), tone)
         }
         (_, None, Some(import)) if knowledge.settings.is_none() => {
-            let skipped = format!("; skipped {} ({})", count(import.skipped.len(), "file"), key_for(Action::Session));
+            let skipped = format!("; skipped {} ({})", count(import.skipped.len(), "file"), model.key(Action::Session));
             line(
                 format!("Imported {} and {}", count(import.states, "state"), count(import.events, "event")),
                 Tone::Plain,
@@ -41,7 +42,7 @@ pub fn verdict(model: &Model) -> Line {
 }
 
 pub fn write(sheet: &mut Sheet, model: &Model) {
-    let (knowledge, digest) = (&model.knowledge, &model.digest);
+    let (knowledge, digest) = (model.knowledge(), &model.digest);
     let plain = |text: String| line(text, Tone::Plain);
     sheet.title = line("Session", Tone::Strong);
     sheet.wrap(verdict(model));
@@ -58,7 +59,7 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
             .field("Run", plain(format!("strategy {}, seed {}, {events} in {time}", settings.strategy, settings.seed)));
     }
     let found = [
-        (digest.tree.rows.len(), "page"),
+        (digest.tree.pages, "page"),
         (knowledge.states.len(), "state"),
         (knowledge.fragments.len(), "fragment"),
         (digest.queue.len(), "MSE"),
@@ -69,6 +70,12 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
     sheet.flow(line("Found", Tone::Faint).fit(10), found.map(|(number, noun)| plain(count(number, noun))));
     write_calls(sheet, knowledge);
     sheet.field("Folder", plain(model.folder.display().to_string()));
+    let save = model.key(Action::Vet(Vet::SaveVerdicts));
+    let verdicts = model.verdicts.as_ref().map(|path| plain(path.display().to_string()));
+    sheet.field(
+        "Verdicts",
+        verdicts.unwrap_or(line(format!("in this session only; {save} writes a file"), Tone::Faint)),
+    );
     if let Some(import) = &knowledge.import {
         sheet.field("Imported", plain(format!("from {}", import.format)));
         if !import.skipped.is_empty() {
