@@ -1,11 +1,13 @@
 //! `bench`: strategies side by side at equal events. `docs/benchmarks.md` defines each figure.
 
 mod figures;
+mod long_session;
 mod protocol;
 mod runner;
 mod scale;
 mod simulated;
 mod table;
+mod workbench;
 
 use std::path::PathBuf;
 
@@ -49,6 +51,9 @@ pub struct BenchOptions {
     /// Measure epiweave's own time per event, on a generated app of this many pages
     #[arg(long, value_name = "PAGES", conflicts_with_all = ["target", "apps", "strategies", "csv"])]
     scale: Option<u64>,
+    /// Time the workbench on this session, or on one that is made with --events events [default: 100000]
+    #[arg(long, value_name = "SESSION", conflicts_with_all = ["target", "apps", "strategies", "csv", "scale"])]
+    workbench: Option<Option<PathBuf>>,
     /// Write a row for each run
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -110,6 +115,9 @@ const DEMO_RISKS: [Risk; 2] = [Risk::Sending, Risk::Deleting];
 pub fn run(options: &BenchOptions) -> Outcome {
     let interruption = Interruption::watch()?;
     let runner = runner::Runner::new(options, interruption.token.clone())?;
+    if let Some(session) = &options.workbench {
+        return workbench::run(&runner, session.as_deref());
+    }
     match (&options.target, options.scale) {
         (Some(target), _) => protocol::run(&runner, target),
         (None, Some(pages)) => scale::run(&runner, pages),

@@ -55,7 +55,8 @@ impl App {
         self.model.playback.set_playing(plays);
     }
 
-    pub(in crate::tui) fn go_to_moment(&mut self, moment: Option<StepId>) {
+    /// None is the present.
+    pub fn go_to_moment(&mut self, moment: Option<StepId>) {
         self.model.playback.set_playing(false);
         self.model.wind(moment);
         self.nav.follow();

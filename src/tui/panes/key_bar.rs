@@ -46,6 +46,7 @@ fn label(model: &Model, nav: &Nav, action: Action) -> Option<&'static str> {
         Action::Steer(Steer::Faster | Steer::Slower) if !playing && (paused || model.waiting().is_some()) => "",
         Action::Time(Time::Play) if playing => "stop",
         Action::Time(_) if run.is_some() && nav.view != View::Timeline && !model.is_past() => "",
+        Action::Time(Time::Earlier(_) | Time::Later(_)) if nav.view != View::Timeline && !model.is_past() => "",
         Action::Screenshot if nav.screenshot => "text",
         Action::Zoom if nav.zoomed => "restore",
         _ => return None,
