@@ -68,6 +68,7 @@ impl App {
         if let Some(dialog) = &mut self.dialog {
             dialog.draw(canvas, layout::beside_device(canvas.nav, bands.body));
         }
+        canvas.finish();
         (self.body, self.hits) = (bands.body, std::mem::take(&mut canvas.hits));
     }
 }

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::brush::Brush;
 use super::graphics::{Graphics, Images};
 use super::picture::Decoder;
 use super::source::Source;
@@ -20,7 +19,7 @@ const KEY_FRAME: Duration = Duration::from_millis(8);
 const BACKLOG: usize = 64;
 
 pub fn run(workbench: Workbench, cancel: &CancellationToken) -> io::Result<()> {
-    let (images, theme) = (workbench.preferences.images, workbench.preferences.theme);
+    let images = workbench.preferences.images;
     let mut terminal = Terminal::take(cancel)?;
     if images != Images::Blocks {
         terminal.ask_abilities()?;
@@ -59,10 +58,7 @@ pub fn run(workbench: Workbench, cancel: &CancellationToken) -> io::Result<()> {
         }
         if due.is_some_and(|due| due <= Instant::now()) {
             terminal.capture_mouse(app.wants_mouse())?;
-            terminal.draw(|frame| {
-                app.draw(frame);
-                Brush { buffer: frame.buffer_mut(), theme }.finish();
-            })?;
+            terminal.draw(|frame| app.draw(frame))?;
             (drawn, due) = (Instant::now(), None);
             if let Some(request) = app.take_picture_request() {
                 decoder.request(request);

@@ -107,6 +107,7 @@ fn spelled(key: &str) -> Result<String, String> {
         name.strip_prefix('f').and_then(|number| number.parse::<u8>().ok()).filter(|it| (1..=24).contains(it));
     match after("ctrl-").map(|letter| letter.to_ascii_uppercase()) {
         Some('I' | 'M' | '[') => return Err(format!("terminals send {key} as Tab, Enter or Esc. Choose another key")),
+        Some('Z') => return Err("Ctrl-Z always suspends. Choose another key".into()),
         Some(letter) => return Ok(format!("Ctrl-{letter}")),
         None => {}
     }

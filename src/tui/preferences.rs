@@ -6,6 +6,7 @@ use etcetera::BaseStrategy;
 use toml::de::DeValue;
 
 use super::graphics::Images;
+use super::keymap::Keymap;
 use super::settings_file::{Setting, SettingsFile};
 use super::theme::Theme;
 use super::themes;
@@ -94,5 +95,7 @@ fn rebindings(file: &SettingsFile, section: &Setting) -> Result<Vec<Rebinding>, 
         let keys = keys.ok_or_else(|| setting.wrong_value("Use a key in quotes, or a list such as [\"a\", \"1\"]"))?;
         Ok(Rebinding { line: setting.line, action: setting.key, keys })
     };
-    file.settings_of(table.clone()).into_iter().map(rebinding).collect()
+    let rebindings = file.settings_of(table.clone()).into_iter().map(rebinding).collect::<Result<Vec<_>, _>>()?;
+    Keymap::with(&rebindings).map_err(|(line, cause)| file.fault(line, format!("{cause}.")))?;
+    Ok(rebindings)
 }

@@ -77,7 +77,7 @@ impl SettingsFile {
         1 + self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
     }
 
-    fn fault(&self, line: usize, message: impl Display) -> String {
+    pub fn fault(&self, line: usize, message: impl Display) -> String {
         format!("{}, line {line}: {message}", self.path.display())
     }
 }

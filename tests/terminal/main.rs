@@ -5,6 +5,7 @@ mod config;
 mod graphics;
 mod home;
 #[cfg(unix)]
+mod jobs;
 mod journeys;
 #[cfg(unix)]
 #[path = "../pty/mod.rs"]

@@ -8,6 +8,7 @@ mod vetting;
 
 use super::app::{App, Exit};
 use super::bindings::Action;
+use super::clipboard::MAX_COPIED;
 use super::dialog::menus;
 use super::nav::{Pane, View};
 use super::sheets;
@@ -119,7 +120,13 @@ impl App {
             }
             _ => return,
         };
-        self.copied = Some(lines.iter().map(|text| text.plain().trim_end().to_owned() + "\n").collect());
-        self.tell(format!("Sent {} to the terminal's clipboard: {name}", count(lines.len(), "line")));
+        let text: String = lines.iter().map(|text| text.plain().trim_end().to_owned() + "\n").collect();
+        let sent = if text.len() > MAX_COPIED {
+            format!("the first {} KiB", MAX_COPIED >> 10)
+        } else {
+            count(lines.len(), "line")
+        };
+        self.copied = Some(text);
+        self.tell(format!("Sent {sent} to the terminal's clipboard: {name}"));
     }
 }
