@@ -8,11 +8,13 @@ pub mod detect;
 pub mod fragments;
 pub mod identity;
 pub mod ledger;
+pub mod matching;
 pub mod naming;
 pub mod routes;
 pub mod sight;
 pub mod trail;
 pub mod values;
+pub mod verdicts;
 pub mod vetting;
 pub mod vocabulary;
 

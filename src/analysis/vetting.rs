@@ -2,11 +2,9 @@
 
 use super::identity::digest;
 use super::ledger::claims::{dependency_key, find_dependency};
+pub use crate::model::MAX_TEXT;
 use crate::model::*;
 use crate::screen::text::clean;
-
-/// The longest title or comment, in characters.
-pub const MAX_TEXT: usize = 2_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Request {

@@ -44,6 +44,9 @@ pub enum Command {
     Open {
         /// The folder [default: the latest session]
         path: Option<PathBuf>,
+        /// The team's verdicts: they are carried over, and yours are saved there
+        #[arg(long, value_name = "FILE")]
+        verdicts: Option<PathBuf>,
     },
     /// Turn a DroidBot recording into a session
     Import {
@@ -131,6 +134,9 @@ pub struct Options {
     /// Lift the guard on these kinds of action [default: none; sending and deleting in the demo]
     #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = one_of(Risk::ALL, Risk::name))]
     pub allow: Vec<Risk>,
+    /// The team's vetted dependencies, known crashes and bans. The workbench saves yours there
+    #[arg(long, value_name = "FILE")]
+    pub verdicts: Option<PathBuf>,
     /// The logcat tag of AndroLog's lines [default: ANDROLOG]
     #[arg(long, value_name = "TAG")]
     pub coverage_tag: Option<String>,

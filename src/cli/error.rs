@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use crate::device::DeviceError;
 use crate::import::ImportError;
 use crate::session::SessionError;
+use crate::session::verdicts::VerdictsError;
 use crate::{demo, engine};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -58,6 +59,12 @@ impl From<SessionError> for Error {
     fn from(error: SessionError) -> Self {
         let message = format!("{error}.");
         if matches!(error, SessionError::Write { .. }) { Self::outside(message) } else { Self::usage(message) }
+    }
+}
+
+impl From<VerdictsError> for Error {
+    fn from(error: VerdictsError) -> Self {
+        Self::usage(format!("{error}."))
     }
 }
 

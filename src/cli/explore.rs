@@ -12,8 +12,9 @@ use crate::device::android::{self, Android};
 use crate::engine::link::{Mode, link};
 use crate::engine::{self, Run, warm_up};
 use crate::import::Recording;
-use crate::model::{Ending, Reset, Risk, Settings, Strategy};
+use crate::model::{Ending, Reset, Risk, Settings, Strategy, Verdicts};
 use crate::reason::Offline;
+use crate::session::verdicts::VerdictsFile;
 use crate::session::{Follower, Session, Writer, is_session};
 use crate::tui::{Live, Workbench};
 
@@ -144,6 +145,12 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     }
     let headless = options.headless || !output::is_terminal();
     let settings = start.settings(&options, headless);
+    let verdicts = match &options.verdicts {
+        // Only the workbench writes the file, so a missing one is a wrong path to a headless run.
+        Some(path) if headless => VerdictsFile::open(path, target)?.verdicts,
+        Some(path) => VerdictsFile::open_or_new(path, target)?.verdicts,
+        None => Verdicts::default(),
+    };
     let preferences = (!headless).then(open::preferences).transpose()?;
     let interruption = Interruption::watch()?;
     let cancel = interruption.token.clone();
@@ -164,10 +171,15 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
         ((!headless).then_some(Mode::Approve), Some(DEMO_PACE).filter(|_| server.is_some() && !headless));
     let (link, remote) = link();
     let run = Run { writer, device: Box::new(device), reasoner, settings, link, mode, pace, cancel: cancel.clone() };
-    let engine = std::thread::spawn(|| engine::run(run));
+    let engine = std::thread::spawn(|| engine::run_under(run, verdicts));
     let shown = match snapshot.zip(mode).zip(preferences) {
         Some(((session, mode), preferences)) => open::show(
-            Workbench { session, live: Some(Live { remote, mode, pace }), preferences, verdicts: None },
+            Workbench {
+                session,
+                live: Some(Live { remote, mode, pace }),
+                preferences,
+                verdicts: options.verdicts.clone(),
+            },
             &cancel,
         ),
         None => {
@@ -179,9 +191,16 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     let (session, ending) =
         engine.join().map_err(|_| Error::outside("the engine stopped on a fault of its own. The session is kept."))?;
     save(&session.folder);
+    // The tester may have gone on vetting after the engine had ended.
+    let session = if headless { session } else { Session::open(&session.folder).unwrap_or(session) };
+    let knowledge = &session.knowledge;
+    let verdicts = options.verdicts.as_ref().filter(|_| !headless);
+    let saved = verdicts.map_or(Ok(()), |path| engine::verdicts::save(path, target, knowledge));
     output::text(&summary::closing(&session))?;
     shown?;
-    let crashed = session.knowledge.steps.iter().any(|step| step.crash.is_some() && step.events > 0);
+    saved.map_err(|error| Error::outside(format!("{error}. The session has your verdicts.")))?;
+    let is_new = |crash| !knowledge.triage(crash).known;
+    let crashed = knowledge.steps.iter().any(|step| step.crash.is_some_and(is_new) && step.events > 0);
     Ok(match ending? {
         _ if cancel.is_cancelled() => Exit::Interrupted,
         Ending::Interrupted => Exit::Interrupted,

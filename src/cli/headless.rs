@@ -1,6 +1,7 @@
 //! Progress as plain lines on standard error.
 
 use super::output::progress;
+use crate::analysis::verdicts::FROM_FILE;
 use crate::engine::link::{Remote, Update};
 use crate::model::{Call, Ending, Record, Stage};
 
@@ -35,6 +36,7 @@ pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
             Record::Crash(crash) if !crash.reproduced => {
                 progress(&format!("Crash {}: {}: {}", crash.id, crash.exception, crash.message))
             }
+            Record::Edit(edit) if edit.what.ends_with(FROM_FILE) => progress(&format!("{}.", edit.what)),
             Record::Held(held) => progress(&format!("Held as {}: {}", held.risk, held.reason)),
             Record::End { why: Ending::Exhausted, .. } => progress("Nothing is left to try."),
             Record::End { why: Ending::Events, .. } => {

@@ -16,7 +16,7 @@ pub fn run() -> Outcome {
             explore::android(&package, Options { device: vec![serial], ..Options::default() })
         }
         Choice::Demo(app) => explore::demo(Some(app), Options::default()),
-        Choice::Open(folder) => open::open(Some(folder)),
+        Choice::Open(folder) => open::open(Some(folder), None),
         Choice::Quit => Ok(Exit::Clean),
         Choice::Interrupt => Ok(Exit::Interrupted),
     }

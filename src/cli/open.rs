@@ -5,13 +5,17 @@ use std::path::{Path, PathBuf};
 use tokio_util::sync::CancellationToken;
 
 use super::error::{Error, Exit, Outcome};
+use super::places::Provisional;
 use super::reasoner::ReasonerOptions;
 use super::signals::Interruption;
 use super::{output, places, summary};
+use crate::engine::verdicts::carry_over;
 use crate::engine::warm_up;
 use crate::import::{self, Recording};
-use crate::reason::{Offline, Reasoner};
-use crate::session::{Follower, Session, Writer, is_session};
+use crate::model::History;
+use crate::reason::Offline;
+use crate::session::verdicts::VerdictsFile;
+use crate::session::{Follower, Session, SessionError, Writer, is_session};
 use crate::tui::{self, Preferences, Workbench};
 
 /// The most skipped files named one by one. The session lists them all.
@@ -30,11 +34,6 @@ pub fn read_recording(path: &Path) -> Outcome<Recording> {
     Ok(recording)
 }
 
-fn into_session(path: &Path, folder: &Path, reasoner: Box<dyn Reasoner>) -> Outcome<Session> {
-    let recording = read_recording(path)?;
-    Ok(warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, reasoner)?.session)
-}
-
 pub fn import(path: &Path, folder: &Path, options: &ReasonerOptions) -> Outcome {
     if is_session(path) {
         return Err(Error::usage(format!(
@@ -49,27 +48,54 @@ pub fn import(path: &Path, folder: &Path, options: &ReasonerOptions) -> Outcome 
         )));
     }
     Writer::check_free(folder)?;
-    output::text(&summary::closing(&into_session(path, folder, options.build(CancellationToken::new())?)?))
-        .map(|()| Exit::Clean)
+    let (reasoner, recording) = (options.build(CancellationToken::new())?, read_recording(path)?);
+    let writer = warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, reasoner)?;
+    output::text(&summary::closing(&writer.session)).map(|()| Exit::Clean)
 }
 
-pub fn open(path: Option<PathBuf>) -> Outcome {
+pub fn open(path: Option<PathBuf>, verdicts: Option<PathBuf>) -> Outcome {
     let path = path.map_or_else(places::latest_session, Ok)?;
+    let preferences = output::is_terminal().then(preferences).transpose()?;
     // A recording is someone's data, and is only read.
-    let scratch = (!is_session(&path)).then(tempfile::tempdir).transpose();
-    let scratch = scratch
-        .map_err(|error| Error::outside(format!("cannot make a temporary folder: {error}. Use `epiweave import`.")))?;
-    let session = match &scratch {
-        Some(scratch) => into_session(&path, scratch.path(), Box::new(Offline))?,
-        None => Session::open(&path)?,
+    let imported = (!is_session(&path)).then(|| import_aside(&path, preferences.is_some())).transpose()?;
+    let folder = imported.as_ref().map_or(path.as_path(), |imported| &imported.path);
+    let Some(preferences) = preferences else {
+        verdicts.as_deref().map(|verdicts| follow(folder, Some(verdicts))).transpose()?;
+        return output::text(&summary::text(&Session::open(folder)?)).map(|()| Exit::Clean);
     };
-    if !output::is_terminal() {
-        return output::text(&summary::text(&session)).map(|()| Exit::Clean);
+    let session = follow(folder, verdicts.as_deref())?;
+    let (interruption, length) = (Interruption::watch()?, places::journal_length(folder));
+    let shown = show(Workbench { session, live: None, preferences, verdicts }, &interruption.token);
+    if let Some(vetted) = imported.filter(|imported| places::journal_length(&imported.path) != length) {
+        output::text(&format!(
+            "Your edits are kept. Open them with: epiweave open {}",
+            output::quoted(&vetted.keep())
+        ))?;
     }
-    let (preferences, interruption) = (preferences()?, Interruption::watch()?);
-    let session = Follower::open(&session.folder)?;
-    show(Workbench { session, live: None, preferences, verdicts: None }, &interruption.token)?;
+    shown?;
     Ok(if interruption.token.is_cancelled() { Exit::Interrupted } else { Exit::Clean })
+}
+
+fn import_aside(path: &Path, may_be_vetted: bool) -> Outcome<Provisional> {
+    let recording = read_recording(path)?;
+    let folder = Provisional::new(may_be_vetted.then_some(&recording.package))?;
+    warm_up::import(&recording, Writer::create(&folder.path, &recording.package, None)?, Box::new(Offline))?;
+    Ok(folder)
+}
+
+/// Reads a session, and carries the file's verdicts over unless a run is writing it or it is read-only.
+fn follow(folder: &Path, verdicts: Option<&Path>) -> Outcome<(Follower, History)> {
+    let (mut follower, mut history) = Follower::open(folder)?;
+    if let Some(path) = verdicts {
+        let file = VerdictsFile::open_or_new(path, &follower.header.target)?;
+        match carry_over(&mut follower, &mut history, file.verdicts) {
+            Err(error @ (SessionError::Locked(_) | SessionError::Write { .. })) => {
+                output::progress(&format!("The verdicts were not carried over, since {error}."))
+            }
+            carried => carried?,
+        }
+    }
+    Ok((follower, history))
 }
 
 pub fn preferences() -> Outcome<Preferences> {

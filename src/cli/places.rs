@@ -1,6 +1,6 @@
 //! Where sessions go when no folder is named.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use etcetera::BaseStrategy;
@@ -22,6 +22,44 @@ pub fn new_session(target: &str) -> Outcome<PathBuf> {
     let folder = sessions()?;
     let mut free = (1..).map(|count| folder.join(if count == 1 { name.clone() } else { format!("{name}-{count}") }));
     Ok(free.find(|path| !path.exists()).unwrap_or(folder))
+}
+
+/// A new folder for a session, which is removed again unless it is kept.
+pub struct Provisional {
+    pub path: PathBuf,
+    kept: bool,
+}
+
+impl Provisional {
+    /// Among the sessions if an app is named and that folder can be written, and otherwise a temporary one.
+    pub fn new(target: Option<&String>) -> Outcome<Self> {
+        // Creating it must fail if it exists, or one process could remove another's session.
+        let create =
+            |path: &PathBuf| path.parent().map(std::fs::create_dir_all).is_some() && std::fs::create_dir(path).is_ok();
+        let lasting = target.and_then(|target| new_session(target).ok()).filter(create);
+        let path = lasting.map_or_else(|| tempfile::tempdir().map(tempfile::TempDir::keep), Ok);
+        let path = path.map_err(|error| {
+            Error::outside(format!("cannot make a temporary folder: {error}. Use `epiweave import`."))
+        })?;
+        Ok(Self { path, kept: false })
+    }
+
+    pub fn keep(mut self) -> PathBuf {
+        self.kept = true;
+        self.path.clone()
+    }
+}
+
+impl Drop for Provisional {
+    fn drop(&mut self) {
+        if !self.kept {
+            std::fs::remove_dir_all(&self.path).ok();
+        }
+    }
+}
+
+pub fn journal_length(session: &Path) -> Option<u64> {
+    session.join("journal.jsonl").metadata().map(|it| it.len()).ok()
 }
 
 pub fn latest_session() -> Outcome<PathBuf> {

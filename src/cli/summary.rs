@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::error::{Exit, Outcome};
 use super::output::{self, count};
-use crate::model::{Dependency, Knowledge, Mse, Scope, Setting, Status, Usage};
+use crate::model::{Dependency, Knowledge, Mse, Scope, Setting, Status, Usage, Vetting};
 use crate::session::Session;
 
 /// The version of the JSON document.
@@ -37,10 +37,11 @@ pub fn document(session: &Session) -> Value {
     });
     let mses = valid_mses(knowledge).into_iter().map(|(mse, scope)| {
         let values: Value = mse.values.iter().map(|value| value.name.as_str()).collect();
-        json!({"id": mse.id.to_string(), "kind": mse.kind, "label": mse.label, "page": knowledge.mse_page(mse.id).to_string(), "scope": scope, "values": values})
+        json!({"id": mse.id.to_string(), "kind": mse.kind, "label": mse.label, "page": knowledge.mse_page(mse.id).to_string(), "scope": scope, "values": values, "standing": knowledge.steering(mse.id).standing})
     });
     let crashes = knowledge.crashes.iter().map(|crash| {
-        json!({"id": crash.id.to_string(), "exception": crash.exception, "message": crash.message, "steps": crash.steps, "reproduced": crash.reproduced})
+        let triage = knowledge.triage(crash.id);
+        json!({"id": crash.id.to_string(), "exception": crash.exception, "message": crash.message, "steps": crash.steps, "reproduced": crash.reproduced, "known": triage.known, "comment": triage.comment})
     });
     let held = knowledge.held.iter().map(|held| {
         json!({"id": held.id.to_string(), "kind": held.risk, "label": knowledge.label(held.at), "page": knowledge.page_at(held.at.state).to_string(), "allowed": held.allowed})
@@ -57,7 +58,7 @@ pub fn document(session: &Session) -> Value {
         "activities": knowledge.activities(),
         "pages": pages.collect::<Value>(),
         "mses": mses.collect::<Value>(),
-        "dependencies": knowledge.dependencies.iter().map(|it| dependency(knowledge, it)).collect::<Value>(),
+        "dependencies": knowledge.listed_dependencies().map(|it| dependency(knowledge, it)).collect::<Value>(),
         "crashes": crashes.collect::<Value>(),
         "held": held.collect::<Value>(),
         "coverage": {"kind": kind, "covered": covered, "total": null},
@@ -77,7 +78,8 @@ fn dependency(knowledge: &Knowledge, dependency: &Dependency) -> Value {
         "id": dependency.id.to_string(),
         "status": dependency.status,
         "proof": dependency.proof,
-        "vetted": null,
+        "vetted": knowledge.verdict(dependency.id),
+        "comment": knowledge.vetting(dependency.id).comment,
         "causes": dependency.causes.iter().map(cause).collect::<Value>(),
         "effect": {"page": knowledge.page_at(dependency.effect.state).to_string(), "label": knowledge.effect_label(dependency.effect)},
         "reason": dependency.reason,
@@ -135,20 +137,34 @@ fn section(lines: &mut Vec<String>, heading: &str, rows: impl Iterator<Item = St
     }
 }
 
+/// What the tester has said of something, to follow its line.
+fn remark(decision: Option<&str>, comment: &str) -> String {
+    let parts: Vec<&str> = decision.into_iter().chain([comment]).filter(|part| !part.is_empty()).collect();
+    if parts.is_empty() { String::new() } else { format!(" [{}]", parts.join(": ")) }
+}
+
+/// One that the device has ruled out is listed only if the tester has had a say.
 fn dependencies(lines: &mut Vec<String>, knowledge: &Knowledge, status: Status, heading: &str) {
-    let rows = knowledge.dependencies.iter().filter(|it| it.status == status);
-    section(lines, heading, rows.map(|it| format!("{:<4} {}", it.id, knowledge.describe_dependency(it))));
+    let rows = knowledge.listed_dependencies().filter(|it| it.status == status).filter_map(|it| {
+        let Vetting { verdict, comment, .. } = knowledge.vetting(it.id);
+        let remark = remark(verdict.map(|verdict| verdict.name()), &comment);
+        let is_of_note = matches!(status, Status::Confirmed | Status::Proposed) || !remark.is_empty();
+        is_of_note.then(|| format!("{:<4} {}{remark}", it.id, knowledge.describe_dependency(it)))
+    });
+    section(lines, heading, rows);
 }
 
 fn findings(lines: &mut Vec<String>, knowledge: &Knowledge) {
     dependencies(lines, knowledge, Status::Confirmed, "Confirmed dependencies");
     let crashes = knowledge.crashes.iter().map(|crash| {
+        let triage = knowledge.triage(crash.id);
         format!(
-            "{:<4} {}: {} ({})",
+            "{:<4} {}: {} ({}){}",
             crash.id,
             crash.exception,
             crash.message,
-            if crash.reproduced { "reproduced" } else { "not reproduced" }
+            if crash.reproduced { "reproduced" } else { "not reproduced" },
+            remark(triage.known.then_some("known"), &triage.comment)
         )
     });
     section(lines, "Crashes", crashes);
@@ -164,13 +180,16 @@ pub fn text(session: &Session) -> String {
     let mut lines = figures(session);
     findings(&mut lines, knowledge);
     dependencies(&mut lines, knowledge, Status::Proposed, "Proposed dependencies");
+    dependencies(&mut lines, knowledge, Status::Refuted, "Vetted dependencies that the device refuted");
+    dependencies(&mut lines, knowledge, Status::Unreachable, "Vetted dependencies that could not be reached");
     let mses = valid_mses(knowledge).into_iter().map(|(mse, scope)| {
         format!(
-            "{:<4} {scope:<10} {:<10} {} ({})",
+            "{:<4} {scope:<10} {:<10} {} ({}){}",
             mse.id,
             mse.kind,
             mse.label,
-            knowledge.pages[knowledge.mse_page(mse.id)].title
+            knowledge.pages[knowledge.mse_page(mse.id)].title,
+            remark(knowledge.steering(mse.id).standing.map(|standing| standing.name()), "")
         )
     });
     section(&mut lines, "MSE queue", mses);

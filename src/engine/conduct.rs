@@ -66,6 +66,7 @@ pub fn drive(pilot: &mut Pilot) -> Result<Ending, Failure> {
 
 fn begin(pilot: &mut Pilot) -> Going {
     pilot.executor.begin()?;
+    pilot.executor.recorder.carry_over()?;
     Ok(plans::close_unfinished(&mut pilot.executor.recorder)?)
 }
 
@@ -123,7 +124,7 @@ fn conclude(pilot: &mut Pilot) -> Result<(), Failure> {
     if settings.strategy == Strategy::Full {
         proof::conclude(recorder, settings)?;
     }
-    Ok(())
+    Ok(recorder.carry_over()?)
 }
 
 pub fn close(pilot: &mut Pilot, ending: &Result<Ending, Failure>) -> Result<(), Failure> {

@@ -25,6 +25,7 @@ mod settle;
 mod stabilize;
 mod steering;
 mod tour;
+pub mod verdicts;
 pub mod warm_up;
 
 use tokio_util::sync::CancellationToken;
@@ -34,8 +35,9 @@ use self::gate::Gate;
 use self::link::{Link, Mode};
 use self::pilot::Pilot;
 use self::recorder::Recorder;
+use crate::analysis::verdicts::Carrier;
 use crate::device::{Device, DeviceError};
-use crate::model::{Ending, Settings};
+use crate::model::{Ending, Settings, Verdicts};
 use crate::reason::{Reasoner, Rejected};
 use crate::session::{Session, SessionError, Writer};
 
@@ -97,10 +99,16 @@ impl From<SessionError> for Halt {
 
 /// Runs a strategy to its end. The session comes back however it ended.
 pub fn run(run: Run) -> (Session, Result<Ending, Failure>) {
+    run_under(run, Verdicts::default())
+}
+
+/// The same, and a file's verdicts are carried over as the run finds what they name.
+pub fn run_under(run: Run, verdicts: Verdicts) -> (Session, Result<Ending, Failure>) {
     let Run { writer, device, reasoner, settings, link, mode, pace, cancel } = run;
     let updates = link.updates;
     let gate = Gate::new(link.commands, updates.clone(), mode, pace, cancel);
-    let recorder = Recorder::new(writer, Some(updates.clone()));
+    let mut recorder = Recorder::new(writer, Some(updates.clone()));
+    recorder.carrier = Carrier::new(verdicts);
     let mut pilot = Pilot::new(Executor::new(device, recorder, gate, settings), reasoner);
     let ending = conduct::drive(&mut pilot);
     // A journal that has refused a write may end in half a line, which must stay its last.

@@ -8,6 +8,7 @@ use super::secrets::Secrets;
 use crate::analysis::cluster::{Arrival, Clusters};
 use crate::analysis::detect::Detector;
 use crate::analysis::identity::{digest, state_key};
+use crate::analysis::verdicts::Carrier;
 use crate::analysis::{Insight, naming};
 use crate::device::{CrashReport, Signals};
 use crate::model::*;
@@ -49,6 +50,7 @@ pub struct Recorder {
     writer: Writer,
     pub insight: Insight,
     pub secrets: Secrets,
+    pub carrier: Carrier,
     clusters: Clusters,
     states: HashMap<String, StateId>,
     methods: HashMap<String, u32>,
@@ -62,6 +64,7 @@ impl Recorder {
         Self {
             insight: Insight::of(knowledge),
             secrets: Secrets::default(),
+            carrier: Carrier::default(),
             clusters: Clusters::default(),
             states,
             methods: HashMap::new(),
@@ -213,7 +216,19 @@ impl Recorder {
         }
         self.emit(Record::Step(step.clone()))?;
         self.digest_step(&step)?;
+        self.carry_over()?;
         Ok(id)
+    }
+
+    /// Journals what the verdicts file says about the things found so far.
+    pub fn carry_over(&mut self) -> Recorded {
+        loop {
+            let records = self.carrier.next(&self.writer.session.knowledge);
+            if records.is_empty() {
+                return Ok(());
+            }
+            records.into_iter().try_for_each(|record| self.emit(record))?;
+        }
     }
 
     fn digest_step(&mut self, step: &Step) -> Recorded {

@@ -5,6 +5,7 @@ mod error;
 mod follower;
 mod journal;
 mod store;
+pub mod verdicts;
 
 pub use blobs::Blobs;
 pub use error::SessionError;

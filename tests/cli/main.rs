@@ -7,8 +7,12 @@ mod corpus;
 mod exploring;
 mod importing;
 mod journal;
+#[path = "../pty/mod.rs"]
+mod pty;
 mod reports;
 mod safety;
 mod samples;
 mod stopping;
 mod support;
+mod verdicts;
+mod vetting_recordings;

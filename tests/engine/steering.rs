@@ -131,6 +131,7 @@ fn a_judged_dependency_gets_no_proof() {
         tester.run_until_idle();
         tester.knowledge.plans.iter().filter(|plan| plan.kind == PlanKind::Control).count()
     };
-    assert!(controls(None) > 0);
-    assert_eq!([Verdict::Accepted, Verdict::Rejected].map(Some).map(controls), [0, 0]);
+    // Once the two together are rejected, either alone is still worth asking about.
+    let [open, accepted, rejected] = [None, Some(Verdict::Accepted), Some(Verdict::Rejected)].map(controls);
+    assert!(accepted == 0 && rejected < open, "{open} {accepted} {rejected}");
 }

@@ -268,15 +268,13 @@ fn is_judged(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> bool 
             return false;
         }
         let is_cause = |index: &usize| dependency.causes.iter().any(|cause| cause.mse == ledger.variables[*index]);
-        let named = inquiry
-            .explanations
-            .iter()
-            .find(|it| it.variables.len() == dependency.causes.len() && it.variables.iter().all(is_cause));
-        // The tester's word settles an accepted widget, however many other explanations fit.
+        let mut within = inquiry.explanations.iter().filter(|it| it.variables.iter().all(is_cause));
         let widget = dependency.effect.widget.map(|index| &knowledge.screen(dependency.effect.state).widgets[index]);
         let shows_it =
             inquiry.effect.signs.iter().any(|(_, at)| widget.is_some_and(|it| it.key == knowledge.widget(*at).key));
-        named.is_some_and(|it| it.weight > 0.5 || (verdict == Verdict::Accepted && shows_it))
+        // The tester's word settles an accepted widget, however many other explanations fit.
+        let is_settled = verdict == Verdict::Accepted && shows_it;
+        within.any(|it| is_settled || (it.variables.len() == dependency.causes.len() && it.weight > 0.5))
     })
 }
 

@@ -83,7 +83,9 @@ impl Executor {
         let is_it = |setter: WidgetRef| knowledge.page_at(setter.state) == page && knowledge.widget(setter).key == *key;
         let sets = |mse: MseId| knowledge.mses[mse].values.iter().filter_map(|value| value.setter).any(is_it);
         let is_asked_for = || self.testers_plan().is_some_and(|plan| plan.settings.iter().any(|it| sets(it.mse)));
-        knowledge.banned().any(sets) && !is_asked_for()
+        let is_banned_by_file =
+            self.recorder.carrier.forbids(page, key) && !knowledge.vetted.mses.keys().copied().any(sets);
+        (is_banned_by_file || knowledge.banned().any(sets)) && !is_asked_for()
     }
 
     pub(super) fn breaks_ban(&self, action: &Action) -> bool {
