@@ -1,5 +1,9 @@
 //! Verdicts and standings change what the engine does.
 
+use epiweave::analysis::Insight;
+use epiweave::analysis::ledger::Ledger;
+use epiweave::analysis::ledger::design::Designer;
+use epiweave::analysis::ledger::gates::Gates;
 use epiweave::analysis::vetting::Request;
 use epiweave::engine::link::{Command, Mode, Waiting};
 use epiweave::model::*;
@@ -119,7 +123,7 @@ fn a_rejected_dependency_gets_no_guess() {
 }
 
 #[test]
-fn a_judged_dependency_gets_no_proof() {
+fn an_accepted_dependency_gets_no_proof() {
     let controls = |verdict: Option<Verdict>| {
         let toy = Toy::new(|app, page| {
             with_settings(page, when(page == "Garden" && app.has("Beta") && app.has("Delta"), text("Roses")))
@@ -131,7 +135,21 @@ fn a_judged_dependency_gets_no_proof() {
         tester.run_until_idle();
         tester.knowledge.plans.iter().filter(|plan| plan.kind == PlanKind::Control).count()
     };
-    // Once the two together are rejected, either alone is still worth asking about.
-    let [open, accepted, rejected] = [None, Some(Verdict::Accepted), Some(Verdict::Rejected)].map(controls);
-    assert!(accepted == 0 && rejected < open, "{open} {accepted} {rejected}");
+    assert_eq!([None, Some(Verdict::Accepted)].map(|verdict| controls(verdict) > 0), [true, false]);
+}
+
+#[test]
+fn no_experiment_is_designed_for_a_rejected_dependency() {
+    let mut tester = acquainted(roses(), Strategy::Full);
+    tester.tap(&["Beta", "<", "Garden"]);
+    let id = tester.add(&["Beta"], "Garden", None);
+    let has_experiment = |verdict| {
+        tester.edit(Request::Judge(id, verdict));
+        let (knowledge, insight) = (&tester.knowledge, Insight::of(&tester.knowledge));
+        let ledger = Ledger::of(knowledge, &insight, true);
+        let gates = Gates::new(knowledge, &insight, &ledger);
+        let designer = Designer::new(&gates, &Default::default(), &|_| false);
+        designer.design(&ledger.world_now(&insight), true, &mut fastrand::Rng::with_seed(1)).is_some()
+    };
+    assert_eq!([None, Some(Verdict::Rejected)].map(has_experiment), [true, false]);
 }

@@ -22,9 +22,10 @@ pub struct Phrase {
 
 impl Phrase {
     pub fn new(text: &str) -> Self {
-        let mut words: Vec<String> = words(text).iter().map(|word| word.replace(char::is_numeric, "")).collect();
+        let plain: String = text.chars().map(half_width).collect();
+        let mut words: Vec<String> = words(&plain).iter().map(|word| word.replace(char::is_numeric, "")).collect();
         words.retain(|word| !word.is_empty());
-        let digits = text.chars().filter(|character| character.is_numeric()).collect();
+        let digits = plain.chars().filter(|character| character.is_numeric()).collect();
         Self { text: text.to_owned(), letters: words.concat(), words, digits }
     }
 
@@ -47,6 +48,12 @@ impl Phrase {
         let least = if shared == short.words.len() { 0.65 } else { 0.82 };
         if share >= least { share } else { 0.0 }
     }
+}
+
+/// East Asian keyboards type Latin letters and digits in a second, full-width form.
+fn half_width(character: char) -> char {
+    let narrow = char::from_u32(u32::from(character).wrapping_sub(0xfee0));
+    narrow.filter(char::is_ascii_graphic).unwrap_or(character)
 }
 
 /// An ending may differ, but not a beginning: "Unsubscribe" is not "Subscribe".
@@ -73,8 +80,13 @@ mod tests {
 
     #[test]
     fn a_label_may_be_respelled_renumbered_or_lengthened() {
-        let pairs =
-            [("Autoplay", "Auto-play"), ("Queue (3)", "Queue"), ("Subtitle", "Show subtitles"), ("下载 3", "下载 12")];
+        let pairs = [
+            ("Autoplay", "Auto-play"),
+            ("Home", "Ｈｏｍｅ"),
+            ("Queue (3)", "Queue"),
+            ("Subtitle", "Show subtitles"),
+            ("下载 3", "下载 12"),
+        ];
         assert!(pairs.iter().all(|(a, b)| (0.55..EXACT).contains(&likeness(a, b))));
     }
 
