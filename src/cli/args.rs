@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
 use super::bench::BenchOptions;
+use super::cases::CasesCommand;
 use super::reasoner::ReasonerOptions;
 use crate::model::{Reset, Risk, Strategy};
 
@@ -58,6 +59,9 @@ pub enum Command {
         #[command(flatten)]
         reasoner: ReasonerOptions,
     },
+    /// Work with test cases written in plain language
+    #[command(subcommand)]
+    Cases(CasesCommand),
     /// Print what a session knows
     Summary {
         /// The session's folder

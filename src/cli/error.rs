@@ -12,7 +12,7 @@ use crate::{demo, engine};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Exit {
     Clean = 0,
-    /// The app crashed.
+    /// The app crashed, or a case is neither mapped nor passed.
     Findings = 1,
     /// A wrong call, or input that cannot be read.
     Usage = 2,

@@ -2,6 +2,7 @@
 
 mod args;
 mod bench;
+mod cases;
 mod error;
 mod explore;
 mod headless;
@@ -43,6 +44,7 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Explore { target, options } => explore::android(&target, options),
         Command::Open { path, verdicts } => open::open(path, verdicts),
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
+        Command::Cases(command) => cases::run(&command),
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Bench(options) => bench::run(&options),

@@ -3,6 +3,7 @@
 mod droidbot;
 mod files;
 mod relatives;
+pub mod suite;
 
 use std::path::{Path, PathBuf};
 

@@ -77,7 +77,39 @@ impl Knowledge {
                 dependency.effect.via.map_or(Ok(()), |via| self.check_widget(via.state, Some(via.widget)))?;
                 self.check_place(dependency.effect.state, dependency.effect.widget)
             }
+            Record::Case(case) => self.check_case(case),
+            Record::CaseRun(run) => self.check_case_run(run),
         }
+    }
+
+    fn check_case(&self, case: &Case) -> Checked {
+        known_or_next(&self.cases, case.id)?;
+        let Mapping { steps, expectations, gaps, .. } = &case.mapping;
+        known(&self.dependencies, steps.iter().filter_map(|step| step.because))?;
+        let mut places = expectations.iter().map(|it| it.after).chain(gaps.iter().map(|gap| gap.after));
+        ensure(places.all(|after| after <= steps.len()), || format!("it names a step that {} lacks", case.id))?;
+        let nearest = gaps.iter().flat_map(|gap| &gap.nearest);
+        self.check_selectors(steps.iter().map(|step| &step.target).chain(nearest))
+    }
+
+    fn check_case_run(&self, run: &CaseRun) -> Checked {
+        known(&self.cases, [run.case])?;
+        let Mapping { steps, expectations, .. } = &self.cases[run.case].mapping;
+        let fits = run.done <= steps.len() && run.healings.iter().all(|healing| healing.step < steps.len());
+        ensure(fits, || format!("it names a step that {} lacks", run.case))?;
+        ensure(run.judgements.iter().all(|judgement| judgement.expectation < expectations.len()), || {
+            format!("it names an expectation that {} lacks", run.case)
+        })?;
+        ensure(run.span.is_none_or(|(first, last)| first <= last), || "it ends before it starts".into())?;
+        known(&self.steps, run.span.iter().flat_map(|(first, last)| [*first, *last]))?;
+        known(&self.steps, run.without_effect.iter().copied())?;
+        known(&self.crashes, run.crash)?;
+        known(&self.states, run.judgements.iter().map(|judgement| judgement.state))?;
+        self.check_selectors(run.healings.iter().flat_map(|healing| [&healing.was, &healing.now]))
+    }
+
+    fn check_selectors<'a>(&self, selectors: impl Iterator<Item = &'a Selector>) -> Checked {
+        selectors.filter_map(|selector| selector.at).try_for_each(|at| self.check_widget(at.state, Some(at.widget)))
     }
 
     fn check_change(&self, change: &Change) -> Checked {

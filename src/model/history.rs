@@ -3,7 +3,7 @@
 //! What is only ever added is hidden by shortening its table. What was replaced is swapped with its other version,
 //! which works in both directions. The tester's names, groupings and verdicts hold at every moment.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::swap;
 
 use super::*;
@@ -11,7 +11,7 @@ use super::*;
 /// How things stood once a step's conclusions had been drawn.
 #[derive(Clone, Copy)]
 struct Moment {
-    lengths: [u32; 11],
+    lengths: [u32; 12],
     versions: u32,
     methods: u32,
     events: u64,
@@ -30,6 +30,8 @@ enum Version {
     Mse(Mse),
     Plan(Plan),
     Dependency(Dependency),
+    Case(Box<Case>, Option<CaseRun>),
+    CaseRun(CaseId, Option<CaseRun>),
 }
 
 #[derive(Default)]
@@ -103,7 +105,7 @@ impl History {
 }
 
 /// Pages are left out: one shows only while it has states.
-fn lengths(knowledge: &mut Knowledge) -> [&mut usize; 11] {
+fn lengths(knowledge: &mut Knowledge) -> [&mut usize; 12] {
     [
         &mut knowledge.states.shown,
         &mut knowledge.steps.shown,
@@ -116,6 +118,7 @@ fn lengths(knowledge: &mut Knowledge) -> [&mut usize; 11] {
         &mut knowledge.notes.shown,
         &mut knowledge.plans.shown,
         &mut knowledge.dependencies.shown,
+        &mut knowledge.cases.shown,
     ]
 }
 
@@ -133,6 +136,11 @@ fn replaced(knowledge: &Knowledge, record: &Record) -> Option<Version> {
         Record::Mse(new) => Version::Mse(knowledge.mses.get(new.id.index())?.clone()),
         Record::Plan(new) => Version::Plan(knowledge.plans.get(new.id.index())?.clone()),
         Record::Dependency(new) => Version::Dependency(knowledge.dependencies.get(new.id.index())?.clone()),
+        Record::Case(new) => Version::Case(
+            knowledge.cases.get(new.id.index())?.clone().into(),
+            knowledge.case_runs.get(&new.id).cloned(),
+        ),
+        Record::CaseRun(new) => Version::CaseRun(new.case, knowledge.case_runs.get(&new.case).cloned()),
         _ => return None,
     })
 }
@@ -148,17 +156,24 @@ fn exchange(knowledge: &mut Knowledge, version: &mut Version) {
             swap(&mut knowledge.stages_begun, begun);
         }
         Version::Summary(page, text) => swap(&mut knowledge.graph.node_mut(*page).summary, text),
-        Version::Assessment(mse, other) => {
-            *other = match other.take() {
-                Some(assessment) => knowledge.assessments.insert(*mse, assessment),
-                None => knowledge.assessments.remove(mse),
-            }
-        }
+        Version::Assessment(mse, other) => swap_entry(&mut knowledge.assessments, *mse, other),
         Version::Crash(other) => swap(&mut knowledge.crashes[other.id], other),
         Version::Held(other) => swap(&mut knowledge.held[other.id], other),
         Version::Fragment(other) => swap(&mut knowledge.fragments[other.id], other),
         Version::Mse(other) => swap(&mut knowledge.mses[other.id], other),
         Version::Plan(other) => swap(&mut knowledge.plans[other.id], other),
         Version::Dependency(other) => swap(&mut knowledge.dependencies[other.id], other),
+        Version::Case(other, run) => {
+            swap_entry(&mut knowledge.case_runs, other.id, run);
+            swap(&mut knowledge.cases[other.id], other);
+        }
+        Version::CaseRun(case, other) => swap_entry(&mut knowledge.case_runs, *case, other),
+    }
+}
+
+fn swap_entry<K: Ord, V>(map: &mut BTreeMap<K, V>, key: K, other: &mut Option<V>) {
+    *other = match other.take() {
+        Some(value) => map.insert(key, value),
+        None => map.remove(&key),
     }
 }

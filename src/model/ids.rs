@@ -38,7 +38,7 @@ macro_rules! ids {
 
 ids! {
     DeviceId "device ", StateId "s", PageId "p", StepId "e", FragmentId "f", MseId "m",
-    PlanId "plan ", DependencyId "d", CrashId "c", HeldId "h",
+    PlanId "plan ", DependencyId "d", CrashId "c", HeldId "h", CaseId "t",
 }
 
 /// Notes and calls are numbered from 0.

@@ -50,6 +50,9 @@ pub struct Knowledge {
     pub dependencies: Table<DependencyId, Dependency>,
     /// Why each guessed dependency was expected, which the device's own reason replaces.
     pub expectations: BTreeMap<DependencyId, String>,
+    pub cases: Table<CaseId, Case>,
+    /// The latest run of each case that has run as it is now mapped.
+    pub case_runs: BTreeMap<CaseId, CaseRun>,
     pub vetted: Vetted,
     last_time: u64,
 }
@@ -101,6 +104,11 @@ impl Knowledge {
                 }
                 self.dependencies.put(dependency.id, dependency);
             }
+            Record::Case(case) => {
+                self.case_runs.remove(&case.id);
+                self.cases.put(case.id, *case);
+            }
+            Record::CaseRun(run) => drop(self.case_runs.insert(run.case, run)),
             Record::End { why, detail } => self.ending = Some((why, detail)),
         }
         Ok(())

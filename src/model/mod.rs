@@ -1,5 +1,6 @@
 //! The journal's records, and the knowledge that folding them gives. No I/O.
 
+mod case;
 mod check;
 mod graph;
 mod history;
@@ -13,6 +14,7 @@ mod run;
 mod trace;
 mod vetting;
 
+pub use case::*;
 pub use check::Invalid;
 pub use graph::{Candidate, Graph, Move, Node};
 pub use history::History;

@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Assessment, Blob, Call, Crash, Dependency, DeviceFacts, DeviceId, Edit, Ending, Fragment, Held, Import, Mse, Note,
-    Page, PageId, Plan, Settings, Stage, State, StateId, Step,
+    Assessment, Blob, Call, Case, CaseRun, Crash, Dependency, DeviceFacts, DeviceId, Edit, Ending, Fragment, Held,
+    Import, Mse, Note, Page, PageId, Plan, Settings, Stage, State, StateId, Step,
 };
 
 /// One line of the journal.
@@ -20,7 +20,7 @@ pub struct Entry {
 
 /// A fact or a conclusion. It names only what earlier records made.
 ///
-/// A page, fragment, MSE, plan, dependency, crash or held action with an id in use replaces the earlier one.
+/// A page, fragment, MSE, plan, dependency, crash, held action or case with an id in use replaces the earlier one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Record {
@@ -61,6 +61,8 @@ pub enum Record {
     Note(Note),
     Plan(Plan),
     Dependency(Dependency),
+    Case(Box<Case>),
+    CaseRun(CaseRun),
     Edit(Edit),
     End {
         why: Ending,

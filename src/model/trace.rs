@@ -55,6 +55,8 @@ named!(
         Replay "replay",
         /// Getting back to the app.
         Recover "recover",
+        /// Running a test case.
+        Case "case",
         /// Done by the tester.
         Manual "manual",
         /// Done by another explorer.

@@ -12,7 +12,8 @@ pub const OUR_MARK: &str = "Test ";
 pub const CONFIDENT: f64 = 0.4;
 
 use crate::analysis::Insight;
-use crate::model::{Assessment, Knowledge, MseId, PageId, Setting, StateId, Usage, WidgetRef};
+use crate::analysis::mapping::{Conventions, Mapper};
+use crate::model::{Assessment, Knowledge, Mapping, MseId, PageId, Script, Setting, StateId, Usage, WidgetRef};
 
 /// What a reasoner may look at.
 #[derive(Clone, Copy)]
@@ -73,6 +74,12 @@ pub trait Reasoner: Send {
 
     /// The widget to press next in `state`, where a mutation toward this value stands unfinished.
     fn complete(&mut self, view: View, state: StateId, goal: &Setting) -> Answer<Option<usize>>;
+
+    /// Each case as a path on the graph.
+    fn map_cases(&mut self, view: View, scripts: &[Script], conventions: &Conventions) -> Vec<Answer<Mapping>> {
+        let mapper = Mapper::new(view.knowledge, view.insight, conventions);
+        scripts.iter().map(|script| Answer { value: mapper.map(script), exchange: None }).collect()
+    }
 
     /// A chance to ask ahead of need. It comes at fixed event counts, and must not wait.
     fn prepare(&mut self, _view: View) {}

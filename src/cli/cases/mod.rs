@@ -1,0 +1,15 @@
+//! `cases`: test cases written in plain language.
+
+mod args;
+mod map;
+mod report;
+
+pub use args::CasesCommand;
+
+use super::error::Outcome;
+
+pub fn run(command: &CasesCommand) -> Outcome {
+    match command {
+        CasesCommand::Map(options) => map::run(options),
+    }
+}
