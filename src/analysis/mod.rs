@@ -7,6 +7,7 @@ pub mod cues;
 pub mod detect;
 pub mod fragments;
 pub mod identity;
+pub mod judging;
 pub mod ledger;
 pub mod mapping;
 pub mod matching;

@@ -35,6 +35,10 @@ fn serve(pilot: &mut Pilot) -> Going<bool> {
             // What the tester did may have opened the ways that missed.
             pilot.forgive();
         }
+        None if !pilot.executor.gate.cases.is_empty() => {
+            pilot.executor.gate.cases.pop_front();
+            pilot.executor.gate.notice("This build cannot run a case.")?;
+        }
         None => {
             pilot.executor.gate.plan_queued = false;
             let is_queued = |plan: &&Plan| plan.kind.is_the_testers() && plan.status == PlanStatus::Proposed;

@@ -10,7 +10,7 @@ use super::link::{Command, Mode, Update, Waiting};
 use super::recorder::{Recorded, Recorder};
 use super::{Going, Halt};
 use crate::analysis::vetting::{Granted, Request, grant};
-use crate::model::{Ending, HeldId, Knowledge, PageId, PlanId, Record, StateId};
+use crate::model::{CaseId, Ending, HeldId, Knowledge, PageId, PlanId, Record, StateId};
 use crate::screen::Action;
 
 /// What the tester wants done on the device.
@@ -36,6 +36,8 @@ pub struct Gate {
     manual_since: Option<Instant>,
     waited: Duration,
     pub finish_asked: bool,
+    /// The cases that are waiting to be run.
+    pub cases: VecDeque<CaseId>,
     /// The tester has queued a plan that has yet to be taken up.
     pub plan_queued: bool,
     /// The work in hand is the tester's own, so only a takeover stops it.
@@ -65,6 +67,7 @@ impl Gate {
             manual_since: None,
             waited: Duration::ZERO,
             finish_asked: false,
+            cases: VecDeque::new(),
             plan_queued: false,
             on_errand: false,
             allowed: Vec::new(),
@@ -98,7 +101,7 @@ impl Gate {
     /// Whether the work in hand must give way to the tester.
     fn is_called_away(&self) -> bool {
         let takes_over = self.wishes.iter().any(|wish| matches!(wish, Wish::TakeOver | Wish::Visit(_)));
-        takes_over || (self.plan_queued && !self.on_errand)
+        takes_over || ((self.plan_queued || !self.cases.is_empty()) && !self.on_errand)
     }
 
     /// Announces an action, and returns when it may be taken.
@@ -154,7 +157,7 @@ impl Gate {
     /// Waits for whatever the tester, who has the device, wants next.
     pub fn await_wish(&mut self, recorder: &mut Recorder) -> Going {
         self.wait(recorder, Waiting::Manual, |gate, _| {
-            !gate.wishes.is_empty() || gate.plan_queued || !gate.allowed.is_empty()
+            !gate.wishes.is_empty() || gate.plan_queued || !gate.cases.is_empty() || !gate.allowed.is_empty()
         })
     }
 
@@ -202,6 +205,7 @@ impl Gate {
             Ok(Command::Act(..)) => self.notice("The engine has the device. Take over first.")?,
             Ok(Command::HandBack) if self.will_be_manual() => self.wishes.push_back(Wish::HandBack),
             Ok(Command::HandBack) => {}
+            Ok(Command::RunCase(case)) => self.cases.push_back(case),
             Ok(Command::Finish) => self.finish_asked = true,
         }
         Ok(true)

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use crate::analysis::vetting::Request;
-use crate::model::{Entry, HeldId, PageId, PlanId, StateId};
+use crate::model::{CaseId, Entry, HeldId, PageId, PlanId, StateId};
 use crate::screen::Action;
 
 /// When updates pile up the engine waits: none may be lost.
@@ -38,6 +38,8 @@ pub enum Command {
     /// An action on this state's widgets. It is dropped if the device has moved on. `Verb::Other` only looks again.
     Act(StateId, Action),
     HandBack,
+    /// Reset the app and run this case, then go on with the work in hand.
+    RunCase(CaseId),
     /// End a run that is idle.
     Finish,
     Quit,

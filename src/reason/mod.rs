@@ -5,15 +5,19 @@ mod offline;
 
 pub use offline::Offline;
 
+pub use crate::analysis::judging::{Judged, Trial};
+
 /// How the names that we make up begin, so that what we created can be told from the user's own.
 pub const OUR_MARK: &str = "Test ";
 
 /// A guess this sure is worth a plan of its own.
 pub const CONFIDENT: f64 = 0.4;
 
-use crate::analysis::Insight;
 use crate::analysis::mapping::{Conventions, Mapper};
-use crate::model::{Assessment, Knowledge, Mapping, MseId, PageId, Script, Setting, StateId, Usage, WidgetRef};
+use crate::analysis::{Insight, judging};
+use crate::model::{
+    Assessment, CaseStep, Knowledge, Mapping, MseId, PageId, Script, Setting, StateId, Usage, WidgetRef,
+};
 
 /// What a reasoner may look at.
 #[derive(Clone, Copy)]
@@ -79,6 +83,16 @@ pub trait Reasoner: Send {
     fn map_cases(&mut self, view: View, scripts: &[Script], conventions: &Conventions) -> Vec<Answer<Mapping>> {
         let mapper = Mapper::new(view.knowledge, view.insight, conventions);
         scripts.iter().map(|script| Answer { value: mapper.map(script), exchange: None }).collect()
+    }
+
+    /// The widget in `state` that a step means. It is asked only once the cached selector and similarity have failed.
+    fn ground(&mut self, _view: View, _state: StateId, _step: &CaseStep) -> Answer<Option<usize>> {
+        Answer { value: None, exchange: None }
+    }
+
+    /// Whether an expectation holds. Unless it does, it is asked again once the whole page has been seen.
+    fn judge(&mut self, view: View, trial: &Trial) -> Answer<Judged> {
+        Answer { value: judging::judge(view.knowledge, trial), exchange: None }
     }
 
     /// A chance to ask ahead of need. It comes at fixed event counts, and must not wait.
