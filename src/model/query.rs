@@ -158,7 +158,8 @@ impl Knowledge {
                 demotions[setting.mse.index()] += 1;
             }
         }
-        let valid = self.mses.iter().filter(|mse| self.is_valid(mse.id));
+        // A ban stays on show even if the reasoner dismisses its MSE, or it could not be lifted.
+        let valid = self.mses.iter().filter(|mse| self.is_valid(mse.id) || self.is_banned(mse.id));
         let mut queue: Vec<Ranked> = valid
             .map(|mse| Ranked {
                 mse: mse.id,
