@@ -15,6 +15,7 @@ use super::nav::Nav;
 use super::picture::{Decoded, Pictures, Request};
 use super::preferences::Preferences;
 use super::run_state::RunState;
+use super::sheets;
 use crate::analysis::vetting;
 use crate::engine::link::{Command, Mode, Update, Waiting};
 use crate::model::{Entry, History, Invalid, Knowledge, Record};
@@ -103,7 +104,15 @@ impl App {
             (Record::Step(_) | Record::Run(_), None) => (model.following, model.run) = (true, None),
             _ => {}
         }
-        model.apply(entry)
+        let finished = match &entry.record {
+            Record::Plan(plan) if plan.kind.is_the_testers() && plan.outcome.is_some() => Some(plan.id),
+            _ => None,
+        };
+        model.apply(entry)?;
+        if let Some(plan) = finished {
+            self.tell(sheets::plan::result(self.model.knowledge(), plan));
+        }
+        Ok(())
     }
 
     fn answer(&mut self, answer: Result<String, String>) {

@@ -69,9 +69,12 @@ fn stacked<const N: usize>(area: Rect, panes: [(Pane, u16); N]) -> Vec<(Pane, Re
 }
 
 fn list_and_detail(model: &Model, view: View, body: Rect) -> Vec<(Pane, Rect)> {
+    if model.rows(view.main_pane()).len() == 0 {
+        return vec![(view.main_pane(), body)];
+    }
     let chart = if view == View::Plans && body.height >= 28 { body.height / 3 } else { 0 };
     let [chart, body] = Layout::vertical([Length(chart), Fill(1)]).areas(body);
-    let rows = model.rows(view.main_pane()).len().clamp(2, usize::from(body.height / 3).max(2)) as u16;
+    let rows = model.rows(view.main_pane()).len().clamp(2, usize::from(body.height / 4).max(2)) as u16;
     let [list, detail] = match body.width {
         WIDE.. => Layout::horizontal([Fill(2), Fill(3)]).areas(body),
         _ => Layout::vertical([Length(rows + 2), Fill(1)]).areas(body),

@@ -7,6 +7,9 @@ use crate::tui::page_tree::{PageTree, Spot};
 use crate::tui::text::Line;
 use crate::tui::theme::Tone;
 
+/// In a narrower pane, the titles need the room.
+const LEAST_WIDTH: usize = 34;
+
 /// From one page to those that it changes, by row.
 struct Lane {
     source: usize,
@@ -22,7 +25,7 @@ pub struct Arrows {
 /// The columns to keep free in a pane of this width.
 pub fn gutter(tree: &PageTree, width: usize) -> usize {
     let sources = tree.branches.iter().filter(|branch| !branch.changes.is_empty()).count();
-    if sources == 0 { 0 } else { 2 + 2 * sources.min((width / 14).clamp(1, 8)) }
+    if sources == 0 || width < LEAST_WIDTH { 0 } else { 2 + 2 * sources.min((width / 14).clamp(1, 8)) }
 }
 
 impl Arrows {

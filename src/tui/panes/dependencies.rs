@@ -37,6 +37,10 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         let commented = Line::default().put_if(!knowledge.vetting(id).comment.is_empty(), "✎ ", Tone::Accent);
         let sentence = commented.put(knowledge.describe_dependency(dependency), Tone::Plain);
         let standing = model.verdict(id).map_or(status(dependency.status), verdict);
-        at_most(standing.fit(14).hang(sentence, width), if framed.height() > 12 { 3 } else { 1 }, width)
+        at_most(
+            line(format!("{id:5}"), Tone::Faint).then(&standing.fit(14)).hang(sentence, width),
+            if framed.height() > 12 { 3 } else { 1 },
+            width,
+        )
     });
 }

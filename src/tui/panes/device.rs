@@ -5,7 +5,7 @@ use ratatui::layout::{Layout, Rect};
 
 use super::{inspector, screenshot};
 use crate::model::State;
-use crate::screen::Bounds;
+use crate::screen::{Bounds, Verb};
 use crate::tui::bindings::Action;
 use crate::tui::brush::{Border, cells};
 use crate::tui::canvas::{Canvas, Hit};
@@ -97,7 +97,13 @@ fn draw_text(canvas: &mut Canvas, border: Border, shown: &Shown) {
     let marks = shown.target.map(|target| (target, Mark::Target)).into_iter().collect();
     let wireframe = wireframe::render(screen, &marks, border.width().min(72));
     if shown.state.page.is_none() {
-        return canvas.empty(border, &format!("In front is {}. Nothing is kept of other apps' screens.", screen.title));
+        let [back, resume] = [Verb::Back, Verb::Resume].map(|verb| canvas.model.key(Action::Touch(verb)));
+        let next = if shown.in_hand {
+            format!("{back} presses Back, and {resume} returns to the app.")
+        } else {
+            "Nothing is kept of other apps' screens.".into()
+        };
+        return canvas.empty(border, &format!("In front is {}. {next}", screen.title));
     }
     if wireframe.lines.is_empty() {
         return canvas.empty(border, "This screen has nothing to read or to tap.");

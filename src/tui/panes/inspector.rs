@@ -30,7 +30,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let heading = title("View tree", nodes.len()).put(place.unwrap_or_default(), Tone::Plain);
     let border = canvas.frame(Pane::Inspector, area, heading);
     // Real trees are deep, so the levels far above the chosen view give their room up.
-    let skipped = chosen(canvas).map_or(0, |node| node.depth.saturating_sub(border.width() / 5));
+    let skipped = chosen(canvas).map_or(0, |node| node.depth.saturating_sub(border.width() / 3));
     let promise = tree.and_then(|(_, tree)| tree.err()).map_or("This screen has no views.", String::as_str);
     canvas.list(Pane::Inspector, border, promise, |subject, width| {
         let Subject::Node(index) = subject else { return Vec::new() };

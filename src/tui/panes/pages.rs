@@ -80,7 +80,7 @@ fn scroll(canvas: &mut Canvas, spots: &[Spot], at: usize, (width, height): (usiz
     let widest = || spots.iter().zip(branches).map(|(spot, branch)| spot.column + branch.width()).max().unwrap_or(0);
     canvas.nav.pan = canvas.nav.pan.map(|pan| pan.min(widest().saturating_sub(width)));
     // A long title is cut before the tree is moved for it.
-    let pan = canvas.nav.pan.unwrap_or((spot.column + branches[at].width().min(width / 2)).saturating_sub(width));
+    let pan = canvas.nav.pan.unwrap_or((spot.column + branches[at].width().min(width * 3 / 4)).saturating_sub(width));
     let cursor = canvas.nav.cursor(Pane::Pages);
     let top = cursor.top.min(spot.row.saturating_sub(margin)).max((spot.row + margin + 1).saturating_sub(height));
     (cursor.top, cursor.left, cursor.height) = (top.min(total.saturating_sub(height)), pan, height);

@@ -98,13 +98,7 @@ fn write_reasons(sheet: &mut Sheet, model: &Model, dependency: &Dependency) {
     }
     let retest = knowledge.plans.iter().rfind(|plan| plan.tests == Some(id));
     if let Some(plan) = retest.filter(|plan| plan.status != PlanStatus::Skipped) {
-        let standing = match (&plan.outcome, plan.status) {
-            (Some(outcome), _) if !outcome.detail.is_empty() => format!("in {}: {}", plan.id, outcome.detail),
-            (Some(_), _) => format!("in {}", plan.id),
-            (None, PlanStatus::Running) => format!("running as {}", plan.id),
-            (None, _) => format!("queued as {}", plan.id),
-        };
-        sheet.field("Retest", line(standing, Tone::Attention));
+        sheet.field("Retest", line(super::plan::result(knowledge, plan.id), Tone::Attention));
     }
     let assessed = dependency.causes.iter().filter_map(|cause| knowledge.assessments.get(&cause.mse));
     let expected = knowledge.expectations.get(&id).cloned();

@@ -1,10 +1,9 @@
 //! A plan: what it sets, what it replays, why, and what it gained.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeInclusive;
 
 use super::{Sheet, dependency, methods, steps};
-use crate::model::{Feedback, Outcome, PageId, Plan, PlanId, PlanStatus, Purpose, StepId};
+use crate::model::{Feedback, Knowledge, Outcome, PageId, Plan, PlanId, PlanStatus, Purpose};
 use crate::tui::model::Model;
 use crate::tui::subject::Subject;
 use crate::tui::text::{Line, capitalized, count, line};
@@ -54,11 +53,12 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
     if plan.wipe {
         sheet.say("! It erases the app's data first.", Tone::Attention);
     }
-    // A long plan leads with its size and its reason, which would otherwise be out of sight.
+    // A long plan leads with its size, its reason and its gains, which would otherwise be out of sight.
     let long = plan.settings.len() + plan.targets.len() > 6;
     if long {
         let (values, pages) = (count(plan.settings.len(), "value"), count(plan.targets.len(), "page"));
         sheet.wrap(line(format!("Sets {values}, then replays {pages}. "), Tone::Strong).put(&plan.reason, Tone::Plain));
+        write_gains(sheet, model, plan);
         sheet.gap();
     }
     write_settings(sheet, model, plan);
@@ -71,6 +71,9 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
     sheet.flow(line("Replay ", Tone::Faint), plan.targets.iter().map(target));
     if !long && !plan.reason.is_empty() {
         sheet.item(line("Why    ", Tone::Faint), line(&plan.reason, Tone::Plain));
+    }
+    if !long {
+        write_gains(sheet, model, plan);
     }
     write_results(sheet, model, plan);
 }
@@ -110,10 +113,7 @@ fn write_results(sheet: &mut Sheet, model: &Model, plan: &Plan) {
         outcome.failed_prefix.iter().for_each(|step| sheet.wrap(steps::sentence(knowledge, &knowledge.steps[*step])));
     }
     let taken = model.steps_of(plan.id);
-    if let Some((first, last)) = taken.first().zip(taken.last()) {
-        if plan.status != PlanStatus::Running {
-            write_gains(sheet, model, plan.id, first.id..=last.id);
-        }
+    if !taken.is_empty() {
         sheet.heading(count(taken.len(), "step"));
         if plan.status == PlanStatus::Running {
             let room = sheet.height.saturating_sub(sheet.lines.len()).max(3);
@@ -124,8 +124,12 @@ fn write_results(sheet: &mut Sheet, model: &Model, plan: &Plan) {
     }
 }
 
-fn write_gains(sheet: &mut Sheet, model: &Model, plan: PlanId, steps: RangeInclusive<StepId>) {
-    let index = &model.timeline.index;
+fn write_gains(sheet: &mut Sheet, model: &Model, plan: &Plan) {
+    let (index, taken) = (&model.timeline.index, model.steps_of(plan.id));
+    let Some((first, last)) = taken.first().zip(taken.last()).filter(|_| plan.status != PlanStatus::Running) else {
+        return;
+    };
+    let steps = first.id..=last.id;
     let activities = index.new_activities.range(steps.clone()).map(|(_, name)| name).collect::<Vec<_>>();
     let pages = index.new_pages.range(steps).map(|(_, page)| &model.knowledge().pages[*page].title).collect();
     for (noun, names) in [("activity", activities), ("page", pages)].into_iter().filter(|(_, names)| !names.is_empty())
@@ -133,5 +137,19 @@ fn write_gains(sheet: &mut Sheet, model: &Model, plan: PlanId, steps: RangeInclu
         sheet.heading(format!("{} gained", count(names.len(), noun)));
         sheet.flow(Line::default(), names.into_iter().map(|name| line(name, Tone::Plain)));
     }
-    methods::write(sheet, model, Subject::Plan(plan), "gained");
+    methods::write(sheet, model, Subject::Plan(plan.id), "gained");
+}
+
+/// How a plan that has ended went, in a sentence.
+pub fn result(knowledge: &Knowledge, id: PlanId) -> String {
+    let plan = &knowledge.plans[id];
+    match (&plan.outcome, plan.tests) {
+        (Some(outcome), _) if !outcome.detail.is_empty() => format!("Plan {}: {}", id.0, outcome.detail),
+        (Some(outcome), _) if outcome.feedback == Feedback::Cut => format!("Plan {} was cut short.", id.0),
+        (Some(_), Some(tested)) => format!("Plan {} left {tested} {}.", id.0, knowledge.dependencies[tested].status),
+        (Some(outcome), None) => format!("Plan {} ran: {}.", id.0, gain(outcome).plain()),
+        (None, _) => {
+            format!("Plan {} is {}.", id.0, if plan.status == PlanStatus::Running { "running" } else { "queued" })
+        }
+    }
 }
