@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use super::{App, Opening, Workbench};
 use crate::analysis::vetting::{self, Request};
 use crate::engine::link::{Command, Remote, Update};
+use crate::engine::verdicts;
 use crate::session::{Follower, SessionError};
 
 /// The longest that updates are taken in before keys are looked at again.
@@ -109,12 +110,13 @@ impl Source {
     }
 }
 
-/// Whether there is something to tell.
+/// Whether it failed, which the tester is told. The journal has the decisions all the same.
 fn save_verdicts(app: &mut App) -> bool {
-    let Some(_path) = std::mem::take(&mut app.unsaved).then(|| app.model.verdicts.clone()).flatten() else {
+    let Some(path) = std::mem::take(&mut app.unsaved).then(|| app.model.verdicts.clone()).flatten() else {
         return false;
     };
-    true
+    let target = app.model.target.clone();
+    verdicts::save(&path, &target, app.present()).map_err(|error| app.warn(format!("Not saved: {error}."))).is_err()
 }
 
 /// The engine's link, relayed so that an update wakes the loop.
