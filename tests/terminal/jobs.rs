@@ -88,9 +88,9 @@ fn verdicts_given_with_no_device_reach_a_later_headless_run() {
     desk.wait_for("RECORDED");
     step(&mut desk, "4", "Treated: with");
     step(&mut desk, "cSeen by hand\r", "Comment   Seen by hand");
-    step(&mut desk, "aa", "2 accepted");
+    step(&mut desk, "aa", "You accepted");
     step(&mut desk, "u", "Undone: accepted");
-    step(&mut desk, "x", "1 rejected");
+    step(&mut desk, "x", "⊘ rejected");
     step(&mut desk, "gt", "It runs when this session is resumed");
     desk.press("q");
     assert_eq!(desk.exit_code(), 0);
