@@ -4,6 +4,8 @@
 mod bench;
 #[path = "workbench/calls.rs"]
 mod calls;
+#[path = "workbench/cases.rs"]
+mod cases;
 #[path = "workbench/graph.rs"]
 mod graph;
 #[path = "workbench/steering.rs"]
@@ -81,6 +83,8 @@ fn scenes() -> Vec<(&'static str, Bench, &'static str)> {
         ("plan_editor", plan_waiting(), "e"),
         ("palette", recorded(), ":ren"),
         ("split", recorded(), "js↓\n"),
+        ("cases", Bench::recorded(cases::suite()), "7j"),
+        ("case_editor", Bench::recorded(cases::suite()), "7e"),
         ("help", recorded(), "?"),
     ]
 }
@@ -103,7 +107,7 @@ fn every_scene_takes_every_key_at_any_size() {
         for size in sizes {
             bench.size = size;
             let screen =
-                bench.press("\nG\x1b1jlh\n\x1b\tGg\n\x1b\tjv\tvzjz2\n3G\t\tzz4j\tj5j?i\x1b6gj,f\n1IjI:q\x1boOLs\x1b0");
+                bench.press("\nG\x1b1jlh\n\x1b\tGg\n\x1b\tjv\tvzjz2\n3G\t\tzz4j\tj5j?i\x1b7e\n\x1b\x1b\tj6gj,f\n1IjI:q\x1boOLs\x1b0");
             assert!(screen.lines().all(|line| line.width() <= size.0.into()), "{name} at {size:?}:\n{screen}");
         }
     }

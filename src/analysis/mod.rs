@@ -1,5 +1,6 @@
 //! Conclusions drawn from knowledge: pages, routes, MSEs, fragments and explanations. No I/O.
 
+pub mod case_edits;
 pub mod cluster;
 pub mod contrast;
 pub mod controls;

@@ -1,5 +1,6 @@
 //! Turns what a tester asks for into records. Whoever holds the journal calls it, so ids cannot clash.
 
+use super::case_edits::{self, Piece};
 use super::identity::digest;
 use super::ledger::claims::{dependency_key, find_dependency};
 pub use crate::model::MAX_TEXT;
@@ -39,6 +40,13 @@ pub enum Request {
         reason: String,
     },
     Retest(DependencyId),
+    Remap(CaseId, Vec<Piece>),
+    /// A case of the tester's own steps since the last launch, which came at this step or after it.
+    RecordCase {
+        text: String,
+        expected: String,
+        since: StepId,
+    },
 }
 
 /// The records to append, in order, and a sentence on what they do.
@@ -51,8 +59,18 @@ pub struct Granted {
 pub fn grant(knowledge: &Knowledge, request: Request) -> Result<Granted, String> {
     let mut records = Vec::new();
     let (what, change) = match request {
-        Request::Undo => return step(knowledge.vetted.undo.last(), "undo", "Undone"),
-        Request::Redo => return step(knowledge.vetted.redo.last(), "redo", "Redone"),
+        Request::Undo => return step(knowledge, knowledge.vetted.undo.last(), "undo", "Undone"),
+        Request::Redo => return step(knowledge, knowledge.vetted.redo.last(), "redo", "Redone"),
+        Request::Remap(case, pieces) => {
+            let mapping = Box::new(case_edits::assemble(knowledge, pieces, "The tester corrected it.")?);
+            (format!("corrected case {}", knowledge.cases[case].script.id), Change::Mapping { case, mapping })
+        }
+        Request::RecordCase { text, expected, since } => {
+            let (blank, mapping) = case_edits::recorded(knowledge, &checked(&text)?, &checked(&expected)?, since)?;
+            let (what, case) = (format!("recorded case {}", blank.script.id), blank.id);
+            records.extend((!knowledge.cases.has(case)).then(|| Record::Case(Box::new(blank))));
+            (what, Change::Mapping { case, mapping: Box::new(mapping) })
+        }
         Request::Compose { wipe, settings, targets, reason } => {
             return queue(Plan { wipe, settings, targets, reason, ..blank_plan(knowledge, PlanKind::Composed) });
         }
@@ -91,13 +109,24 @@ pub fn grant(knowledge: &Knowledge, request: Request) -> Result<Granted, String>
         Request::Merge { page, into } => merge(knowledge, page, into)?,
         Request::Split { states, title } => split(knowledge, states, title_of(&title)?, &mut records)?,
     };
+    leaves_runs_alone(knowledge, &change)?;
     let news = format!("You {what}.");
     records.push(Record::Edit(Edit { kind: EditKind::Made, what, changes: vec![change] }));
     Ok(Granted { records, news })
 }
 
-fn step(edit: Option<&Edit>, verb: &str, done: &str) -> Result<Granted, String> {
+/// The engine reports on a running case by the numbers of its steps.
+fn leaves_runs_alone(knowledge: &Knowledge, change: &Change) -> Result<(), String> {
+    let run = if let Change::Mapping { case, .. } = change { knowledge.case_runs.get(case) } else { None };
+    match run.filter(|run| run.verdict == CaseVerdict::Running && knowledge.ending.is_none()) {
+        Some(_) => Err("That case is running. Change it when it has run.".into()),
+        None => Ok(()),
+    }
+}
+
+fn step(knowledge: &Knowledge, edit: Option<&Edit>, verb: &str, done: &str) -> Result<Granted, String> {
     let edit = edit.ok_or(format!("There is nothing to {verb}."))?;
+    edit.changes.iter().try_for_each(|change| leaves_runs_alone(knowledge, change))?;
     Ok(Granted { news: format!("{done}: {}.", edit.what), records: vec![Record::Edit(edit.clone())] })
 }
 

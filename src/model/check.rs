@@ -77,17 +77,16 @@ impl Knowledge {
                 dependency.effect.via.map_or(Ok(()), |via| self.check_widget(via.state, Some(via.widget)))?;
                 self.check_place(dependency.effect.state, dependency.effect.widget)
             }
-            Record::Case(case) => self.check_case(case),
+            Record::Case(case) => known_or_next(&self.cases, case.id).and(self.check_mapping(case.id, &case.mapping)),
             Record::CaseRun(run) => self.check_case_run(run),
         }
     }
 
-    fn check_case(&self, case: &Case) -> Checked {
-        known_or_next(&self.cases, case.id)?;
-        let Mapping { steps, expectations, gaps, .. } = &case.mapping;
+    fn check_mapping(&self, case: CaseId, mapping: &Mapping) -> Checked {
+        let Mapping { steps, expectations, gaps, .. } = mapping;
         known(&self.dependencies, steps.iter().filter_map(|step| step.because))?;
         let mut places = expectations.iter().map(|it| it.after).chain(gaps.iter().map(|gap| gap.after));
-        ensure(places.all(|after| after <= steps.len()), || format!("it names a step that {} lacks", case.id))?;
+        ensure(places.all(|after| after <= steps.len()), || format!("it names a step that {case} lacks"))?;
         let nearest = gaps.iter().flat_map(|gap| &gap.nearest);
         self.check_selectors(steps.iter().map(|step| &step.target).chain(nearest))
     }
@@ -117,6 +116,7 @@ impl Knowledge {
             Change::Dependency { id, .. } => known(&self.dependencies, [*id]),
             Change::Mse { id, .. } => known(&self.mses, [*id]),
             Change::Crash { id, .. } => known(&self.crashes, [*id]),
+            Change::Mapping { case, mapping } => known(&self.cases, [*case]).and(self.check_mapping(*case, mapping)),
             Change::Title { page, .. } => known(&self.pages, [*page]),
             Change::Regroup { states, page } => {
                 known(&self.pages, [*page])?;

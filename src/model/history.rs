@@ -123,6 +123,9 @@ fn lengths(knowledge: &mut Knowledge) -> [&mut usize; 12] {
 }
 
 fn replaced(knowledge: &Knowledge, record: &Record) -> Option<Version> {
+    let case = |id: CaseId| {
+        Some(Version::Case(knowledge.cases.get(id.index())?.clone().into(), knowledge.case_runs.get(&id).cloned()))
+    };
     Some(match record {
         Record::Run(_) | Record::End { .. } => Version::Run(knowledge.settings.clone(), knowledge.ending.clone()),
         Record::Stage { .. } => Version::Stage(knowledge.stage, knowledge.stages_begun.clone()),
@@ -136,10 +139,12 @@ fn replaced(knowledge: &Knowledge, record: &Record) -> Option<Version> {
         Record::Mse(new) => Version::Mse(knowledge.mses.get(new.id.index())?.clone()),
         Record::Plan(new) => Version::Plan(knowledge.plans.get(new.id.index())?.clone()),
         Record::Dependency(new) => Version::Dependency(knowledge.dependencies.get(new.id.index())?.clone()),
-        Record::Case(new) => Version::Case(
-            knowledge.cases.get(new.id.index())?.clone().into(),
-            knowledge.case_runs.get(&new.id).cloned(),
-        ),
+        Record::Case(new) => case(new.id)?,
+        // A run belongs to the mapping that it had.
+        Record::Edit(edit) => match edit.changes[..] {
+            [Change::Mapping { case: id, .. }] => case(id)?,
+            _ => return None,
+        },
         Record::CaseRun(new) => Version::CaseRun(new.case, knowledge.case_runs.get(&new.case).cloned()),
         _ => return None,
     })

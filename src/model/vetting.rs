@@ -6,7 +6,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::run::named;
-use super::{CrashId, DependencyId, Knowledge, MseId, PageId, Scope, StateId};
+use super::{CaseId, CrashId, DependencyId, Knowledge, Mapping, MseId, PageId, Scope, StateId};
 
 named!(Verdict { Accepted "accepted", Rejected "rejected" });
 
@@ -51,11 +51,31 @@ pub struct Triage {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
-    Dependency { id: DependencyId, vetting: Vetting },
-    Mse { id: MseId, steering: Steering },
-    Crash { id: CrashId, triage: Triage },
-    Title { page: PageId, title: String },
-    Regroup { states: Vec<StateId>, page: PageId },
+    Dependency {
+        id: DependencyId,
+        vetting: Vetting,
+    },
+    Mse {
+        id: MseId,
+        steering: Steering,
+    },
+    Crash {
+        id: CrashId,
+        triage: Triage,
+    },
+    Title {
+        page: PageId,
+        title: String,
+    },
+    Regroup {
+        states: Vec<StateId>,
+        page: PageId,
+    },
+    /// It drops the case's run.
+    Mapping {
+        case: CaseId,
+        mapping: Box<Mapping>,
+    },
 }
 
 named!(EditKind {
@@ -84,6 +104,7 @@ pub enum Topic {
     Title(PageId),
     /// The states that the page has.
     Grouping(PageId),
+    Case(CaseId),
 }
 
 impl Change {
@@ -94,6 +115,7 @@ impl Change {
             Self::Crash { id, .. } => Topic::Crash(*id),
             Self::Title { page, .. } => Topic::Title(*page),
             Self::Regroup { page, .. } => Topic::Grouping(*page),
+            Self::Mapping { case, .. } => Topic::Case(*case),
         }
     }
 }
@@ -200,6 +222,10 @@ impl Knowledge {
                 Change::Title { page, title }
             }
             Change::Regroup { states, page } => return self.regroup(&states, page),
+            Change::Mapping { case, mapping } => {
+                self.case_runs.remove(&case);
+                Change::Mapping { case, mapping: Box::new(std::mem::replace(&mut self.cases[case].mapping, *mapping)) }
+            }
         }]
     }
 

@@ -91,6 +91,9 @@ impl App {
                 let asks = matches!(waiting, Some(Waiting::Plan(_)));
                 self.notice.take_if(|notice| asks || (waiting.is_some() && notice.warns));
                 run.wait(waiting);
+                if run.recording.is_some() {
+                    self.launch_for_recording();
+                }
             }
             (Update::Intent(_) | Update::Waiting(_), None) => {}
         }

@@ -12,6 +12,7 @@ pub enum Action {
     /// On the device that the tester has taken over. A tap on a field types into it.
     Touch(Verb),
     Vet(Vet),
+    Case(CaseAction),
     Time(Time),
     Move(Motion),
     Open,
@@ -75,6 +76,13 @@ pub enum Vet {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CaseAction {
+    Correct,
+    Run,
+    Record,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Time {
     Play,
     Earlier(Landmark),
@@ -105,6 +113,7 @@ pub enum Context {
     Mse,
     Dependency,
     Finding,
+    Case,
 }
 
 pub struct Binding {
@@ -195,6 +204,11 @@ pub const GROUPS: &[Group] = {
         bind("known", &["K"], V(Vet::KnowCrash), "known", "Mark the crash as known, or as new"),
         bind("comment-crash", &["c"], V(Vet::Comment), "comment", "Comment on the crash"),
     ]},
+    Group { title: "On a case", context: Context::Case, bindings: &[
+        bind("correct-case", &["e"], Action::Case(CaseAction::Correct), "correct", "Correct the case's mapping"),
+        bind("run-case", &["t"], Action::Case(CaseAction::Run), "run", "Run the case on the device"),
+        bind("record-case", &["N"], Action::Case(CaseAction::Record), "record", "Record a case by hand"),
+    ]},
     Group { title: "Decisions", context: Context::Anywhere, bindings: &[
         bind("undo", &["u"], V(Vet::Undo), "undo", "Undo your last decision"),
         bind("redo", &["U", "Ctrl-R"], V(Vet::Redo), "redo", "Redo it"),
@@ -217,7 +231,7 @@ pub const GROUPS: &[Group] = {
         bind("back", &["Esc"], Action::Back, "back", "Close, leave the zoom, or follow the run again"),
         bind("open", &["Enter"], Action::Open, "open", "Open in full"),
         bind("find", &["/"], Action::Find, "find", "Find in the pane"),
-        bind("filter", &["f"], Action::Filter, "filter", "Filter the dependencies or the timeline"),
+        bind("filter", &["f"], Action::Filter, "filter", "Filter the dependencies, the timeline or the cases"),
         bind("next-pane", &["Tab"], Action::NextPane, "pane", "Next pane"),
         bind("previous-pane", &["Shift-Tab"], Action::PreviousPane, "", "Previous pane"),
         bind("up", &["Up", "k"], Move(Motion::Up), "", "Up"),
@@ -236,6 +250,7 @@ pub const GROUPS: &[Group] = {
         bind("dependencies", &["4"], Show(View::Dependencies), "", "Dependencies and their evidence"),
         bind("findings", &["5"], Show(View::Findings), "", "Findings: crashes and held actions"),
         bind("timeline", &["6"], Show(View::Timeline), "", "Timeline: every step, with the device at that moment"),
+        bind("cases", &["7"], Show(View::Cases), "", "Cases, each with its path and its result"),
         bind("next-view", &["]"], Action::NextView, "", "Next view"),
         bind("previous-view", &["["], Action::PreviousView, "", "Previous view"),
         bind("zoom", &["z"], Action::Zoom, "zoom", "Zoom the pane, or restore it"),

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::page_tree::PageTree;
 use super::subject::Subject;
 use super::timeline::Index;
+use crate::analysis::redundancy::Redundancy;
 use crate::model::*;
 
 const STATUS_ORDER: [Status; 4] = [Status::Confirmed, Status::Proposed, Status::Unreachable, Status::Refuted];
@@ -57,15 +58,22 @@ pub struct Digest {
     pub queue_rows: Vec<Subject>,
     pub dependency_rows: Vec<Subject>,
     pub finding_rows: Vec<Subject>,
+    /// The verdict of the cases that are listed.
+    pub case_sieve: Option<CaseVerdict>,
+    pub case_rows: Vec<Subject>,
+    pub redundancy: Redundancy,
     pub confirmed: usize,
     pub activities: usize,
     pub tree_fresh: bool,
     pub lists_fresh: bool,
+    /// The cases that `redundancy` is of, or None once one has changed.
+    cases_counted: Option<usize>,
 }
 
 impl Digest {
     /// Notes what a record puts out of date. Call it before the record is applied.
     pub fn expect(&mut self, record: &Record, knowledge: &Knowledge) {
+        self.cases_counted.take_if(|_| matches!(record, Record::Case(_) | Record::Edit(_)));
         match record {
             Record::State(state) => {
                 let has_states = |page| knowledge.pages.has(page) && !knowledge.graph[page].states.is_empty();
@@ -75,7 +83,7 @@ impl Digest {
                 self.expire();
             }
             Record::Page(_) => self.tree_fresh = false,
-            Record::Held(_) | Record::Plan(_) => self.lists_fresh = false,
+            Record::Held(_) | Record::Plan(_) | Record::Case(_) | Record::CaseRun(_) => self.lists_fresh = false,
             _ => {}
         }
     }
@@ -106,6 +114,20 @@ impl Digest {
         self.dependency_rows = listed.map(|it| Subject::Dependency(it.id)).collect();
         self.confirmed = with_status(Status::Confirmed).count();
         let crashes = knowledge.crashes.iter().map(|crash| Subject::Crash(crash.id));
-        self.finding_rows = crashes.chain(knowledge.held.iter().map(|held| Subject::Held(held.id))).collect();
+        let held = knowledge.held.iter().map(|held| Subject::Held(held.id));
+        let without_effect =
+            knowledge.case_runs.values().flat_map(|run| &run.without_effect).copied().map(Subject::Step);
+        self.finding_rows = crashes.chain(without_effect).chain(held).collect();
+        let listed =
+            knowledge.cases.iter().filter(|case| self.case_sieve.is_none_or(|it| it == case_verdict(knowledge, case)));
+        self.case_rows = listed.map(|case| Subject::Case(case.id)).collect();
+        if self.cases_counted.replace(knowledge.cases.len()) != Some(knowledge.cases.len()) {
+            self.redundancy = Redundancy::of(knowledge.cases.iter().map(|case| &case.mapping));
+        }
     }
+}
+
+/// That of its latest run, or else of its mapping.
+pub fn case_verdict(knowledge: &Knowledge, case: &Case) -> CaseVerdict {
+    knowledge.case_runs.get(&case.id).map_or(case.mapping.verdict(), |run| run.verdict)
 }

@@ -55,6 +55,7 @@ impl App {
                 Pane::Coverage => panes::coverage::draw_pane(canvas, area),
                 Pane::Dependencies => panes::dependencies::draw(canvas, area),
                 Pane::Findings => panes::findings::draw(canvas, area),
+                Pane::Cases => panes::cases::draw(canvas, area),
                 Pane::Timeline => panes::timeline::draw(canvas, area),
                 Pane::Detail | Pane::Popup => panes::detail::draw(canvas, pane, area),
             }

@@ -72,6 +72,9 @@ fn list_and_detail(model: &Model, view: View, body: Rect) -> Vec<(Pane, Rect)> {
     if model.rows(view.main_pane()).len() == 0 {
         return vec![(view.main_pane(), body)];
     }
+    if view == View::Cases {
+        return around_cases(body);
+    }
     let chart = if view == View::Plans && body.height >= 28 { body.height / 3 } else { 0 };
     let [chart, body] = Layout::vertical([Length(chart), Fill(1)]).areas(body);
     let rows = model.rows(view.main_pane()).len().clamp(2, usize::from(body.height / 4).max(2)) as u16;
@@ -80,6 +83,15 @@ fn list_and_detail(model: &Model, view: View, body: Rect) -> Vec<(Pane, Rect)> {
         _ => Layout::vertical([Length(rows + 2), Fill(1)]).areas(body),
     };
     vec![(view.main_pane(), list), (Pane::Detail, detail), (Pane::Coverage, chart)]
+}
+
+fn around_cases(body: Rect) -> Vec<(Pane, Rect)> {
+    let (beside, above) = (Layout::horizontal([Fill(1), Fill(1)]), Layout::vertical([Fill(2), Fill(3)]));
+    let (outer, inner) =
+        if body.width >= WIDE { (beside, Layout::vertical([Fill(1), Fill(1)])) } else { (above, Layout::horizontal([Fill(5), Fill(3)])) };
+    let [lists, detail] = outer.areas(body);
+    let [cases, graph] = inner.areas(lists);
+    vec![(Pane::Cases, cases), (Pane::Detail, detail), (Pane::Pages, graph)]
 }
 
 fn around_graph(model: &Model, area: Rect, wide: bool) -> Vec<(Pane, Rect)> {
@@ -123,7 +135,7 @@ fn needs_detail(model: &Model) -> bool {
         (None, _) => model.fault.is_some() || matches!(model.knowledge().ending, Some((Ending::Failed, _))),
         (Some(run), Subject::Fragment(_)) => run.mode == Mode::Step,
         (Some(run), Subject::Plan(_)) => run.mode != Mode::Run,
-        (Some(_), subject) => subject == Subject::Idle,
+        (Some(_), subject) => matches!(subject, Subject::Idle | Subject::Case(_)),
     }
 }
 

@@ -12,10 +12,19 @@ use super::playback::Playback;
 use super::run_state::RunState;
 use super::subject::{Rows, Subject};
 use super::timeline::Timeline;
+use crate::analysis::case_edits::page_after;
 use crate::analysis::vetting::Request;
 use crate::engine::link::Waiting;
 use crate::model::*;
 use crate::screen;
+
+/// The pages that something passes, by what it does on them.
+#[derive(Default)]
+pub struct Path {
+    pub setups: Vec<PageId>,
+    pub goals: Vec<PageId>,
+    pub ways: Vec<PageId>,
+}
 
 #[derive(Default)]
 pub struct Model {
@@ -179,6 +188,27 @@ impl Model {
         replays.then(next).flatten().or(latest)
     }
 
+    pub fn running_case(&self) -> Option<CaseId> {
+        let mut runs = self.knowledge().case_runs.values().filter(|_| self.is_under_way());
+        runs.find(|run| run.verdict == CaseVerdict::Running).map(|run| run.case)
+    }
+
+    pub fn path_of(&self, case: CaseId) -> Path {
+        let (knowledge, mut path) = (self.knowledge(), Path::default());
+        let steps = &knowledge.cases[case].mapping.steps;
+        for (part, page) in steps.iter().filter_map(|step| Some((step.part, knowledge.page_of(step.target.at?.state)?)))
+        {
+            match part {
+                Part::Setup => &mut path.setups,
+                Part::Goal => &mut path.goals,
+                Part::Way | Part::Finish => &mut path.ways,
+            }
+            .push(page);
+        }
+        path.goals.extend(steps.last().and_then(|last| page_after(knowledge, last)));
+        path
+    }
+
     pub fn current_page(&self) -> Option<PageId> {
         self.knowledge().page_of(self.knowledge().current()?)
     }
@@ -212,6 +242,7 @@ impl Model {
             _ if !self.is_under_way() => Some(Subject::Session),
             (Some(Waiting::Idle), _) => Some(Subject::Idle),
             _ if self.is_manual() => None,
+            _ if self.running_case().is_some() => self.running_case().map(Subject::Case),
             (_, Some(Stage::Stabilize)) => self.fragment_in_hand().map(Subject::Fragment),
             (_, Some(Stage::Recompose)) => self.latest_plan().map(Subject::Plan),
             _ => None,
@@ -229,6 +260,7 @@ impl Model {
             Pane::Reasoning => Rows::Counted(knowledge.notes.len(), Subject::Note),
             Pane::Fragments => Rows::Counted(knowledge.fragments.len(), |at| Subject::Fragment(Id::from_index(at))),
             Pane::Plans => Rows::Counted(knowledge.plans.len(), |at| Subject::Plan(Id::from_index(at))),
+            Pane::Cases => Rows::Listed(&digest.case_rows),
             Pane::Timeline => self.timeline.rows(self.timeline.filter),
             Pane::Inspector => Rows::Counted(self.attachments.nodes().len(), Subject::Node),
             Pane::Device | Pane::Coverage | Pane::Detail | Pane::Popup => Rows::Listed(&[]),
@@ -244,6 +276,7 @@ impl Model {
             }
             _ if self.run.is_none() && !self.is_under_way() => None,
             Pane::Pages => self.current_page().and_then(|page| self.digest.tree.row_of(page)),
+            Pane::Cases => self.running_case().map(Subject::Case).filter(|case| self.digest.case_rows.contains(case)),
             Pane::Fragments => self.fragment_in_hand().map(Subject::Fragment),
             Pane::Plans => self.waiting_plan().or_else(|| self.latest_plan()).map(Subject::Plan),
             Pane::Findings if self.waiting() == Some(&Waiting::Idle) => {

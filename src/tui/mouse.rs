@@ -56,8 +56,10 @@ impl App {
                 let (x, y) = (scale(at.x - area.x, area.width, width), scale(at.y - area.y, area.height, height));
                 self.touch_point(Point { x, y }, verb);
             }
-            Hit::Row(_, Subject::Step(step)) if self.model.step() != Some(step) => self.go_to_moment(Some(step)),
-            Hit::Row(_, Subject::Step(_)) => self.act(Action::Open),
+            Hit::Row(Pane::Timeline, Subject::Step(step)) if self.model.step() != Some(step) => {
+                self.go_to_moment(Some(step))
+            }
+            Hit::Row(Pane::Timeline, _) => self.act(Action::Open),
             Hit::Row(pane, row) if button == MouseButton::Right && pane == Pane::Pages => {
                 self.nav.choose(pane, Some(row));
                 self.act(Action::Fold);

@@ -6,7 +6,7 @@ use super::bindings::Context;
 use super::model::Model;
 use super::subject::Subject;
 use super::wireframe;
-use crate::model::StateId;
+use crate::model::{CaseId, StateId};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum View {
@@ -17,11 +17,12 @@ pub enum View {
     Dependencies,
     Findings,
     Timeline,
+    Cases,
 }
 
 impl View {
-    pub const ALL: [Self; 6] =
-        [Self::Explore, Self::Fragments, Self::Plans, Self::Dependencies, Self::Findings, Self::Timeline];
+    pub const ALL: [Self; 7] =
+        [Self::Explore, Self::Fragments, Self::Plans, Self::Dependencies, Self::Findings, Self::Timeline, Self::Cases];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -31,6 +32,7 @@ impl View {
             Self::Dependencies => "Dependencies",
             Self::Findings => "Findings",
             Self::Timeline => "Timeline",
+            Self::Cases => "Cases",
         }
     }
 
@@ -38,6 +40,7 @@ impl View {
         match self {
             Self::Fragments => "Frags",
             Self::Dependencies => "Deps",
+            Self::Timeline => "Time",
             view => view.name(),
         }
     }
@@ -54,6 +57,7 @@ impl View {
             Self::Dependencies => Pane::Dependencies,
             Self::Findings => Pane::Findings,
             Self::Timeline => Pane::Timeline,
+            Self::Cases => Pane::Cases,
         }
     }
 }
@@ -71,6 +75,7 @@ pub enum Pane {
     Dependencies,
     Findings,
     Timeline,
+    Cases,
     Coverage,
     /// What is chosen, or else what the engine is doing.
     Detail,
@@ -138,6 +143,9 @@ impl Nav {
 
     pub fn choose(&mut self, pane: Pane, subject: Option<Subject>) {
         self.cursor(pane).subject = subject;
+        if pane == Pane::Cases {
+            self.cursor(Pane::Pages).subject = None;
+        }
         if self.view.has_device() && pane != Pane::Inspector {
             (self.picked, self.state_index, self.pan) = (subject, 0, None);
             self.cursor(Pane::Device).top = 0;
@@ -166,6 +174,14 @@ impl Nav {
         if self.inspecting { Pane::Inspector } else { Pane::Device }
     }
 
+    /// The case whose path the graph shows.
+    pub fn case(&self, model: &Model) -> Option<CaseId> {
+        match (self.view == View::Cases).then(|| self.subject(model, Pane::Cases))? {
+            Some(Subject::Case(case)) => Some(case),
+            _ => None,
+        }
+    }
+
     /// What keys act on.
     pub fn front(&self, model: &Model) -> Option<Subject> {
         self.subject(model, self.active())
@@ -178,6 +194,8 @@ impl Nav {
             Some(Subject::Mse(_)) => Context::Mse,
             Some(Subject::Dependency(_)) => Context::Dependency,
             Some(Subject::Crash(_) | Subject::Held(_)) => Context::Finding,
+            Some(Subject::Case(_)) => Context::Case,
+            None if self.view == View::Cases => Context::Case,
             None if self.view == View::Dependencies => Context::Dependency,
             _ => Context::Anywhere,
         }
@@ -238,7 +256,9 @@ impl Nav {
             Pane::Detail | Pane::Coverage => self.subject(model, self.view.main_pane()),
             list => {
                 let listed = |subject: &Subject| model.rows(list).position(*subject).is_some();
-                self.chosen(list).filter(listed).or_else(|| model.followed(list))
+                let goal = || model.digest.tree.row_of(*model.path_of(self.case(model)?).goals.last()?);
+                let beside_case = || (list == Pane::Pages).then(goal).flatten();
+                self.chosen(list).filter(listed).or_else(beside_case).or_else(|| model.followed(list))
             }
         }
     }

@@ -1,11 +1,18 @@
 //! A live run as the workbench sees it, and the commands that steer it.
 
 use crate::engine::link::{Command, Mode, Waiting};
-use crate::model::PageId;
+use crate::model::{PageId, StepId};
 use crate::screen::Action;
 
 /// Actions a second. Full speed comes after the last.
 const PACES: [u32; 6] = [1, 2, 5, 10, 20, 50];
+
+/// A case that the tester is showing on the device.
+pub struct Recording {
+    pub text: String,
+    pub since: StepId,
+    pub launched: bool,
+}
 
 pub struct RunState {
     pub mode: Mode,
@@ -19,6 +26,7 @@ pub struct RunState {
     pub manual: bool,
     /// The page that the device is being sent to.
     pub destination: Option<PageId>,
+    pub recording: Option<Recording>,
     pub outbox: Vec<Command>,
     /// The mode that resuming returns to.
     resume: Mode,
@@ -39,6 +47,7 @@ impl RunState {
             ended: false,
             manual: false,
             destination: None,
+            recording: None,
             outbox,
             resume,
             step_ahead: false,

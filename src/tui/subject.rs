@@ -1,6 +1,6 @@
 //! The things that can be chosen and opened. A choice is held by id, so it survives reordering.
 
-use crate::model::{CrashId, DependencyId, FragmentId, HeldId, Id, MseId, PageId, PlanId, StepId};
+use crate::model::{CaseId, CrashId, DependencyId, FragmentId, HeldId, Id, MseId, PageId, PlanId, StepId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -13,6 +13,7 @@ pub enum Subject {
     Crash(CrashId),
     Held(HeldId),
     Step(StepId),
+    Case(CaseId),
     /// A node of the view tree that is being inspected.
     Node(usize),
     /// What can still be done when the engine has nothing left to try.

@@ -26,6 +26,8 @@ pub fn amend(filed: &Verdicts, knowledge: &Knowledge) -> Verdicts {
     });
     for topic in topics {
         match *topic {
+            // Mappings have files of their own.
+            Topic::Case(_) => {}
             Topic::Title(id) => pages.decide(id, page_ruling(id), |ruling| {
                 let is_renamed = knowledge.vetted.found_titles.contains_key(&id);
                 ruling.rename = if is_renamed { knowledge.pages[id].title.clone() } else { String::new() };

@@ -142,7 +142,7 @@ impl Carrier {
             Topic::Mse(id) => Change::Mse { id, steering: Steering::default() },
             Topic::Crash(id) => Change::Crash { id, triage: Triage::default() },
             Topic::Title(page) => Change::Title { page, title: knowledge.found_title(page).to_owned() },
-            Topic::Grouping(_) => return None,
+            Topic::Grouping(_) | Topic::Case(_) => return None,
         })
     }
 
@@ -209,7 +209,7 @@ fn holds(knowledge: &Knowledge, change: &Change) -> bool {
         Change::Mse { id, steering } => knowledge.steering(*id) == *steering,
         Change::Crash { id, triage } => knowledge.triage(*id) == *triage,
         Change::Title { page, title } => knowledge.pages[*page].title == *title,
-        Change::Regroup { .. } => false,
+        Change::Regroup { .. } | Change::Mapping { .. } => false,
     }
 }
 
@@ -224,6 +224,7 @@ fn carried(knowledge: &Knowledge, change: Change) -> Record {
             format!("{} {}", knowledge.mses[*id].label, decided.unwrap_or("left to the engine"))
         }
         Change::Crash { id, triage } => format!("{id} {}", if triage.known { "known" } else { "new" }),
+        Change::Mapping { case, .. } => format!("{case} mapped"),
         Change::Title { page, title } => format!("{} renamed to {title}", knowledge.pages[*page].title),
         Change::Regroup { states, page } => {
             let from = states.first().map_or("", |state| knowledge.place_name(*state));

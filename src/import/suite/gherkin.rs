@@ -45,8 +45,9 @@ const LANGUAGES: [(&str, Language); 5] = [
     ]),
     ("fr", [
         "Fonctionnalité", "Règle", "Contexte", "Plan du scénario|Plan du Scénario|Scénario|Exemple", "Exemples",
-        "Soit |Sachant que |Étant donné que |Etant donné que |Étant donné |Etant donné ", "Quand |Lorsque |Lorsqu'",
-        "Alors |Donc ", "Et que |Et |Mais |* ",
+        "Soit |Sachant que |Sachant qu'|Sachant |Étant donné que |Étant donné qu'|Étant donné |Étant donnée |Étant donnés |\
+         Étant données |Etant donné que |Etant donné qu'|Etant donné |Etant donnée |Etant donnés |Etant données ",
+        "Quand |Lorsque |Lorsqu'", "Alors |Donc ", "Et que |Et qu'|Et |Mais que |Mais qu'|Mais |* ",
     ]),
     ("zh-CN", ["功能", "规则|Rule", "背景", "场景大纲|剧本大纲|场景|剧本", "例子", "假如|假设|假定", "当", "那么", "而且|并且|同时|但是|* "]),
 ];
@@ -209,7 +210,11 @@ impl Reader {
             None => *names = Some(cells),
             Some(names) if names.len() == cells.len() => examples.push(names.iter().cloned().zip(cells).collect()),
             Some(names) => {
-                return Err(format!("this row has {} cells, and its header {}. Even them up", cells.len(), names.len()));
+                return Err(format!(
+                    "this row has {} cells, and its header {}. Even them up",
+                    cells.len(),
+                    names.len()
+                ));
             }
         }
         Ok(())

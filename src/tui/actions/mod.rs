@@ -1,5 +1,6 @@
 //! What each action does. Each part also says why its actions cannot be taken, when they cannot.
 
+mod cases;
 mod moving;
 mod steering;
 mod time;
@@ -37,6 +38,7 @@ impl App {
             Action::Steer(steer) => self.steer(steer),
             Action::Touch(verb) => self.touch(verb),
             Action::Vet(vet) => self.vet(vet),
+            Action::Case(action) => self.act_on_case(action),
             Action::Time(time) => self.travel(time),
             Action::Move(motion) => self.move_in(self.nav.active(), motion),
             Action::Open => nav.popup = nav.openable(&self.model),
@@ -84,6 +86,7 @@ impl App {
             Action::Steer(steer) => self.check_steering(steer),
             Action::Touch(verb) => self.touch_for(verb).map(drop),
             Action::Vet(vet) => self.check_vetting(vet),
+            Action::Case(action) => self.check_case(action),
             Action::Time(time) => self.moment_for(time).map(drop),
             Action::Move(motion) => self.check_motion(motion),
             Action::Open | Action::NextPane | Action::PreviousPane | Action::Find if nav.popup.is_some() => {
@@ -95,10 +98,11 @@ impl App {
                 format!("There is nothing to close. {} quits.", model.key(Action::Quit)),
             ),
             Action::Filter => refuse_if(
-                !matches!(nav.view, View::Dependencies | View::Timeline),
-                format!("Dependencies and the timeline have filters. {} finds in this pane.", model.key(Action::Find)),
+                !matches!(nav.view, View::Dependencies | View::Timeline | View::Cases),
+                format!("This view has no filter. {} finds in this pane.", model.key(Action::Find)),
             ),
             Action::Fold => self.foldable().map(drop),
+            Action::FoldAll | Action::Pan(_) if nav.view == View::Cases => Ok(()),
             Action::Screenshot | Action::Inspector | Action::FoldAll | Action::Pan(_) => {
                 refuse_if(!nav.view.has_device(), "That pane is in the Explore and Timeline views.")
             }

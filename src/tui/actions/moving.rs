@@ -47,6 +47,7 @@ impl App {
         let (model, nav) = (&self.model, &self.nav);
         let filtered = match nav.view {
             View::Timeline => model.timeline.filter != Landmark::Step,
+            View::Cases => model.digest.case_sieve.is_some(),
             view => view == View::Dependencies && model.digest.sieve != Sieve::All,
         };
         let ways = [
@@ -69,6 +70,7 @@ impl App {
             Some(WayBack::Choices) if self.nav.view.has_device() => self.nav.follow(),
             Some(WayBack::Choices) => self.nav.choose(self.nav.view.main_pane(), None),
             Some(WayBack::Filter) if self.nav.view == View::Timeline => self.search_timeline(""),
+            Some(WayBack::Filter) if self.nav.view == View::Cases => self.sift_cases(None),
             Some(WayBack::Filter) => self.sift(Sieve::All),
             Some(WayBack::Past) => self.go_to_moment(None),
             Some(WayBack::View) | None => self.nav.view = View::Explore,
@@ -157,7 +159,8 @@ impl App {
             Subject::Fragment(_) => (View::Fragments, Pane::Fragments),
             Subject::Plan(_) => (View::Plans, Pane::Plans),
             Subject::Dependency(_) => (View::Dependencies, Pane::Dependencies),
-            Subject::Crash(_) | Subject::Held(_) => (View::Findings, Pane::Findings),
+            Subject::Case(_) => (View::Cases, Pane::Cases),
+            Subject::Crash(_) | Subject::Held(_) | Subject::Step(_) => (View::Findings, Pane::Findings),
             _ => return,
         };
         (self.nav.view, self.nav.popup) = (view, None);

@@ -5,8 +5,9 @@ use crate::engine::link::{Command, Mode, Waiting};
 use crate::model::{HeldId, PlanId};
 use crate::tui::app::App;
 use crate::tui::bindings::{Action, Steer, Time};
-use crate::tui::dialog::Draft;
+use crate::tui::dialog::{Dialog, Draft, Question};
 use crate::tui::nav::{Pane, View};
+use crate::tui::run_state::Recording;
 use crate::tui::subject::Subject;
 
 impl App {
@@ -111,10 +112,16 @@ impl App {
             (Steer::Mode(mode), ..) => run.set_mode(mode),
             (Steer::Faster, ..) => run.faster(),
             (Steer::Slower, ..) => run.slower(),
-            (Steer::TakeOver, ..) => {
-                run.toggle_manual();
-                self.face_device();
-            }
+            (Steer::TakeOver, ..) => match run.recording.take() {
+                Some(Recording { text, since, .. }) => {
+                    self.dialog =
+                        Some(Dialog::ask(Question::Expected { text, since }, "What should be true now?".into(), ""));
+                }
+                None => {
+                    run.toggle_manual();
+                    self.face_device();
+                }
+            },
             (Steer::Visit, _, Ok(page)) => {
                 run.visit(page);
                 self.face_device();
@@ -130,7 +137,7 @@ impl App {
         self.nav.cursor(Pane::Plans).subject = None;
     }
 
-    fn face_device(&mut self) {
+    pub(super) fn face_device(&mut self) {
         self.go_to_moment(None);
         let nav = &mut self.nav;
         (nav.view, nav.popup, nav.inspecting) = (View::Explore, None, false);

@@ -38,6 +38,8 @@ impl App {
             Subject::Fragment(fragment) => knowledge.fragments[fragment].raw.first().copied(),
             Subject::Plan(plan) => index.plan_steps.get(&plan).map(|(first, _)| *first),
             Subject::Dependency(id) => knowledge.dependencies[id].evidence.as_ref().map(|it| it.treated),
+            Subject::Case(case) => knowledge.case_runs.get(&case)?.span.map(|(_, last)| last),
+            Subject::Step(step) => Some(step),
             Subject::Crash(crash) => index.crash_steps.get(&crash).copied(),
             _ => None,
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::menus::page_item;
-use super::{Body, Choice, Dialog, item};
+use super::{Choice, Dialog, Work, item};
 use crate::analysis::vetting::Request;
 use crate::engine::link::Command;
 use crate::model::{Effect, Knowledge, MseId, PageId, Plan, PlanId, Reset, Setting, WidgetRef};
@@ -96,11 +96,7 @@ impl Draft {
             }
             Menu::Widgets => (format!("{name}: what appears or starts to work?"), self.widgets(knowledge)),
         };
-        let mut dialog = Dialog::menu(title, rows);
-        if let Body::Menu(_, draft) = &mut dialog.body {
-            *draft = Some(self);
-        }
-        dialog
+        Dialog::menu(title, rows).working_on(Work::Draft(self))
     }
 
     /// Backing out of a part returns to the whole, unless there is nothing in it yet.

@@ -2,10 +2,10 @@
 
 use super::{Choice, Dialog, Question, item};
 use crate::analysis::vetting::Request;
-use crate::model::{Knowledge, MseId, PageId, Scope, StateId};
+use crate::model::{CaseVerdict, Knowledge, MseId, PageId, Scope, StateId};
 use crate::screen::selector::dice;
 use crate::tui::bindings::Action;
-use crate::tui::digest::Sieve;
+use crate::tui::digest::{Sieve, case_verdict};
 use crate::tui::model::Model;
 use crate::tui::nav::{Nav, Pane, View};
 use crate::tui::panes::{findings, fragments, inspector, plans};
@@ -58,6 +58,7 @@ pub fn find(model: &Model, nav: &Nav) -> Dialog {
         Pane::Plans => (Pane::Plans, "a plan"),
         Pane::Dependencies => (Pane::Dependencies, "a dependency"),
         Pane::Findings => (Pane::Findings, "a finding"),
+        Pane::Cases => (Pane::Cases, "a case"),
         _ => {
             let pages =
                 knowledge.live_pages().map(|page| page_item(model, page.id, Choice::Go(Subject::Page(page.id))));
@@ -79,6 +80,7 @@ pub fn find(model: &Model, nav: &Nav) -> Dialog {
             Subject::Dependency(id) => {
                 (plain(&knowledge.describe_dependency(&knowledge.dependencies[id])), id.to_string())
             }
+            Subject::Case(id) => (plain(&knowledge.cases[id].script.text), knowledge.cases[id].script.id.clone()),
             subject => (findings::row(knowledge, subject)?, String::new()),
         };
         Some(item(Choice::Go(subject), label, aside))
@@ -91,6 +93,15 @@ pub fn filter(model: &Model, view: View) -> Dialog {
     if view == View::Timeline {
         let rows = Landmark::FILTERS.map(|it| row(Choice::Landmark(it), it.name(), model.timeline.rows(it).len()));
         return Dialog::menu("Show", rows).on(|choice| *choice == Choice::Landmark(model.timeline.filter));
+    }
+    if view == View::Cases {
+        let knowledge = model.knowledge();
+        let count = |wanted: Option<CaseVerdict>| {
+            knowledge.cases.iter().filter(|case| wanted.is_none_or(|it| it == case_verdict(knowledge, case))).count()
+        };
+        let verdicts = [None].into_iter().chain(CaseVerdict::ALL.iter().copied().map(Some));
+        let rows = verdicts.map(|it| row(Choice::CaseSieve(it), it.map_or("all", CaseVerdict::name), count(it)));
+        return Dialog::menu("Show", rows).on(|choice| *choice == Choice::CaseSieve(model.digest.case_sieve));
     }
     let rows = Sieve::all().map(|sieve| row(Choice::Sieve(sieve), sieve.name(), sieve.count(model.knowledge())));
     Dialog::menu("Show", rows).on(|choice| *choice == Choice::Sieve(model.digest.sieve))

@@ -1,5 +1,6 @@
 //! A question to type the answer to, or a menu to choose from. While one is up, it has the keys.
 
+mod case_draft;
 mod draft;
 pub mod menus;
 
@@ -7,6 +8,7 @@ use crossterm::event::{Event, KeyCode, MouseButton, MouseEventKind};
 use ratatui::layout::Constraint::Length;
 use ratatui::layout::Rect;
 
+pub use self::case_draft::CaseDraft;
 pub use self::draft::Draft;
 use super::app::App;
 use super::bindings::Action;
@@ -19,7 +21,7 @@ use super::text::{Line, line};
 use super::theme::Tone;
 use super::timeline::Landmark;
 use crate::analysis::vetting::Request;
-use crate::model::{CrashId, DependencyId, PageId, StateId};
+use crate::model::{CaseVerdict, CrashId, DependencyId, PageId, StateId, StepId};
 use crate::screen::{self, Verb};
 
 const WIDTH: u16 = 96;
@@ -32,8 +34,14 @@ pub struct Dialog {
 
 enum Body {
     Ask(Question, Field),
-    /// The draft is what a [`Choice::Draft`] changes.
-    Menu(Picker<Choice>, Option<Draft>),
+    Menu(Picker<Choice>, Work),
+}
+
+/// What a menu's choices change.
+enum Work {
+    None,
+    Draft(Draft),
+    Case(CaseDraft),
 }
 
 pub enum Question {
@@ -41,9 +49,20 @@ pub enum Question {
     CommentOnCrash(CrashId),
     Rename(PageId),
     NameSplit(Vec<StateId>),
-    Type { state: StateId, widget: usize, secret: bool },
+    Type {
+        state: StateId,
+        widget: usize,
+        secret: bool,
+    },
     SearchTimeline,
     SaveVerdicts,
+    NameCase,
+    Expected {
+        text: String,
+        since: StepId,
+    },
+    /// A text for the piece that the draft is on.
+    CaseText(CaseDraft),
 }
 
 #[derive(Clone, PartialEq)]
@@ -58,6 +77,8 @@ pub enum Choice {
     Tick(Vec<StateId>, StateId),
     Split(Vec<StateId>),
     Draft(draft::Step),
+    Case(case_draft::Step),
+    CaseSieve(Option<CaseVerdict>),
 }
 
 fn item(value: Choice, label: Line, aside: impl AsRef<str>) -> Item<Choice> {
@@ -72,6 +93,9 @@ impl Question {
             Self::Type { secret: true, .. } => "A password is sent, and not recorded",
             Self::Type { .. } => "It replaces what the field holds",
             Self::SearchTimeline => "Words of an action, a page or a crash, or a step such as e120",
+            Self::NameCase => "What the case does, in a sentence",
+            Self::Expected { .. } => "Such as: \"Saved\" is shown. It may be empty; Esc drops the recording",
+            Self::CaseText(_) => "",
             Self::SaveVerdicts => "A file to give to --verdicts",
         }
     }
@@ -83,7 +107,14 @@ impl Dialog {
     }
 
     fn menu(title: impl Into<String>, items: impl IntoIterator<Item = Item<Choice>>) -> Self {
-        Self { title: title.into(), body: Body::Menu(Picker::new(items.into_iter().collect()), None) }
+        Self { title: title.into(), body: Body::Menu(Picker::new(items.into_iter().collect()), Work::None) }
+    }
+
+    fn working_on(mut self, new: Work) -> Self {
+        if let Body::Menu(_, work) = &mut self.body {
+            *work = new;
+        }
+        self
     }
 
     /// Starts on this row.
@@ -166,9 +197,11 @@ impl App {
     }
 
     fn cancel_dialog(&mut self) {
-        if let Some(Dialog { body: Body::Menu(_, Some(draft)), .. }) = self.dialog.take() {
-            self.dialog = draft.back(&self.model);
-        }
+        self.dialog = match self.dialog.take().map(|dialog| dialog.body) {
+            Some(Body::Menu(_, Work::Draft(draft))) => draft.back(&self.model),
+            Some(Body::Menu(_, Work::Case(draft)) | Body::Ask(Question::CaseText(draft), _)) => draft.back(&self.model),
+            _ => None,
+        };
     }
 
     fn accept_dialog(&mut self) {
@@ -194,7 +227,10 @@ impl App {
                 self.send_action(state, screen::Action { verb: Verb::Input, widget: Some(widget), text: Some(text) });
             }
             Question::SearchTimeline => self.search_timeline(&text),
-            Question::SaveVerdicts if text.trim().is_empty() => {}
+            Question::SaveVerdicts | Question::NameCase if text.trim().is_empty() => {}
+            Question::NameCase => self.start_recording(screen::text::clean(&text)),
+            Question::Expected { text: title, since } => self.save_recording(title, since, text),
+            Question::CaseText(draft) => self.change_case(draft, case_draft::Step::Text(text)),
             Question::SaveVerdicts => {
                 let home = text.trim().strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
                 (self.model.verdicts, self.unsaved) = (Some(home.unwrap_or(text.trim().into())), true);
@@ -203,7 +239,7 @@ impl App {
         }
     }
 
-    fn take_choice(&mut self, choice: Choice, draft: Option<Draft>) {
+    fn take_choice(&mut self, choice: Choice, work: Work) {
         let knowledge = self.model.knowledge();
         match choice {
             Choice::Act(action) => self.act(action),
@@ -232,7 +268,17 @@ impl App {
                 let title = states.first().map_or("", |state| &knowledge.screen(*state).title).to_owned();
                 self.dialog = Some(Dialog::ask(Question::NameSplit(states), "Name the new page".into(), &title));
             }
-            Choice::Draft(step) => draft.into_iter().for_each(|draft| self.change_draft(draft, step.clone())),
+            Choice::CaseSieve(verdict) => self.sift_cases(verdict),
+            Choice::Draft(step) => {
+                if let Work::Draft(draft) = work {
+                    self.change_draft(draft, step)
+                }
+            }
+            Choice::Case(step) => {
+                if let Work::Case(draft) = work {
+                    self.change_case(draft, step)
+                }
+            }
         }
     }
 }

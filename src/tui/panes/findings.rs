@@ -1,4 +1,4 @@
-//! Crashes, then the actions that the guard held.
+//! Crashes, the steps of cases that had no effect, and the actions that the guard held.
 
 use ratatui::layout::Rect;
 
@@ -31,6 +31,16 @@ pub fn row(knowledge: &Knowledge, subject: Subject) -> Option<Line> {
                 line("✗ crash   ", Tone::Bad)
             };
             Some(start.put(class, Tone::Plain).space(1).put(&crash.message, Tone::Faint))
+        }
+        Subject::Step(id) => {
+            let (step, run) =
+                (&knowledge.steps[id], knowledge.case_runs.values().find(|run| run.without_effect.contains(&id))?);
+            let text = format!("{} on {} changed nothing", knowledge.describe(step), knowledge.place_name(step.to));
+            Some(
+                line("~ inert   ", Tone::Attention)
+                    .put(text, Tone::Plain)
+                    .put(format!(" · case {}", knowledge.cases[run.case].script.id), Tone::Faint),
+            )
         }
         Subject::Held(id) => Some(held_row(knowledge, &knowledge.held[id])),
         _ => None,

@@ -10,7 +10,7 @@ use crate::tui::theme::Tone;
 use crate::tui::usage;
 
 /// From this width on, there is room for the program's name and every count.
-const ROOMY: usize = 120;
+const ROOMY: usize = 140;
 
 pub fn draw(canvas: &mut Canvas, area: Rect) {
     let (model, width, shown) = (canvas.model, usize::from(area.width), canvas.nav.view);
@@ -20,6 +20,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
             View::Fragments | View::Plans if width < ROOMY => (0, Tone::Plain),
             View::Fragments => (model.knowledge().fragments.len(), Tone::Faint),
             View::Plans => (model.knowledge().plans.len(), Tone::Faint),
+            View::Cases if width < ROOMY => (0, Tone::Plain),
+            View::Cases => (model.knowledge().cases.len(), Tone::Faint),
             View::Dependencies => (model.digest.confirmed, Tone::Good),
             View::Findings => (model.digest.finding_rows.len(), Tone::Attention),
         };

@@ -1,6 +1,7 @@
 //! One file for each part of the frame.
 
 mod arrows;
+pub mod cases;
 pub mod coverage;
 pub mod curve;
 pub mod dependencies;

@@ -6,9 +6,10 @@ use std::ops::Range;
 use ratatui::layout::Rect;
 
 use super::arrows::{self, Arrows};
+use crate::model::CaseId;
 use crate::tui::brush::cells;
 use crate::tui::canvas::{Canvas, Hit, title};
-use crate::tui::model::Model;
+use crate::tui::model::{Model, Path};
 use crate::tui::nav::Pane;
 use crate::tui::page_tree::{Branch, Spot};
 use crate::tui::subject::Subject;
@@ -17,8 +18,8 @@ use crate::tui::theme::Tone;
 
 pub const LEGEND: [(&str, Tone, &str, &str); 9] = [
     ("●", Tone::Accent, "here", "The device is on this page"),
-    ("◈", Tone::Attention, "plan sets", "The plan sets a value here"),
-    ("◎", Tone::Attention, "replays", "The plan replays this page, or the device is being sent to it"),
+    ("◈", Tone::Attention, "sets", "The plan sets a value here, or the case meets a precondition"),
+    ("◎", Tone::Attention, "goal", "The plan replays this page, the case acts on it, or the device is sent to it"),
     ("━", Tone::Attention, "route", "The way between those pages; the device may know a shorter one"),
     ("✎", Tone::Cause, "MSE", "It has a mutable state element (MSE)"),
     ("◂┄", Tone::Cause, "depends on", "It is changed by an MSE of the page at the arrow's other end"),
@@ -36,7 +37,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         return canvas.empty(framed, "Pages grow here as a tree, as the app is explored.");
     };
     let (full_width, height) = (framed.width().saturating_sub(1), framed.height());
-    let gutter = arrows::gutter(tree, full_width);
+    // A case's path is all that its graph is for.
+    let plain = canvas.nav.case(model).is_some();
+    let gutter = if plain { 0 } else { arrows::gutter(tree, full_width) };
     let width = full_width.saturating_sub(gutter);
     let spots = tree.place(width);
     let total = spots.last().map_or(0, |last| last.row + 1);
@@ -44,11 +47,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
 
     let chosen = canvas.nav.chosen(Pane::Pages).map(|_| at);
     let arrows = Arrows::choose(tree, &spots, chosen, top..top + height, gutter);
-    let painter = Painter::new(model, &spots, top..top + height);
+    let painter = Painter::new(model, canvas.nav.case(model).or(model.running_case()), &spots, top..top + height);
     let (first, end) = (spots.partition_point(|it| it.row < top), spots.partition_point(|it| it.row < top + height));
     let in_sight: Vec<usize> = (first..end).collect();
     let rows: Vec<&[usize]> = in_sight.chunk_by(|a, b| spots[*a].row == spots[*b].row).collect();
-    let texts = Vec::from_iter(rows.iter().map(|row| painter.row(row, width + pan, &arrows).skip(pan)));
+    let texts = Vec::from_iter(
+        rows.iter().map(|row| painter.row(row, width + pan, Some(&arrows).filter(|_| !plain)).skip(pan)),
+    );
     let lanes = texts.iter().map(Line::width).max().unwrap_or(0).min(width);
     let mut drawn = String::new();
     for (row, (indices, text)) in rows.into_iter().zip(texts).enumerate() {
@@ -100,11 +105,21 @@ struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    fn new(model: &'a Model, spots: &'a [Spot], rows: Range<usize>) -> Self {
-        let (tree, plan) = (&model.digest.tree, model.open_plan());
-        let set = || plan.iter().flat_map(|plan| &plan.settings).map(|it| model.knowledge().mse_page(it.mse));
-        let destination = model.live().and_then(|run| run.destination);
-        let replayed = || plan.iter().flat_map(|plan| &plan.targets).copied().chain(destination);
+    fn new(model: &'a Model, case: Option<CaseId>, spots: &'a [Spot], rows: Range<usize>) -> Self {
+        let tree = &model.digest.tree;
+        let of_plan = || {
+            let plan = model.open_plan();
+            let setups =
+                plan.iter().flat_map(|plan| &plan.settings).map(|it| model.knowledge().mse_page(it.mse)).collect();
+            let destination = model.live().and_then(|run| run.destination);
+            Path {
+                setups,
+                goals: plan.iter().flat_map(|plan| &plan.targets).copied().chain(destination).collect(),
+                ways: Vec::new(),
+            }
+        };
+        let Path { setups, goals, ways } = case.map_or_else(of_plan, |case| model.path_of(case));
+        let (set, replayed) = (|| setups.iter().copied(), || goals.iter().copied());
         let here = model.current_page().filter(|_| model.run.is_some() || model.is_under_way());
         Self {
             model,
@@ -114,7 +129,7 @@ impl<'a> Painter<'a> {
             here: here.and_then(|page| tree.branch_of(page)),
             set: set().filter_map(|page| tree.branch_of(page)).collect(),
             replayed: replayed().filter_map(|page| tree.branch_of(page)).collect(),
-            route: tree.route(set().chain(replayed()).chain(here)),
+            route: tree.route(set().chain(replayed()).chain(ways).chain(here.filter(|_| case.is_none()))),
         }
     }
 
@@ -125,7 +140,7 @@ impl<'a> Painter<'a> {
     }
 
     /// The pages of one row, with the lines that lead to them.
-    fn row(&self, indices: &[usize], width: usize, arrows: &Arrows) -> Line {
+    fn row(&self, indices: &[usize], width: usize, arrows: Option<&Arrows>) -> Line {
         let mut text = self.rails(indices[0]);
         for (position, index) in indices.iter().enumerate() {
             if position > 0 {
@@ -147,6 +162,7 @@ impl<'a> Painter<'a> {
             let room = width.saturating_sub(text.width());
             text = text.then(&self.page(*index, room));
         }
+        let Some(arrows) = arrows else { return text.cut(width) };
         // What no arrow can show is named.
         let last = indices[indices.len() - 1];
         let shown =

@@ -38,6 +38,7 @@ fn chip(model: &Model) -> (&'static str, Tone) {
         None if model.is_under_way() => ("FOLLOWING", Tone::Good),
         None => ("RECORDED", Tone::Plain),
         Some(run) if run.ended => ("ENDED", Tone::Plain),
+        Some(run) if run.recording.is_some() => ("RECORDING", Tone::Bad),
         Some(run) if run.manual => ("MANUAL", Tone::Attention),
         Some(run) => match run.mode {
             Mode::Step => ("STEP", Tone::Attention),
@@ -62,6 +63,10 @@ fn doing(model: &Model, run: &RunState, view: View) -> Line {
         return line(format!("Driving to {}…", knowledge.pages[page].title), Tone::Plain);
     }
     match (&run.waiting, &run.intent, knowledge.steps.last()) {
+        (Some(Waiting::Manual), ..) if !run.answered && run.recording.is_some() => {
+            line("Do the case's steps.", Tone::Attention)
+                .put(format!(" {} ends the recording.", model.key(Action::Steer(Steer::TakeOver))), Tone::Plain)
+        }
         (Some(Waiting::Manual), ..) if !run.answered => {
             line("You have the device.", Tone::Attention).put(" Choose a widget, or click one.", Tone::Plain)
         }

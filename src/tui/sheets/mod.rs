@@ -1,5 +1,6 @@
 //! Each subject in full, as lines of text for a given width.
 
+pub mod case;
 pub mod dependency;
 pub mod finding;
 pub mod fragment;
@@ -43,6 +44,7 @@ pub fn of(model: &Model, subject: Subject, width: usize, height: usize, opened: 
         Subject::Held(id) => finding::write_held(&mut sheet, knowledge, id),
         Subject::Step(id) => steps::write_one(&mut sheet, model, id),
         Subject::Node(index) => node::write(&mut sheet, model, index),
+        Subject::Case(id) => case::write(&mut sheet, model, id),
         Subject::Idle => finding::write_idle(&mut sheet, model),
         Subject::RecentSteps => steps::write_recent(&mut sheet, knowledge),
         Subject::Session => session::write(&mut sheet, model),
