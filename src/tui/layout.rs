@@ -87,8 +87,11 @@ fn list_and_detail(model: &Model, view: View, body: Rect) -> Vec<(Pane, Rect)> {
 
 fn around_cases(body: Rect) -> Vec<(Pane, Rect)> {
     let (beside, above) = (Layout::horizontal([Fill(1), Fill(1)]), Layout::vertical([Fill(2), Fill(3)]));
-    let (outer, inner) =
-        if body.width >= WIDE { (beside, Layout::vertical([Fill(1), Fill(1)])) } else { (above, Layout::horizontal([Fill(5), Fill(3)])) };
+    let (outer, inner) = if body.width >= WIDE {
+        (beside, Layout::vertical([Fill(1), Fill(1)]))
+    } else {
+        (above, Layout::horizontal([Fill(5), Fill(3)]))
+    };
     let [lists, detail] = outer.areas(body);
     let [cases, graph] = inner.areas(lists);
     vec![(Pane::Cases, cases), (Pane::Detail, detail), (Pane::Pages, graph)]

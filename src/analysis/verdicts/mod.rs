@@ -2,9 +2,11 @@
 
 mod amend;
 mod carry;
+mod unmatched;
 
 pub use amend::amend;
 pub use carry::{Carrier, FROM_FILE};
+pub use unmatched::unmatched;
 
 use super::matching::{Found, Matcher};
 use crate::model::{MseId, MseRuling};

@@ -162,6 +162,11 @@ fn read_list(body: &[(usize, Block)], section: &str, is_whole: bool, suite: &mut
     for group in body.chunk_by(|_, next| matches!(next.1, Block::Item(2.., ..))) {
         let (at, first) = &group[0];
         match first {
+            Block::Line(text)
+                if !only_lines && text.contains("- ") && body.iter().any(|it| matches!(it.1, Block::Item(..))) =>
+            {
+                suite.skipped.push(format!("{} is no item of its list, and is left out", line(*at)));
+            }
             Block::Line(_) if !only_lines => {}
             Block::Item(.., text) | Block::Line(text) => {
                 let mut lines = prose::items(&format!("- {}", text.trim())).into_iter().map(|(_, text)| text);

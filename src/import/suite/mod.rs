@@ -79,7 +79,7 @@ fn parse(bytes: &[u8], extension: &str) -> Parsed<Suite> {
     if bytes.starts_with(b"PK\x03\x04") {
         workbook::read(bytes, &mut suite)?;
     } else {
-        let text = text_of(bytes, &mut suite)?.replace("\r\n", "\n").replace('\r', "\n");
+        let text = text_of(bytes, &mut suite)?.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " ");
         match extension {
             "csv" | "tsv" => delimited::read(&text, &mut suite),
             "md" | "markdown" => markdown::read(&text, &mut suite),

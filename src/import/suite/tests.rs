@@ -77,6 +77,7 @@ C2;Log out;;;"#;
         (gherkin, "txt"),
         (headings, "md"),
         (bullets, "md"),
+        (&bullets.replace("- [", "-\u{a0}["), "md"),
         (table, "md"),
     ];
     for (text, extension) in forms {
