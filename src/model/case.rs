@@ -135,7 +135,7 @@ pub struct CaseStep {
     pub part: Part,
     /// Of a step with no widget, only the page is given.
     pub target: Selector,
-    /// What to type.
+    /// What to type. None on an `input` leaves the value to the reasoner.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
     /// Towards what a scroll or a swipe shows.

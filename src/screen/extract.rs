@@ -146,7 +146,7 @@ fn merge(layout: &Layout, roles: &[Option<Role>]) -> Vec<Widget> {
         if node.editable {
             describe_input(layout, index, &mut widgets[owner]);
         } else if widgets[owner].role != Role::List {
-            let says_value = node.checkable && ["on", "off"].contains(&text.to_lowercase().as_str());
+            let says_value = node.checkable && widgets[owner].role != Role::Radio && ["on", "off"].contains(&text.to_lowercase().as_str());
             texts[owner].extend([(false, index, text)].into_iter().filter(|_| !says_value));
             // Flutter joins a row's title and its value into one description, a line each.
             texts[owner].extend(node.description.splitn(2, '\n').map(|part| (true, index, line(part))));
@@ -198,7 +198,10 @@ fn describe_input(layout: &Layout, index: usize, widget: &mut Widget) {
 fn take_texts(widget: &mut Widget, mut texts: Vec<(bool, usize, String)>) {
     texts.retain(|(_, _, text)| !text.is_empty());
     let is_token = |text: &str| !text.chars().any(char::is_alphabetic) || text.len() == 1;
-    texts.sort_by_key(|(described, _, text)| (is_token(text), *described));
+    // The key of a dial pad is read by its digit, and not by the letters under it.
+    let is_key = matches!(&texts[..], [(_, _, digit), (_, _, letters)]
+        if digit.len() == 1 && digit.parse::<u8>().is_ok() && letters.len() <= 4 && !letters.contains(char::is_lowercase));
+    texts.sort_by_key(|(described, _, text)| (is_token(text) && !is_key, *described));
     let mut texts = texts.into_iter();
     let Some((_, node, label)) = texts.next() else { return };
     let repeats_label = |text: &str| text.strip_prefix(&label).is_some_and(|rest| ["", " ON", " OFF"].contains(&rest));

@@ -1,5 +1,7 @@
 //! General words of user interfaces, by language. No app's own words belong here.
 
+pub mod language;
+
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
