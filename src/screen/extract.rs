@@ -146,7 +146,9 @@ fn merge(layout: &Layout, roles: &[Option<Role>]) -> Vec<Widget> {
         if node.editable {
             describe_input(layout, index, &mut widgets[owner]);
         } else if widgets[owner].role != Role::List {
-            let says_value = node.checkable && widgets[owner].role != Role::Radio && ["on", "off"].contains(&text.to_lowercase().as_str());
+            let says_value = node.checkable
+                && widgets[owner].role != Role::Radio
+                && ["on", "off"].contains(&text.to_lowercase().as_str());
             texts[owner].extend([(false, index, text)].into_iter().filter(|_| !says_value));
             // Flutter joins a row's title and its value into one description, a line each.
             texts[owner].extend(node.description.splitn(2, '\n').map(|part| (true, index, line(part))));

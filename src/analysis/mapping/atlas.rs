@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::lexicon::{Lexicon, Phrase, WordId};
 use super::{forms, leads, tokens};
-use crate::analysis::trail::Trail;
 use crate::analysis::cues;
+use crate::analysis::trail::Trail;
 use crate::model::{Id, Knowledge, PageId, Purpose, StateId, StepId, WidgetRef};
 use crate::screen::text::words;
 use crate::screen::{Role, Verb, Widget};
@@ -155,15 +155,25 @@ impl<'a> Atlas<'a> {
             // A recording may lack the scroll that led to a state.
             let is_early = match (arrival, in_place) {
                 (None, _) => true,
-                (_, Some(step)) => matches!(step.action.verb, Verb::ScrollDown | Verb::ScrollUp | Verb::Other | Verb::HideKeyboard),
+                (_, Some(step)) => {
+                    matches!(step.action.verb, Verb::ScrollDown | Verb::ScrollUp | Verb::Other | Verb::HideKeyboard)
+                }
                 (Some(step), None) => is_first || is_new_place || step.action.verb == Verb::Wipe,
             };
             if is_first {
                 self.describe(spot, state.id);
             }
-            let used = in_place.filter(|_| !is_early).and_then(|step| Some((knowledge.target_of(step)?, step.action.verb)));
-            let follows_typing = used.is_some_and(|(_, verb)| verb == Verb::Input || mark.is_some_and(|it| it.filled));
-            let revealer = used.filter(|_| !follows_typing).map(|(at, verb)| self.add(at, verb, ""));
+            let used =
+                in_place.filter(|_| !is_early).and_then(|step| Some((knowledge.target_of(step)?, step.action.verb)));
+            let has_new_field = state
+                .screen
+                .with_role(Role::Input)
+                .any(|it| !self.by_key.contains_key(&(spot, it.key.as_str(), Verb::Input)));
+            let follows_typing = used
+                .is_some_and(|(_, verb)| verb == Verb::Input || (mark.is_some_and(|it| it.filled) && !has_new_field));
+            let revealer = used
+                .filter(|(at, _)| !follows_typing && knowledge.widget(*at).role != Role::Tab)
+                .map(|(at, verb)| self.add(at, verb, ""));
             let opener = mark.and_then(|mark| if in_place.is_some() { mark.opener } else { arrival.map(|it| it.id) });
             let owner = opener.and_then(|step| self.find(knowledge.target_of(&knowledge.steps[step])?, Verb::Tap));
             let mut section = "";
@@ -195,7 +205,9 @@ impl<'a> Atlas<'a> {
         let texts = ids(&mut screen.with_role(Role::Text).take(12));
         let defaults = ids(&mut screen.with_role(Role::Radio).filter(|option| option.on));
         // A menu's title ends with its host's, which says nothing about the menu.
-        let title = self.lexicon.add(title.split(" (").next().filter(|it| it.contains(char::is_alphanumeric)).unwrap_or("untitled"));
+        let title = self
+            .lexicon
+            .add(title.split(" (").next().filter(|it| it.contains(char::is_alphanumeric)).unwrap_or("untitled"));
         self.spots[spot] = Spot { overlay: screen.overlay, title, texts, defaults, ..Spot::default() };
     }
 
@@ -207,7 +219,7 @@ impl<'a> Atlas<'a> {
         let (widget, spot) = (self.knowledge.widget(at), self.spot_of(at.state).unwrap_or_default());
         let context = if widget.context.is_empty() { section } else { &widget.context };
         let is_question = self.spots[spot].overlay && (cues::is_confirm(widget) || cues::is_way_back(widget));
-        let texts = [&widget.detail, if is_question { "" } else { context }, &words(&widget.id).join(" ")];
+        let texts = [widget.detail.as_str(), if is_question { "" } else { context }, &words(&widget.id).join(" ")];
         self.targets.push(Target {
             at,
             spot,
@@ -245,7 +257,8 @@ fn home(knowledge: &Knowledge) -> Option<PageId> {
 fn wholes(knowledge: &Knowledge) -> Vec<SpotId> {
     let mut wholes: Vec<SpotId> = (0..knowledge.pages.len()).collect();
     let dialogs = knowledge.live_pages().filter(|page| page.overlay);
-    let (mut parts, mut joined): (Vec<_>, Vec<_>) = dialogs.partition(|page| knowledge.graph[page.id].arrivals.is_empty());
+    let (mut parts, mut joined): (Vec<_>, Vec<_>) =
+        dialogs.partition(|page| knowledge.graph[page.id].arrivals.is_empty());
     let mut next = 0;
     while let Some(whole) = joined.get(next).copied().filter(|_| !parts.is_empty()) {
         let rows = &knowledge.graph[whole.id].candidates;

@@ -87,11 +87,13 @@ impl Clause {
             let classifies = !is_verb
                 && names.iter().any(|name| name.start == at + 1 && !tokens[name.start].is_number())
                 && name.is_none();
-            let says_how = token.cues.meets(Cues::MANNERS) && !(is_verb && manner.has(Cue::Create) && !clause.cues.has(Cue::To));
+            let says_how =
+                token.cues.meets(Cues::MANNERS) && !(is_verb && manner.has(Cue::Create) && !clause.cues.has(Cue::To));
             let is_light = token.cues.any(&[Cue::Light, Cue::App, Cue::Naming]) && !is_verb;
             let meaningful = name.is_some() || !(says_how || is_light || classifies || (names_app && !is_verb));
             let is_soft = !says_how && !is_light;
-            let before = |cue: Cue| tokens[..at].iter().rev().take(3).take_while(|it| !it.is_verb()).any(|it| it.is(cue));
+            let before =
+                |cue: Cue| tokens[..at].iter().rev().take(3).take_while(|it| !it.is_verb()).any(|it| it.is(cue));
             clause.verb = clause.verb.or(is_verb.then_some(clause.terms.len()));
             let value = name.and_then(|_| clause.values.len().checked_sub(1));
             clause.terms.push(Term {
@@ -165,7 +167,11 @@ fn find_verb(tokens: &[Token]) -> Option<usize> {
     let is_noise = |token: &Token| [Cue::Filler, Cue::Then, Cue::Check, Cue::Able].iter().any(|cue| token.is(*cue));
     let first = (start..tokens.len()).find(|at| !is_noise(&tokens[*at]))?;
     let follows_article = first > start && !tokens[first].is_verb();
-    Some(first).filter(|_| tokens[first].literal.is_none() && !follows_article && (tokens[first].is_verb() || !tokens[first].is(Cue::Light)))
+    Some(first).filter(|_| {
+        tokens[first].literal.is_none()
+            && !follows_article
+            && (tokens[first].is_verb() || !tokens[first].is(Cue::Light))
+    })
 }
 
 /// The "off" of "turn the sound off" and of "the sound is off".
@@ -198,22 +204,39 @@ fn value_spans(text: &str, tokens: &[Token], verb: Option<usize>, lexicon: &Lexi
     let (mut spans, mut at) = (Vec::new(), 0);
     while let Some(token) = tokens.get(at) {
         let run = |goes_on: &dyn Fn(&Token) -> bool| {
-            let joined = |pair: &[Token]| text.get(pair[0].span.end..pair[1].span.start).is_none_or(|gap| !gap.contains(','));
-            1 + tokens[at..].windows(2).take_while(|pair| pair[1].literal.is_none() && goes_on(&pair[1]) && joined(pair)).count()
+            let joined =
+                |pair: &[Token]| text.get(pair[0].span.end..pair[1].span.start).is_none_or(|gap| !gap.contains(','));
+            1 + tokens[at..]
+                .windows(2)
+                .take_while(|pair| pair[1].literal.is_none() && goes_on(&pair[1]) && joined(pair))
+                .count()
         };
         let before = tokens[..at].last();
         let follows_verb = verb.is_some_and(|verb| verb + 1 == at) && !has_quotation;
         let is_told = before.is_some_and(|it| it.is(Cue::Naming))
             || (follows_verb && manner.has(Cue::Search) && !manner.has(Cue::Open))
             || (follows_verb && manner.has(Cue::Type) && lexicon.kin(token).is_empty() && !token.is(Cue::Light));
-        let is_outcome = before.is_some_and(|it| it.is(Cue::To)) && (manner.has(Cue::Change) || lexicon.kin(token).is_empty()) && !token.is_verb() && !token.is(Cue::Light) && !manner.has(Cue::Open) && !has_quotation;
+        let is_outcome = before.is_some_and(|it| it.is(Cue::To))
+            && (manner.has(Cue::Change) || lexicon.kin(token).is_empty())
+            && !token.is_verb()
+            && !token.is(Cue::Light)
+            && !manner.has(Cue::Open)
+            && !has_quotation;
         let length = match &token.literal {
             Some(_) => tokens[at..].iter().take_while(|it| it.literal == token.literal).count(),
             None if token.is(Cue::Filler) || verb == Some(at) || token.is(Cue::On) || token.is(Cue::Off) => 0,
             None if token.is_number() => 1,
-            None if at > 0 && has_capital(token) && !is_heading && !is_told => run(&|it| has_capital(it) && it.lower != "i"),
-            None if is_told && !tokens.get(at + 1).is_some_and(|next| next.literal.is_some() || (next.is(Cue::Naming))) => run(&|it| !it.is(Cue::Place) && !it.is(Cue::And) && !it.is(Cue::To)),
-            None if is_outcome => run(&|it| it.cues == Cues::default() && lexicon.kin(it).is_empty() && lexicon.kin(token).is_empty()),
+            None if at > 0 && has_capital(token) && !is_heading && !is_told => {
+                run(&|it| has_capital(it) && it.lower != "i")
+            }
+            None if is_told
+                && !tokens.get(at + 1).is_some_and(|next| next.literal.is_some() || (next.is(Cue::Naming))) =>
+            {
+                run(&|it| !it.is(Cue::Place) && !it.is(Cue::And) && !it.is(Cue::To))
+            }
+            None if is_outcome => {
+                run(&|it| it.cues == Cues::default() && lexicon.kin(it).is_empty() && lexicon.kin(token).is_empty())
+            }
             None => 0,
         };
         spans.extend((length > 0).then_some(at..at + length));
@@ -226,7 +249,10 @@ fn value(text: &str, tokens: &[Token], span: Range<usize>, term: usize, manner: 
     let (first, last) = (&tokens[span.start], &tokens[span.end - 1]);
     let follows = |cue: Cue| tokens[..span.start].last().is_some_and(|it| it.is(cue));
     let is_rename = manner.has(Cue::Change) || tokens.iter().any(|it| it.key == language::key("rename"));
-    let fresh = (follows(Cue::Naming) && manner.has(Cue::Create)) || (follows(Cue::To) && is_rename) || manner.has(Cue::Type) || (manner.has(Cue::Search) && !manner.has(Cue::Open));
+    let fresh = (follows(Cue::Naming) && manner.has(Cue::Create))
+        || (follows(Cue::To) && is_rename)
+        || manner.has(Cue::Type)
+        || (manner.has(Cue::Search) && !manner.has(Cue::Open));
     let spelled = &text[first.literal.clone().unwrap_or(first.span.start..last.span.end)];
     let is_rewritten = first.literal.is_none() && first.is_number();
     Value {

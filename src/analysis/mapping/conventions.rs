@@ -18,7 +18,10 @@ impl Conventions {
     pub fn start_page(&self, knowledge: &Knowledge) -> Option<PageId> {
         let wanted = self.start.as_ref()?.to_lowercase();
         let titles = |page: &PageId| [knowledge.pages[*page].title.as_str(), knowledge.found_title(*page)];
-        knowledge.live_pages().map(|page| page.id).find(|page| titles(page).iter().any(|it| it.to_lowercase() == wanted))
+        knowledge
+            .live_pages()
+            .map(|page| page.id)
+            .find(|page| titles(page).iter().any(|it| it.to_lowercase() == wanted))
     }
 
     /// Puts the app's words for the team's, the longest term first. Quotations stay as they are.

@@ -54,7 +54,10 @@ impl<'a> Draft<'a> {
             match piece.kind {
                 Kind::Expectation => self.expect(index, clause, later.next().map(|(_, next)| next)),
                 // "Open it", after a search, means what was searched for.
-                _ => match self.just_typed().filter(|_| clause.is_bare() && clause.cues.has(Cue::Pronoun) && clause.manner.has(Cue::Open)) {
+                _ => match self
+                    .just_typed()
+                    .filter(|_| clause.is_bare() && clause.cues.has(Cue::Pronoun) && clause.manner.has(Cue::Open))
+                {
                     Some(name) => self.act(index, &parse(&format!("“{name}”")), piece.kind),
                     None => self.act(index, clause, piece.kind),
                 },
@@ -81,7 +84,8 @@ impl<'a> Draft<'a> {
 
     fn expect(&mut self, piece: usize, clause: &Clause, next: Option<&Clause>) {
         // A script that goes gesture by gesture answers its own dialogs.
-        let stays_open = clause.cues.has(Cue::Prompt) || next.is_some_and(|it| it.manner.any(&[Cue::Tap, Cue::Type, Cue::Save]));
+        let stays_open =
+            clause.cues.has(Cue::Prompt) || next.is_some_and(|it| it.manner.any(&[Cue::Tap, Cue::Type, Cue::Save]));
         if !stays_open {
             self.settle();
         }
@@ -91,7 +95,10 @@ impl<'a> Draft<'a> {
         let is_busy = self.walk.top().unfinished || self.atlas.spots[self.walk.top().spot].overlay;
         match sights::place(self.atlas, &matcher, &self.walk).filter(|_| !stays_open && !is_busy) {
             Some(spot) => drop(self.walk.go_to(spot, None)),
-            None if is_all && matcher.share(&matcher.spot(self.atlas, self.walk.top().spot)).is_none_or(|it| it < 0.5) && !clause.values.iter().any(|it| it.quoted) => {
+            None if is_all
+                && matcher.share(&matcher.spot(self.atlas, self.walk.top().spot)).is_none_or(|it| it < 0.5)
+                && !clause.values.iter().any(|it| it.quoted) =>
+            {
                 let nearest = Search::new(self.atlas, self.paths, &matcher, &self.walk).candidates;
                 self.give_up(piece, nearest, "no page is known where it could be seen".into());
             }
@@ -130,7 +137,11 @@ impl<'a> Draft<'a> {
             return self.give_up(piece, search.candidates, why);
         };
         if let Some(rival) = accepted.find(|rival| self.is_tie(best, rival)) {
-            return self.give_up(piece, best.last.into_iter().chain(rival.last).collect(), "two widgets fit it equally".into());
+            return self.give_up(
+                piece,
+                best.last.into_iter().chain(rival.last).collect(),
+                "two widgets fit it equally".into(),
+            );
         }
         self.spare.extend(matcher.missing(&best.cover));
         self.walk = best.walk.clone();
@@ -142,9 +153,14 @@ impl<'a> Draft<'a> {
 
     fn is_tie(&self, best: &Attempt, rival: &Attempt) -> bool {
         let differ = |(a, b): (TargetId, TargetId)| {
-            self.atlas.widget(a).label != self.atlas.widget(b).label && !self.atlas.targets[a].item && self.atlas.targets[a].role != Role::Input
+            self.atlas.widget(a).label != self.atlas.widget(b).label
+                && !self.atlas.targets[a].item
+                && self.atlas.targets[a].role != Role::Input
         };
-        best.score - rival.score < TIE && best.precision < 0.7 && (best.precision - rival.precision).abs() < TIE && best.last.zip(rival.last).is_some_and(differ)
+        best.score - rival.score < TIE
+            && best.precision < 0.7
+            && (best.precision - rival.precision).abs() < TIE
+            && best.last.zip(rival.last).is_some_and(differ)
     }
 
     /// A clause that only opened a dialog means what the dialog is for.
@@ -152,7 +168,10 @@ impl<'a> Draft<'a> {
         self.walk.await_answer();
         let (atlas, top) = (self.atlas, self.walk.top());
         let spot = &atlas.spots[top.spot];
-        if top.used.is_empty() && (spot.overlay || clause.manner.has(Cue::Create)) && !(spot.form.has_options && spot.form.fields.is_empty()) {
+        if top.used.is_empty()
+            && (spot.overlay || clause.manner.has(Cue::Create))
+            && !(spot.form.has_options && spot.form.fields.is_empty())
+        {
             self.walk.top_mut().unfinished = true;
         }
     }
@@ -160,18 +179,30 @@ impl<'a> Draft<'a> {
     /// Carries out a clause that names no widget. Tells whether it was one.
     fn gesture(&mut self, clause: &Clause) -> bool {
         let says = |cue: Cue| clause.manner.has(cue);
-        let directions = [(Cue::Up, Direction::Up), (Cue::Down, Direction::Down), (Cue::Left, Direction::Left), (Cue::Right, Direction::Right)];
-        let others = || clause.terms.iter().enumerate().filter(|(index, term)| clause.verb != Some(*index) && !directions.iter().any(|it| term.token.is(it.0)));
+        let directions = [
+            (Cue::Up, Direction::Up),
+            (Cue::Down, Direction::Down),
+            (Cue::Left, Direction::Left),
+            (Cue::Right, Direction::Right),
+        ];
+        let others =
+            || {
+                clause.terms.iter().enumerate().filter(|(index, term)| {
+                    clause.verb != Some(*index) && !directions.iter().any(|it| term.token.is(it.0))
+                })
+            };
         if others().any(|(_, term)| term.meaningful) {
             return false;
         }
         let here = self.walk.top().spot;
-        let names_nothing = others().all(|(_, term)| term.kin.is_empty() || term.token.is(Cue::App) || term.token.is_verb());
+        let names_nothing =
+            others().all(|(_, term)| term.kin.is_empty() || term.token.is(Cue::App) || term.token.is_verb());
         if says(Cue::Scroll) || says(Cue::Swipe) {
             let said = directions.iter().find(|it| clause.cues.has(it.0)).map_or(Direction::Down, |it| it.1);
             // A finger that moves left shows what is further right.
             let opposite = [Direction::Up, Direction::Down, Direction::Right, Direction::Left][said as usize];
-            let (gesture, direction) = if says(Cue::Swipe) { (Gesture::Swipe, opposite) } else { (Gesture::Scroll, said) };
+            let (gesture, direction) =
+                if says(Cue::Swipe) { (Gesture::Swipe, opposite) } else { (Gesture::Scroll, said) };
             self.walk.push(Stride { direction: Some(direction), ..Stride::bare(here, gesture, Part::Goal) });
         } else if says(Cue::Enter) {
             self.walk.top_mut().unfinished = false;
@@ -186,7 +217,10 @@ impl<'a> Draft<'a> {
             return finished;
         } else {
             // "Launch the app", or "open its page" once it is open.
-            return clause.is_bare() && (clause.cues.any(&[Cue::App, Cue::Pronoun]) && (names_nothing || clause.cues.has(Cue::Pronoun)) && (says(Cue::Open) || clause.cues.has(Cue::Copula)));
+            return clause.is_bare()
+                && (clause.cues.any(&[Cue::App, Cue::Pronoun])
+                    && (names_nothing || clause.cues.has(Cue::Pronoun))
+                    && (says(Cue::Open) || clause.cues.has(Cue::Copula)));
         }
         true
     }

@@ -92,7 +92,14 @@ impl<'a> Matcher<'a> {
     pub fn target(&self, atlas: &Atlas, id: TargetId) -> Fit {
         let target = &atlas.targets[id];
         let mut cover = self.words(&target.label, &target.asides.each_ref().map(|words| &**words));
-        self.judge_values(&mut cover, target.role == Role::Input || (target.role == Role::Button && (target.item || target.late || atlas.widget(id).group.is_some() && !atlas.spots[target.spot].overlay)));
+        self.judge_values(
+            &mut cover,
+            target.role == Role::Input
+                || (target.role == Role::Button
+                    && (target.item
+                        || target.late
+                        || atlas.widget(id).group.is_some() && !atlas.spots[target.spot].overlay)),
+        );
         let mut inverted = target.label.iter().filter(|word| word.cues.any(&[Cue::Not, Cue::Off])).count() % 2 == 1;
         let mut precision = self.precision(&target.label);
         for (index, term) in self.clause.terms.iter().enumerate().filter(|_| target.role == Role::Switch) {
@@ -101,8 +108,16 @@ impl<'a> Matcher<'a> {
             }
         }
         let opens_page = matches!(target.lead, Lead::Opens(spot) if !atlas.spots[spot].overlay);
-        let deed = target.label.first().filter(|word| target.role == Role::Button && !target.item && !self.terms.contains_key(&word.id));
-        let foreign = deed.and_then(|word| [Cue::Grave, Cue::Create].into_iter().find(|cue| word.cues.has(*cue)));
+        let deed = target
+            .label
+            .first()
+            .filter(|word| target.role == Role::Button && !target.item && !self.terms.contains_key(&word.id));
+        let mut foreign = deed.and_then(|word| [Cue::Grave, Cue::Create].into_iter().find(|cue| word.cues.has(*cue)));
+        // To queue something is to add it to the queue.
+        let verb = self.clause.verb.filter(|verb| self.clause.terms[*verb].meaningful && cover[*verb] >= 1.0);
+        if foreign == Some(Cue::Create) && verb.is_some() {
+            (foreign, precision) = (None, precision.max(0.9));
+        }
         Fit { cover, precision, foreign: foreign.map(|cue| if opens_page { Cue::Create } else { cue }), inverted }
     }
 
@@ -120,7 +135,15 @@ impl<'a> Matcher<'a> {
             }
         }
         // A text that has the verb does not carry it out.
-        self.clause.verb.into_iter().for_each(|verb| cover[verb] = cover[verb].min(if spot.title.iter().any(|word| self.clause.terms[verb].kin.iter().any(|kin| kin.0 == word.id)) { TEXT } else { 0.0 }));
+        self.clause.verb.into_iter().for_each(|verb| {
+            cover[verb] = cover[verb].min(
+                if spot.title.iter().any(|word| self.clause.terms[verb].kin.iter().any(|kin| kin.0 == word.id)) {
+                    TEXT
+                } else {
+                    0.0
+                },
+            )
+        });
         cover
     }
 

@@ -23,15 +23,20 @@ pub struct Form {
 impl Form {
     pub fn of(atlas: &Atlas, spot: SpotId) -> Self {
         let (knowledge, page) = (atlas.knowledge, PageId::from_index(spot));
-        let with = |role: Role| atlas.spots[spot].targets.iter().copied().filter(move |id| atlas.targets[*id].role == role);
-        let buttons = || with(Role::Button).filter(|id| atlas.targets[*id].verb == Verb::Tap && !atlas.widget(*id).fleeting);
+        let with =
+            |role: Role| atlas.spots[spot].targets.iter().copied().filter(move |id| atlas.targets[*id].role == role);
+        let buttons =
+            || with(Role::Button).filter(|id| atlas.targets[*id].verb == Verb::Tap && !atlas.widget(*id).fleeting);
         let fields: Vec<TargetId> = with(Role::Input).collect();
         let starts_search = |id: &TargetId| {
             let reveals = fields.iter().any(|field| atlas.targets[*field].revealer == Some(*id));
             Sense::Search.is_all(&atlas.widget(*id).label) && !reveals
         };
         let ranked = buttons().map(|id| (claim_to_submit(atlas, id), id)).filter(|(claim, _)| *claim > 0);
-        let keys: Option<Vec<TargetId>> = (0..10).map(|digit| digit.to_string()).map(|digit| buttons().find(|id| atlas.widget(*id).label == digit)).collect();
+        let keys: Option<Vec<TargetId>> = (0..10)
+            .map(|digit| digit.to_string())
+            .map(|digit| buttons().find(|id| atlas.widget(*id).label == digit))
+            .collect();
         let mut screens = knowledge.states_of(page).iter().map(|state| knowledge.screen(*state));
         Self {
             submit: ranked.max().map(|(_, id)| id),
@@ -49,7 +54,8 @@ fn claim_to_submit(atlas: &Atlas, id: TargetId) -> u8 {
     let (target, widget) = (&atlas.targets[id], atlas.widget(id));
     let in_dialog = atlas.spots[target.spot].overlay;
     let opens_dialog = matches!(target.lead, Lead::Opens(spot) if atlas.spots[spot].overlay);
-    let agrees = cues::is_confirm(widget) || (in_dialog && widget.group.is_none() && Sense::Removal.leads(&widget.label));
+    let agrees =
+        cues::is_confirm(widget) || (in_dialog && widget.group.is_none() && Sense::Removal.leads(&widget.label));
     let is_plain = Sense::Confirm.is_all(&widget.label) || widget.id == "button1";
     // Sending is done only when a case asks for it.
     if !agrees || (!in_dialog && (opens_dialog || Sense::Sending.leads(&widget.label))) {
@@ -61,7 +67,9 @@ fn claim_to_submit(atlas: &Atlas, id: TargetId) -> u8 {
 pub fn is_search(atlas: &Atlas, field: TargetId) -> bool {
     let (widget, spot) = (atlas.widget(field), atlas.targets[field].spot);
     let is_alone = atlas.spots[spot].form.fields.len() == 1;
-    Sense::Search.within(&widget.label) || Sense::Search.within(&widget.id) || (is_alone && Sense::Search.leads(atlas.title(spot)))
+    Sense::Search.within(&widget.label)
+        || Sense::Search.within(&widget.id)
+        || (is_alone && Sense::Search.leads(atlas.title(spot)))
 }
 
 /// What our own explorer last typed there, which the app is likeliest to accept.

@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::atlas::{Atlas, Lead, SpotId, TargetId};
+use crate::analysis::controls::has_rows;
+use crate::analysis::cues;
 use crate::analysis::trail::Trail;
 use crate::analysis::vocabulary::Sense;
 use crate::model::{Id, PageId, StepId};
@@ -45,9 +47,9 @@ fn observe(atlas: &mut Atlas, trail: &Trail, id: TargetId) {
     let moves = || outcomes.iter().filter(|(lead, _)| matches!(lead, Lead::Opens(_) | Lead::Closes));
     let is_usual = |it: &&(Lead, StepId)| moves().filter(|other| other.0 == it.0).count() * 3 >= moves().count();
     let Some((lead, step)) = moves().find(is_usual).or(moves().next()).or(outcomes.first()).copied() else { return };
-    let first = &atlas.knowledge.states[atlas.knowledge.steps[outcomes[0].1].to];
-    let asks_permission = first.page.is_none() && first.location.to_lowercase().contains("permission");
-    let submits = trail.mark(step).filled && lead != Lead::Stays && crate::analysis::cues::is_confirm(atlas.widget(id));
+    let mut results = outcomes.iter().map(|(_, step)| &atlas.knowledge.states[atlas.knowledge.steps[*step].to]);
+    let asks_permission = results.any(|it| it.page.is_none() && it.location.to_lowercase().contains("permission"));
+    let submits = trail.mark(step).filled && lead != Lead::Stays && cues::is_confirm(atlas.widget(id));
     let target = &mut atlas.targets[id];
     (target.lead, target.submits, target.asks_permission) = (lead, submits, asks_permission);
 }
@@ -62,7 +64,8 @@ fn infer_from_rows(atlas: &mut Atlas, spot: SpotId) {
     }
     for ((is_radio, ..), rows) in groups {
         let tried: Vec<TargetId> = rows.iter().copied().filter(|row| !atlas.targets[*row].steps.is_empty()).collect();
-        let items: Vec<TargetId> = tried.iter().copied().filter(|row| !is_radio && is_item(atlas, *row, &tried)).collect();
+        let items: Vec<TargetId> =
+            tried.iter().copied().filter(|row| !is_radio && rows.len() > 1 && is_item(atlas, *row, &tried)).collect();
         let closes = is_radio && tried.iter().any(|row| atlas.targets[*row].lead == Lead::Closes);
         for row in rows {
             let nearest = items.iter().copied().min_by_key(|item| item.abs_diff(row));
@@ -70,6 +73,7 @@ fn infer_from_rows(atlas: &mut Atlas, spot: SpotId) {
             if let Some(item) = nearest.filter(|item| is_untried || *item == row) {
                 let lead = atlas.targets[item].lead;
                 (atlas.targets[row].lead, atlas.targets[row].item) = (lead, true);
+                atlas.targets[row].late |= was_empty(atlas, row);
                 if let Lead::Opens(page) = lead {
                     atlas.spots[page].shows_item = true;
                 }
@@ -81,8 +85,16 @@ fn infer_from_rows(atlas: &mut Atlas, spot: SpotId) {
     }
 }
 
+/// A list that has been seen empty holds what was put there.
+fn was_empty(atlas: &Atlas, row: TargetId) -> bool {
+    let (knowledge, group) = (atlas.knowledge, atlas.widget(row).group);
+    let states = knowledge.states_of(PageId::from_index(atlas.targets[row].spot)).iter().take(40);
+    let mut screens = states.map(|state| knowledge.screen(*state));
+    screens.any(|screen| cues::empty_notice(screen).is_some() && !has_rows(screen, group) && !screen.has(Role::Input))
+}
+
 fn has_confirm(atlas: &Atlas, spot: SpotId) -> bool {
-    atlas.spots[spot].targets.iter().any(|id| crate::analysis::cues::is_confirm(atlas.widget(*id)))
+    atlas.spots[spot].targets.iter().any(|id| cues::is_confirm(atlas.widget(*id)))
 }
 
 /// A row of a menu opens a page of its own. An item shares its page with other items.
@@ -110,7 +122,9 @@ fn infer_from_bars(atlas: &mut Atlas) {
             let is_fixed = widget.role == Role::Tab || (!state.screen.tab.is_empty() && !widget.in_list && !widget.up);
             let key = (state.location.as_str(), widget.key.as_str(), target.verb);
             match target.lead {
-                Lead::Opens(_) if is_fixed && is_tried => drop(known.entry(key).or_insert(target.lead)),
+                Lead::Opens(_) if is_fixed && is_tried => {
+                    known.entry(key).or_insert(target.lead);
+                }
                 Lead::Unknown if is_fixed && !is_tried && target.steps.is_empty() => {
                     atlas.targets[id].lead = known.get(&key).copied().unwrap_or(Lead::Unknown);
                 }

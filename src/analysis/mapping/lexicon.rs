@@ -107,7 +107,9 @@ fn is_near(key: &str, other: &str, is_unknown: bool) -> bool {
         return false;
     }
     if let Some(rest) = long.strip_prefix(short) {
-        return (rest.len() <= 2 && (short.len() >= 5 || is_unknown)) || (is_unknown && short.len() >= 5 && rest.len() >= 3) || (rest.starts_with(' ') && long == other && rest.len() > 4);
+        return (rest.len() <= 2 && (short.len() >= 5 || is_unknown))
+            || (is_unknown && short.len() >= 5 && rest.len() >= 3)
+            || (rest.starts_with(' ') && long == other && rest.len() > 4);
     }
     if let Some(start) = long.strip_suffix(short) {
         return is_unknown && short.len() >= 5 && start.len() >= 3 && !REVERSALS.contains(&start);

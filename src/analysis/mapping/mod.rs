@@ -37,7 +37,9 @@ use self::setup::Needs;
 use self::walk::{Stride, Walk};
 use super::Insight;
 use super::vocabulary::language;
-use crate::model::{CaseStep, Expectation, Gap, Gesture, Id, Knowledge, Mapping, PageId, Part, Script, Selector, WidgetRef};
+use crate::model::{
+    CaseStep, Expectation, Gap, Gesture, Id, Knowledge, Mapping, PageId, Part, Script, Selector, WidgetRef,
+};
 use crate::screen::text::words;
 use crate::screen::{Role, Screen};
 
@@ -69,7 +71,9 @@ impl<'a> Mapper<'a> {
             let gaps = vec![Gap { clause: script.text.clone(), ..Gap::default() }];
             Mapping { gaps, reason, source: Mapping::OFFLINE.into(), ..Mapping::default() }
         };
-        let Some(home) = self.atlas.home else { return unmapped("The session has no pages. Explore the app first.".into()) };
+        let Some(home) = self.atlas.home else {
+            return unmapped("The session has no pages. Explore the app first.".into());
+        };
         if sentences::texts(script).map(str::len).sum::<usize>() > MAX_CASE {
             return unmapped(format!("It is longer than {MAX_CASE} bytes. Split it into several cases."));
         }
@@ -98,9 +102,11 @@ impl<'a> Mapper<'a> {
         let mut walk = self.walk(home);
         self.needs.meet(&self.atlas, &mut walk, strides, &mut Vec::new(), 0);
         let marks = draft.sights.iter().map(|it| it.1).chain(draft.holes.iter().map(|hole| hole.after));
-        let is_plain_way = |it: &&Stride| it.part == Part::Way && it.target.is_none_or(|id| it.any || !self.atlas.targets[id].item);
+        let is_plain_way =
+            |it: &&Stride| it.part == Part::Way && it.target.is_none_or(|id| it.any || !self.atlas.targets[id].item);
         let ways = marks.fold(strides.iter().take_while(is_plain_way).count(), usize::min);
-        let rejoined = strides.get(ways).filter(|_| !walk.strides.is_empty()).and_then(|next| walk.go_to(next.spot, None));
+        let rejoined =
+            strides.get(ways).filter(|_| !walk.strides.is_empty()).and_then(|next| walk.go_to(next.spot, None));
         match rejoined {
             Some(()) => walk.strides.into_iter().chain(strides[ways..].iter().cloned()).collect(),
             None => strides.clone(),
@@ -115,7 +121,8 @@ impl<'a> Mapper<'a> {
             after: shifted(hole.after),
             nearest: hole.nearest.iter().map(|id| self.selector(*id)).collect(),
         };
-        let expectation = |(piece, after): &(usize, usize)| Expectation { text: pieces[*piece].text.clone(), after: shifted(*after) };
+        let expectation =
+            |(piece, after): &(usize, usize)| Expectation { text: pieces[*piece].text.clone(), after: shifted(*after) };
         let mut mapping = Mapping {
             steps: strides.iter().map(|stride| self.step(stride, pieces)).collect(),
             expectations: draft.sights.iter().map(expectation).collect(),
@@ -145,7 +152,11 @@ impl<'a> Mapper<'a> {
             ensure: stride.ensure,
             any: stride.any,
             leads_to: stride.leads_to.map(|spot| self.atlas.title(spot).to_owned()),
-            clause: stride.piece.and_then(|piece| pieces.get(piece)).map(|piece| piece.text.clone()).unwrap_or_default(),
+            clause: stride
+                .piece
+                .and_then(|piece| pieces.get(piece))
+                .map(|piece| piece.text.clone())
+                .unwrap_or_default(),
             because: stride.because,
             ..CaseStep::new(stride.gesture, stride.part, target)
         }
@@ -169,7 +180,11 @@ impl<'a> Mapper<'a> {
     /// Points each step of a mapping that was written down at this session's widgets. Returns the steps that it lacks.
     pub fn resolve(&self, mapping: &mut Mapping) -> Vec<usize> {
         let mut unknown = Vec::new();
-        let named = mapping.steps.iter_mut().enumerate().filter(|(_, it)| !it.target.label.is_empty() || it.target.role != Role::Text);
+        let named = mapping
+            .steps
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, it)| !it.target.label.is_empty() || it.target.role != Role::Text);
         for (index, step) in named {
             match resolve::target(&self.atlas, &step.target) {
                 Some(id) => step.target = self.selector(id),
@@ -192,7 +207,9 @@ impl<'a> Mapper<'a> {
 pub fn rank(clause: &str, screen: &Screen) -> Vec<(usize, f64)> {
     let mut lexicon = Lexicon::new(tokens::language_of(screen.widgets.iter().map(|it| it.label.as_str())));
     let usable = screen.widgets.iter().enumerate().filter(|(_, it)| it.role.is_interactive() && it.role != Role::List);
-    let texts = usable.map(|(index, it)| (index, [&it.label, &it.detail, &it.context, &words(&it.id).join(" ")].map(|text| lexicon.add(text))));
+    let texts = usable.map(|(index, it)| {
+        (index, [&it.label, &it.detail, &it.context, &words(&it.id).join(" ")].map(|text| lexicon.add(text)))
+    });
     let texts: Vec<_> = texts.collect();
     let title = lexicon.add(&screen.title);
     let clause = Clause::parse(clause, tokens::language_of([clause].into_iter()), &lexicon, &[]);

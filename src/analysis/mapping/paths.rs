@@ -95,7 +95,8 @@ impl Paths {
     pub fn route(&self, atlas: &Atlas, from: SpotId, to: SpotId) -> Vec<Link> {
         let tree = self.tree(from);
         let last = |spot: SpotId| tree.get(&spot).and_then(|(_, link)| *link);
-        let mut route: Vec<Link> = std::iter::successors(last(to), |link| last(atlas.targets[link.target].spot)).collect();
+        let mut route: Vec<Link> =
+            std::iter::successors(last(to), |link| last(atlas.targets[link.target].spot)).collect();
         route.reverse();
         route
     }

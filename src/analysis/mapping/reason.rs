@@ -25,7 +25,8 @@ pub fn explain(knowledge: &Knowledge, mapping: &Mapping, draft: &Draft) -> Strin
     for cause in causes {
         sentences.push(format!("Set up first: {}.", knowledge.describe_dependency(&knowledge.dependencies[cause])));
     }
-    let asked: Vec<&CaseStep> = mapping.steps.iter().filter(|it| !it.clause.is_empty() && it.part != Part::Way).collect();
+    let asked: Vec<&CaseStep> =
+        mapping.steps.iter().filter(|it| !it.clause.is_empty() && it.part != Part::Way).collect();
     for steps in asked.chunk_by(|a, b| a.clause == b.clause) {
         let deeds: Vec<String> = steps.iter().map(|step| deed(step)).collect();
         sentences.push(format!("\"{}\" is {}.", steps[0].clause, deeds.join(", then ")));

@@ -12,7 +12,11 @@ pub fn target(atlas: &Atlas, wanted: &Selector) -> Option<TargetId> {
     let named = targets.filter(|id| atlas.knowledge.label(atlas.targets[*id].at).to_lowercase() == label);
     named.min_by_key(|id| {
         let widget = atlas.widget(*id);
-        (wanted.role != Role::Text && widget.role != wanted.role, widget.id != wanted.id, widget.context != wanted.context)
+        (
+            wanted.role != Role::Text && widget.role != wanted.role,
+            widget.id != wanted.id,
+            widget.context != wanted.context,
+        )
     })
 }
 

@@ -6,7 +6,7 @@ use super::atlas::{Atlas, Lead, SpotId, TargetId};
 use super::fit::{COVERED, Cover, Fit, Matcher, merge};
 use super::paths::Paths;
 use super::typing;
-use super::walk::Walk;
+use super::walk::{Stride, Walk};
 use crate::analysis::cues;
 use crate::analysis::routes::EVENT;
 use crate::analysis::vocabulary::language::Cue;
@@ -44,6 +44,8 @@ pub struct Attempt<'a> {
     pub last: Option<TargetId>,
     pub precision: f32,
     penalty: f32,
+    /// What its own widgets account for, apart from ways and pages.
+    claimed: Cover,
     uses: Vec<Use>,
     /// It has set a switch or an option.
     set: bool,
@@ -63,9 +65,13 @@ pub struct Search<'a, 'm> {
 
 impl<'a, 'm> Search<'a, 'm> {
     pub fn new(atlas: &'a Atlas<'a>, paths: &'a Paths, matcher: &'m Matcher<'m>, from: &Walk) -> Self {
-        let terms = matcher.clause.terms.iter().filter(|term| term.meaningful || matcher.clause.is_bare() || !term.token.is_verb() || matcher.clause.switches);
-        let words: BTreeSet<usize> = terms.flat_map(|term| term.kin.iter().map(|kin| kin.0).chain(term.opposites.iter().copied())).collect();
-        let named: BTreeSet<TargetId> = words.iter().filter_map(|word| atlas.postings.get(*word)).flatten().copied().collect();
+        let terms = matcher.clause.terms.iter().filter(|term| {
+            term.meaningful || matcher.clause.is_bare() || !term.token.is_verb() || matcher.clause.switches
+        });
+        let words: BTreeSet<usize> =
+            terms.flat_map(|term| term.kin.iter().map(|kin| kin.0).chain(term.opposites.iter().copied())).collect();
+        let named: BTreeSet<TargetId> =
+            words.iter().filter_map(|word| atlas.postings.get(*word)).flatten().copied().collect();
         let reachable = named.into_iter().filter_map(|id| Some((id, from.plan(atlas.targets[id].spot)?.0)));
         let mut ranked: Vec<(f32, TargetId, Fit)> = reachable
             .map(|(id, cost)| {
@@ -84,16 +90,36 @@ impl<'a, 'm> Search<'a, 'm> {
         };
         let pages = (0..atlas.spots.len()).filter(is_named).filter(|spot| from.plan(*spot).is_some());
         let mut pages: Vec<SpotId> = pages.collect();
-        pages.sort_by(|a, b| matcher.precision(&atlas.spots[*b].title).total_cmp(&matcher.precision(&atlas.spots[*a].title)));
+        pages.sort_by(|a, b| {
+            matcher.precision(&atlas.spots[*b].title).total_cmp(&matcher.precision(&atlas.spots[*a].title))
+        });
         pages.truncate(4);
         let candidates = ranked.iter().map(|it| it.1).collect();
-        Self { atlas, paths, matcher, fits: ranked.into_iter().map(|(_, id, fit)| (id, fit)).collect(), candidates, pages }
+        Self {
+            atlas,
+            paths,
+            matcher,
+            fits: ranked.into_iter().map(|(_, id, fit)| (id, fit)).collect(),
+            candidates,
+            pages,
+        }
     }
 
     /// Every attempt that was weighed, the best first.
     pub fn run(&self, from: &Walk<'a>) -> Vec<Attempt<'a>> {
         let (walk, cover) = (from.clone(), self.matcher.blank());
-        let start = Attempt { walk, cover, score: 0.0, last: None, precision: 1.0, penalty: 0.0, uses: Vec::new(), set: false, spent: false };
+        let start = Attempt {
+            walk,
+            claimed: cover.clone(),
+            cover,
+            score: 0.0,
+            last: None,
+            precision: 1.0,
+            penalty: 0.0,
+            uses: Vec::new(),
+            set: false,
+            spent: false,
+        };
         let (mut beam, mut all) = (vec![start], Vec::new());
         for _ in 0..MAX_USES {
             let mut next = Vec::new();
@@ -110,11 +136,15 @@ impl<'a, 'm> Search<'a, 'm> {
 
     fn uses(&self, attempt: &Attempt) -> Vec<Use> {
         let (atlas, clause) = (self.atlas, self.matcher.clause);
-        let adds = |id: &TargetId| self.gain(&attempt.cover, &self.fits[id].cover) > 0.1;
+        if attempt.spent && !clause.lists {
+            return Vec::new();
+        }
+        let adds = |id: &TargetId| self.gain(&attempt.claimed, &self.fits[id].cover) > 0.1;
         let here = attempt.walk.top().spot;
         let is_near = |id: &TargetId| self.paths.cost(here, atlas.targets[*id].spot).is_some_and(|cost| cost <= EVENT);
         let fresh = || self.candidates.iter().copied().filter(adds);
-        let named: BTreeSet<TargetId> = fresh().take(TRIED_EACH_TURN).chain(fresh().filter(is_near).take(TRIED_EACH_TURN)).collect();
+        let named: BTreeSet<TargetId> =
+            fresh().take(TRIED_EACH_TURN).chain(fresh().filter(is_near).take(TRIED_EACH_TURN)).collect();
         let mut uses: Vec<Use> = named.iter().copied().map(Use::Press).collect();
         uses.extend(self.pages.iter().copied().map(Use::Visit));
         // The opener of a form may have been accounted for by the way there, so its fields are offered with it.
@@ -122,14 +152,17 @@ impl<'a, 'm> Search<'a, 'm> {
             Lead::Opens(spot) => [spot, atlas.targets[*id].spot],
             _ => [atlas.targets[*id].spot; 2],
         });
-        let spots: BTreeSet<SpotId> = opened.chain(attempt.walk.open_spots()).chain(self.paths.neighbours(here).take(20)).collect();
-        let open = (0..clause.values.len()).filter(|value| attempt.cover[clause.values[*value].terms.clone()].iter().any(|it| *it < 0.7));
+        let spots: BTreeSet<SpotId> =
+            opened.chain(attempt.walk.open_spots()).chain(self.paths.neighbours(here).take(20)).collect();
+        let open = (0..clause.values.len())
+            .filter(|value| attempt.cover[clause.values[*value].terms.clone()].iter().any(|it| *it < 0.7));
         for value in open.take(3) {
             for spot in spots.iter().copied() {
                 let (form, targets) = (&atlas.spots[spot].form, &atlas.spots[spot].targets);
                 uses.extend(form.fields.iter().take(24).map(|field| Use::Type(*field, value)));
                 uses.extend(form.keypad.map(|_| Use::Dial(spot, value)));
-                let rows = targets.iter().copied().filter(|id| atlas.targets[*id].item && clause.values[value].may_name);
+                let rows =
+                    targets.iter().copied().filter(|id| atlas.targets[*id].item && clause.values[value].may_name);
                 uses.extend(rows.take(1).map(|row| Use::Seek(row, value)));
             }
         }
@@ -138,7 +171,13 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     fn gain(&self, old: &Cover, new: &Cover) -> f32 {
-        self.matcher.clause.terms.iter().zip(old.iter().zip(new)).map(|(term, (old, new))| term.weight * (new - old).max(0.0)).sum()
+        self.matcher
+            .clause
+            .terms
+            .iter()
+            .zip(old.iter().zip(new))
+            .map(|(term, (old, new))| term.weight * (new - old).max(0.0))
+            .sum()
     }
 
     fn fit(&self, id: TargetId) -> Fit {
@@ -148,7 +187,7 @@ impl<'a, 'm> Search<'a, 'm> {
     fn extend(&self, before: &Attempt<'a>, next: Use, start: &Walk) -> Option<Attempt<'a>> {
         let (atlas, clause) = (self.atlas, self.matcher.clause);
         let typed = match next {
-            Use::Type(field, value) => Some(typing::cover(atlas, self.matcher, field, value)?),
+            Use::Type(field, value) => Some(typing::cover(atlas, self.matcher, field, value, start.top().spot)?),
             _ => None,
         };
         let mut attempt = before.clone();
@@ -159,16 +198,42 @@ impl<'a, 'm> Search<'a, 'm> {
             Use::Seek(row, value) => self.seek(&mut attempt, row, value)?,
             Use::Visit(spot) => self.visit(&mut attempt, spot)?,
         };
+        let is_under_way = !before.uses.is_empty();
+        let leaves = |stride: &Stride| {
+            stride.gesture == Gesture::Back
+                || (stride.part == Part::Finish
+                    && self.atlas.spots[stride.spot].form.fields.iter().any(|it| before.walk.top().used.contains(it))
+                    && stride.gesture == Gesture::Tap)
+        };
+        if is_under_way && attempt.walk.strides[before.walk.strides.len()..].iter().any(leaves) {
+            attempt.penalty += if clause.lists { 0.2 } else { 1.0 };
+        }
         for index in before.walk.strides.len()..attempt.walk.strides.len() {
-            self.pass(&mut attempt, index, !before.uses.is_empty());
+            self.pass(&mut attempt, index);
         }
         // What the way there already accounts for is no reason to use this too.
-        let is_idle = self.gain(&attempt.cover, &own) < 0.02 && !attempt.set && !matches!(next, Use::Visit(_));
+        let is_idle =
+            self.gain(&attempt.cover, &own) < 0.02 && (before.set || !attempt.set) && !matches!(next, Use::Visit(_));
         merge(&mut attempt.cover, &own, 1.0);
         attempt.penalty += 0.3 * f32::from(is_idle);
-        if !before.uses.is_empty() {
-            attempt.penalty += if before.spent && !clause.lists { 0.6 } else { 0.05 };
+        if is_under_way {
+            // Each further use must answer words that no other has, or finish what the clause began.
+            let is_new = |index: usize| {
+                clause.terms[index].meaningful && own[index] >= COVERED && before.claimed[index] < COVERED
+            };
+            if !(0..own.len()).any(is_new) && attempt.set == before.set {
+                return None;
+            }
+            attempt.penalty += if before.spent { 0.3 } else { 0.12 };
+            attempt.penalty += 0.04 * f32::from(matches!(next, Use::Type(..)) && before.set);
         }
+        let claimed = match next {
+            Use::Press(id) if matches!(atlas.targets[id].lead, Lead::Opens(_)) && !atlas.targets[id].item => None,
+            Use::Press(id) => Some(self.matcher.words(&atlas.targets[id].label, &[])),
+            Use::Visit(_) => None,
+            _ => Some(own),
+        };
+        claimed.iter().for_each(|claimed| merge(&mut attempt.claimed, claimed, 1.0));
         if let Some((last, now)) = before.last.zip(attempt.last) {
             // A form is filled in from the top.
             attempt.penalty += 0.03 * f32::from(now < last && atlas.targets[now].spot == atlas.targets[last].spot);
@@ -180,16 +245,19 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     /// Takes in what a step on the way accounts for.
-    fn pass(&self, attempt: &mut Attempt, index: usize, is_under_way: bool) {
+    fn pass(&self, attempt: &mut Attempt, index: usize) {
         let stride = &mut attempt.walk.strides[index];
         merge(&mut attempt.cover, &self.matcher.spot(self.atlas, stride.spot), 1.0);
-        if is_under_way && (stride.gesture == Gesture::Back || stride.part == Part::Finish) && !self.matcher.clause.lists {
-            attempt.penalty += if stride.gesture == Gesture::Back { 0.5 } else { 0.05 };
-        }
         let Some(id) = stride.target else { return };
         if self.atlas.targets[id].item || self.atlas.spots[stride.spot].shows_item {
             // "An episode" is whichever item the walk opens.
-            let kinds = self.matcher.clause.terms.iter().zip(&mut attempt.cover).filter(|(term, _)| term.indefinite && term.value.is_none());
+            let kinds = self
+                .matcher
+                .clause
+                .terms
+                .iter()
+                .zip(&mut attempt.cover)
+                .filter(|(term, _)| term.indefinite && term.value.is_none());
             kinds.for_each(|(_, cover)| *cover = cover.max(COVERED));
         }
         if stride.part == Part::Goal {
@@ -211,7 +279,18 @@ impl<'a, 'm> Search<'a, 'm> {
         let Fit { mut cover, precision, foreign, inverted } = self.fit(id);
         let is_field = target.role == Role::Input;
         let is_long = clause.manner.has(Cue::LongPress);
-        if foreign == Some(Cue::Grave) || (is_field && !clause.manner.any(&[Cue::Tap, Cue::Type])) || target.verb.is_scroll() || target.role == Role::Slider {
+        if foreign == Some(Cue::Grave)
+            || (is_field && !clause.manner.any(&[Cue::Tap, Cue::Type]))
+            || target.verb.is_scroll()
+            || target.role == Role::Slider
+        {
+            return None;
+        }
+        let only_looks = clause.manner.has(Cue::Open) && !clause.manner.has(Cue::Permit) && clause.polarity.is_none();
+        if only_looks
+            && target.role == Role::Switch
+            && clause.verb.is_none_or(|verb| clause.terms[verb].token.lower != "check")
+        {
             return None;
         }
         if is_field && !clause.values.iter().all(|value| !value.literal && !value.fresh) {
@@ -226,7 +305,14 @@ impl<'a, 'm> Search<'a, 'm> {
             (target.late && !(target.follows_typing && was_typed), 0.25),
             (target.steps.is_empty(), 0.03),
             (atlas.widget(id).fleeting || atlas.widget(id).up, 0.2),
-            (clause.manner.has(Cue::Open) && !clause.manner.has(Cue::Permit) && !opens && target.lead != Lead::Unknown && !reveals, 0.4),
+            (
+                clause.manner.has(Cue::Open)
+                    && !clause.manner.has(Cue::Permit)
+                    && !opens
+                    && target.lead != Lead::Unknown
+                    && !reveals,
+                0.4,
+            ),
             (clause.switches && target.role == Role::Button && !opens, 0.2),
             (is_long != (target.verb == Verb::LongPress), 0.1),
         ];
@@ -237,20 +323,33 @@ impl<'a, 'm> Search<'a, 'm> {
                 let flips = clause.polarity.is_none() && clause.manner.any(&[Cue::Toggle, Cue::Tap]);
                 let wanted = clause.polarity.or((!inverted || !clause.manner.any(&[Cue::Toggle])).then_some(true));
                 stride.ensure = wanted.filter(|_| !flips).map(|on| on != inverted);
-                let states = clause.terms.iter().zip(&mut cover).filter(|(term, _)| [Cue::On, Cue::Off, Cue::Not, Cue::Permit].iter().any(|it| term.token.is(*it)));
+                let states =
+                    clause.terms.iter().zip(&mut cover).filter(|(term, _)| {
+                        [Cue::On, Cue::Off, Cue::Not, Cue::Permit].iter().any(|it| term.token.is(*it))
+                    });
                 states.for_each(|(_, cover)| *cover = 1.0);
             }
             Role::Input if clause.manner.has(Cue::Tap) => stride.gesture = Gesture::Tap,
             _ if is_long => stride.gesture = Gesture::LongPress,
             _ => {}
         }
-        let says_state = clause.terms.iter().zip(&cover).any(|(term, cover)| *cover >= 0.75 && [Cue::On, Cue::Off, Cue::Not].iter().any(|it| term.token.is(*it)));
-        attempt.set |= says_state || target.role == Role::Switch || (target.role == Role::Radio && clause.polarity != Some(false));
+        let says_state =
+            clause.terms.iter().zip(&cover).any(|(term, cover)| {
+                *cover >= 0.75 && [Cue::On, Cue::Off, Cue::Not].iter().any(|it| term.token.is(*it))
+            });
+        attempt.set |=
+            says_state || target.role == Role::Switch || (target.role == Role::Radio && clause.polarity != Some(false));
         let form = &atlas.spots[target.spot].form;
-        let is_entry = matches!(target.role, Role::Switch | Role::Radio | Role::Input) || (atlas.spots[target.spot].overlay && target.lead == Lead::Stays);
-        let goes_on = is_entry && (form.submit.is_some() || attempt.walk.open_spots().any(|it| atlas.spots[it].form.submit.is_some()));
+        let is_entry = matches!(target.role, Role::Switch | Role::Radio | Role::Input)
+            || (atlas.spots[target.spot].overlay && target.lead == Lead::Stays);
+        let goes_on = is_entry
+            && (form.submit.is_some() || attempt.walk.open_spots().any(|it| atlas.spots[it].form.submit.is_some()));
         (attempt.last, attempt.precision, attempt.spent) = (Some(id), precision, !opens && !reveals && !goes_on);
-        merge(&mut attempt.cover, &self.matcher.defaults(atlas, target.spot), f32::from(target.role == Role::Radio && !atlas.widget(id).on && target.lead == Lead::Stays));
+        merge(
+            &mut attempt.cover,
+            &self.matcher.defaults(atlas, target.spot),
+            f32::from(target.role == Role::Radio && !atlas.widget(id).on && target.lead == Lead::Stays),
+        );
         if let (Lead::Opens(spot), false) = (target.lead, cues::is_confirm(atlas.widget(id))) {
             merge(&mut cover, &self.matcher.spot(atlas, spot), 0.9);
         }
@@ -260,7 +359,7 @@ impl<'a, 'm> Search<'a, 'm> {
     fn type_in(&self, attempt: &mut Attempt<'a>, field: TargetId, value: usize) -> Option<()> {
         let (atlas, text) = (self.atlas, &self.matcher.clause.values[value].text);
         attempt.walk.approach(field)?;
-        let is_typed = |stride: &super::walk::Stride| stride.target == Some(field) && stride.gesture == Gesture::Input;
+        let is_typed = |stride: &Stride| stride.target == Some(field) && stride.gesture == Gesture::Input;
         let again = attempt.walk.top().used.contains(&field) && attempt.walk.strides.iter().any(is_typed);
         if again && !attempt.uses.is_empty() {
             return None;
@@ -269,9 +368,9 @@ impl<'a, 'm> Search<'a, 'm> {
         let is_told = self.matcher.clause.cues.any(&[Cue::FirstName, Cue::LastName]);
         let parts = match typing::surname_field(atlas, field).filter(|_| !is_told).zip(text.rsplit_once(' ')) {
             Some((surname, (first, last))) => vec![(field, first), (surname, last)],
-            None => vec![(field, text.as_str())],
+            None => vec![(field, typing::as_entered(atlas, field, text))],
         };
-        attempt.penalty -= STEP * (parts.len() - 1) as f32;
+        attempt.penalty -= 2.0 * STEP * (parts.len() - 1) as f32;
         for (field, text) in parts {
             attempt.walk.act(field, Part::Goal)?.text = Some(text.to_owned());
         }
@@ -305,7 +404,9 @@ impl<'a, 'm> Search<'a, 'm> {
         let steps = attempt.walk.strides.len();
         attempt.walk.go_to(spot, None)?;
         let title = &self.atlas.spots[spot].title;
-        if let Some(last) = attempt.walk.strides.get_mut(steps..).and_then(<[_]>::last_mut).filter(|it| it.part == Part::Way) {
+        if let Some(last) =
+            attempt.walk.strides.get_mut(steps..).and_then(<[_]>::last_mut).filter(|it| it.part == Part::Way)
+        {
             last.part = Part::Goal;
             last.target.into_iter().for_each(|id| merge(&mut attempt.cover, &self.fit(id).cover, 0.9));
         }
@@ -321,18 +422,34 @@ impl<'a, 'm> Search<'a, 'm> {
         let clause = self.matcher.clause;
         let Some(share) = self.matcher.share(&attempt.cover) else { return false };
         let needed = if attempt.precision < 0.7 { ENOUGH_IN_DOUBT } else { ENOUGH };
-        let met = clause.terms.iter().zip(&attempt.cover).filter(|(term, cover)| term.meaningful && **cover >= COVERED).count();
+        let met = clause
+            .terms
+            .iter()
+            .zip(&attempt.cover)
+            .filter(|(term, cover)| term.meaningful && **cover >= COVERED)
+            .count();
         let is_clear = attempt.precision >= 0.3 || (met >= 2 && attempt.precision > 0.1);
         let is_grounded = match attempt.uses[..] {
             // A name that the graph lacks is looked for only if something else says where.
             [Use::Seek(_, value)] => {
                 let value = &clause.values[value];
-                let others = attempt.cover.iter().enumerate().filter(|(index, _)| !value.terms.contains(index) && clause.verb != Some(*index));
+                let others = attempt
+                    .cover
+                    .iter()
+                    .enumerate()
+                    .filter(|(index, _)| !value.terms.contains(index) && clause.verb != Some(*index));
                 made.contains(&value.text.as_str()) || others.into_iter().any(|(_, cover)| *cover >= COVERED)
             }
-            [.., Use::Visit(_)] => clause.verb.is_none_or(|verb| !clause.terms[verb].meaningful || !clause.terms[verb].token.is_verb()) && !clause.manner.any(&[Cue::Change, Cue::Type]),
+            [.., Use::Visit(_)] => {
+                clause.verb.is_none_or(|verb| !clause.terms[verb].meaningful || !clause.terms[verb].token.is_verb())
+                    && !clause.manner.any(&[Cue::Change, Cue::Type])
+            }
             _ => true,
         };
-        share >= needed && is_clear && is_grounded && (attempt.set || !clause.switches) && attempt.score > 0.0 - STEP * 4.0
+        share >= needed
+            && is_clear
+            && is_grounded
+            && (attempt.set || !clause.switches)
+            && attempt.score > 0.0 - STEP * 4.0
     }
 }

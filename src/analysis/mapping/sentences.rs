@@ -103,9 +103,8 @@ fn piece(text: &str, words: &[Token]) -> Piece {
 fn kind(words: &[Token]) -> Kind {
     let has = |cue: Cue| words.iter().any(|word| word.is(cue));
     let lead = words.iter().find(|word| !word.is(Cue::Filler) && !word.is(Cue::Then));
-    let checks = lead.is_some_and(|lead| {
-        lead.is(Cue::Check) || (lead.is(Cue::Open) && lead.lower == "check" && has(Cue::Copula))
-    });
+    let checks = lead
+        .is_some_and(|lead| lead.is(Cue::Check) || (lead.is(Cue::Open) && lead.lower == "check" && has(Cue::Copula)));
     let can_be_done = words.windows(2).any(|pair| pair[0].is(Cue::Able) && !pair[1].is(Cue::Not))
         && !words.windows(2).any(|pair| pair[0].is(Cue::Not) && pair[1].is(Cue::Able));
     if (checks || has(Cue::Should)) && !can_be_done { Kind::Expectation } else { Kind::Action }

@@ -29,18 +29,23 @@ pub struct Needs {
 impl Needs {
     pub fn new(atlas: &Atlas) -> Self {
         let knowledge = atlas.knowledge;
-        let holds = |it: &&Dependency| knowledge.verdict(it.id).map_or(it.status == Status::Confirmed, |it| it == Verdict::Accepted);
+        let holds = |it: &&Dependency| {
+            knowledge.verdict(it.id).map_or(it.status == Status::Confirmed, |it| it == Verdict::Accepted)
+        };
         let mut dependencies: Vec<&Dependency> = knowledge.listed_dependencies().filter(holds).collect();
         dependencies.sort_by_key(|it| it.causes.len());
         let mut needs = Self::default();
-        dependencies.into_iter().for_each(|dependency| drop(needs.add(atlas, dependency)));
+        for dependency in dependencies {
+            needs.add(atlas, dependency);
+        }
         needs
     }
 
     fn add(&mut self, atlas: &Atlas, dependency: &Dependency) -> Option<()> {
         let (knowledge, effect) = (atlas.knowledge, dependency.effect);
         let spot = atlas.spot_of(effect.state)?;
-        let values = dependency.causes.iter().map(|cause| Some((cause.mse, knowledge.mses[cause.mse].value(&cause.value)?)));
+        let values =
+            dependency.causes.iter().map(|cause| Some((cause.mse, knowledge.mses[cause.mse].value(&cause.value)?)));
         let mut values: Vec<(MseId, usize)> = values.collect::<Option<_>>()?;
         let shown = effect.widget.map(|widget| WidgetRef { state: effect.state, widget });
         let notice = cues::empty_notice(knowledge.screen(effect.state));
@@ -55,21 +60,32 @@ impl Needs {
         let controls = dependency.evidence.iter().flat_map(|it| &it.controls).map(|step| knowledge.steps[*step].to);
         let was_shut = controls.into_iter().any(|state| {
             let screen = knowledge.screen(state);
-            (cues::empty_notice(screen).is_some() && cues::empty_notice(knowledge.screen(effect.state)).is_none()) || (shown.is_none() && atlas.spot_of(state) != Some(spot))
+            (cues::empty_notice(screen).is_some() && cues::empty_notice(knowledge.screen(effect.state)).is_none())
+                || (shown.is_none() && atlas.spot_of(state) != Some(spot))
         });
         if is_absence || was_shut || (shown.is_none() && dependency.evidence.is_none()) {
             self.of_spots.entry(spot).or_insert(need.clone());
         }
         let gated = atlas.target_at(shown?)?;
-        let rows = atlas.spots[spot].targets.iter().copied().filter(|id| atlas.targets[gated].item && atlas.targets[*id].late && atlas.are_alike(*id, gated));
-        rows.chain([gated]).for_each(|id| drop(self.of_targets.entry(id).or_insert(need.clone())));
+        let rows = atlas.spots[spot]
+            .targets
+            .iter()
+            .copied()
+            .filter(|id| atlas.targets[gated].item && atlas.targets[*id].late && atlas.are_alike(*id, gated));
+        for id in rows.chain([gated]) {
+            self.of_targets.entry(id).or_insert(need.clone());
+        }
         Some(())
     }
 
     fn of(&self, atlas: &Atlas, stride: &Stride, is_last: bool) -> impl Iterator<Item = &Need> {
         let target = stride.target.map(|id| &atlas.targets[id]);
         let filled = target.filter(|it| it.item || it.late).map(|it| it.spot).filter(|_| stride.sought.is_none());
-        let opened = stride.leads_to.filter(|to| is_last && stride.part == Part::Goal && target.is_some_and(|it| it.lead == Lead::Opens(*to) && it.role != Role::Radio));
+        let opened = stride.leads_to.filter(|to| {
+            is_last
+                && stride.part == Part::Goal
+                && target.is_some_and(|it| it.lead == Lead::Opens(*to) && it.role != Role::Radio)
+        });
         let own = stride.target.and_then(|id| self.of_targets.get(&id));
         own.or_else(|| self.of_spots.get(&filled?)).into_iter().chain(opened.and_then(|spot| self.of_spots.get(&spot)))
     }
@@ -91,7 +107,15 @@ impl Needs {
         }
     }
 
-    fn set(&self, atlas: &Atlas, walk: &mut Walk, setting: (MseId, usize), because: DependencyId, met: &mut Vec<MseId>, depth: usize) {
+    fn set(
+        &self,
+        atlas: &Atlas,
+        walk: &mut Walk,
+        setting: (MseId, usize),
+        because: DependencyId,
+        met: &mut Vec<MseId>,
+        depth: usize,
+    ) {
         let mut trial = walk.clone();
         if use_setter(atlas, &mut trial, setting, because).is_some() {
             self.meet(atlas, walk, &trial.strides[walk.strides.len()..], met, depth + 1);

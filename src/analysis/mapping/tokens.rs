@@ -106,7 +106,11 @@ fn literals(text: &str) -> Vec<Range<usize>> {
         let has_ending = bare.rsplit_once('.').is_some_and(|(name, ending)| {
             name.len() > 1 && (2..=4).contains(&ending.len()) && ending.chars().all(|c| c.is_ascii_lowercase())
         });
-        if has_ending || bare.contains(['@', '_']) || bare.contains("://") || bare.contains(|c: char| c.is_ascii_digit()) {
+        if has_ending
+            || bare.contains(['@', '_'])
+            || bare.contains("://")
+            || bare.contains(|c: char| c.is_ascii_digit())
+        {
             // The groups of a telephone number are one value.
             let is_digits = |part: &str| part.chars().all(|c| c.is_ascii_digit() || " +-".contains(c));
             let end = start + bare.len();
@@ -128,7 +132,8 @@ fn words(text: &str) -> Vec<Token> {
     let kind = |c: char| (c.is_alphanumeric(), c.is_ascii_digit(), is_ideograph(c));
     let (mut words, mut at): (Vec<Token>, usize) = (Vec::new(), 0);
     while let Some(first) = text[at..].chars().next() {
-        let run = |from: usize| text[from..].find(|c| kind(c) != kind(first)).map_or(text.len(), |length| from + length);
+        let run =
+            |from: usize| text[from..].find(|c| kind(c) != kind(first)).map_or(text.len(), |length| from + length);
         let mut end = run(at);
         if first.is_ascii_digit() && text[end..].starts_with('.') && run(end + 1) > end + 1 {
             end = run(end + 1);
@@ -153,7 +158,8 @@ fn words(text: &str) -> Vec<Token> {
 /// Known words are cut out, and what lies between them is taken in overlapping pairs.
 fn cut_ideographs(text: &str, run: Range<usize>, words: &mut Vec<Token>) {
     let edges: Vec<usize> = text[run.clone()].char_indices().map(|(at, _)| run.start + at).chain([run.end]).collect();
-    let mut push = |from: usize, to: usize| words.push(word(edges[from]..edges[to], text[edges[from]..edges[to]].into()));
+    let mut push =
+        |from: usize, to: usize| words.push(word(edges[from]..edges[to], text[edges[from]..edges[to]].into()));
     let (count, mut unknown, mut at) = (edges.len() - 1, 0, 0);
     while at <= count {
         let ends = at + 1..=count.min(at + LONGEST_PHRASE);
@@ -182,10 +188,15 @@ fn join_phrases(words: Vec<Token>, language: &Language) -> Vec<Token> {
             let span = first.span.start..phrase[count - 1].span.end;
             (count, Token { span, lower: join(|it| &it.lower), key: join(|it| &it.key), ..first.clone() })
         };
-        let is_known = |it: &Token| language.cues(&it.lower, &it.key).is_some() || language.rewrite(&it.lower).is_some();
+        let is_known =
+            |it: &Token| language.cues(&it.lower, &it.key).is_some() || language.rewrite(&it.lower).is_some();
         let (count, token) = (2..=alike).rev().map(joined).find(|(_, it)| is_known(it)).unwrap_or((1, first.clone()));
         match language.rewrite(&token.lower) {
-            Some(plain) => tokens.extend(plain.split(' ').map(|part| Token { lower: part.into(), key: key(part), ..token.clone() })),
+            Some(plain) => tokens.extend(plain.split(' ').map(|part| Token {
+                lower: part.into(),
+                key: key(part),
+                ..token.clone()
+            })),
             None => tokens.push(Token { cues: language.cues(&token.lower, &token.key).unwrap_or_default(), ..token }),
         }
         at += count;

@@ -1,13 +1,13 @@
 //! How well a field suits a value.
 
-use super::atlas::{Atlas, TargetId};
+use super::atlas::{Atlas, SpotId, TargetId};
 use super::fit::{Cover, Matcher};
 use super::forms;
 use crate::analysis::vocabulary::Sense;
 use crate::analysis::vocabulary::language::Cue;
 
-/// What typing a value into a field accounts for. None if it does not belong there.
-pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize) -> Option<Cover> {
+/// What typing a value into a field accounts for. None if it does not belong there. The clause began on `start`.
+pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize, start: SpotId) -> Option<Cover> {
     let (clause, target, widget) = (matcher.clause, &atlas.targets[field], atlas.widget(field));
     let value = &clause.values[value];
     let is_search = forms::is_search(atlas, field);
@@ -26,7 +26,8 @@ pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize) ->
     }
     let is_named = near.iter().any(|index| own[*index] > 0.0);
     let wants_typing = clause.cues.any(&[Cue::Type, Cue::Create, Cue::Search, Cue::Naming]) || value.fresh;
-    if !(value.literal || is_named || wants_typing) {
+    let is_text = value.literal && value.text.contains(char::is_alphabetic);
+    if !(is_named || wants_typing || ((value.quoted || is_text) && target.spot != start)) {
         return None;
     }
     let name = format!("{} {}", widget.label, widget.id);
@@ -41,7 +42,7 @@ pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize) ->
     let strength = match (kinds.iter().any(|(is, fits)| *is && *fits), kinds.iter().any(|(is, _)| *is)) {
         (true, _) => 0.9,
         (false, true) if !is_named && !is_search => return None,
-        _ if is_named || is_search => 0.85,
+        _ if is_named || is_search => 0.85 - 0.002 * place.min(8) as f32,
         _ if wants_typing || value.quoted => 0.78 - 0.02 * place.min(8) as f32,
         _ => 0.55,
     };
@@ -50,7 +51,9 @@ pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize) ->
         cover[verb] = 1.0;
     }
     // "Task" in "the task is 'x'" is what the value is, whatever the field is called.
-    if let Some(kind) = near.first().filter(|index| value.literal && **index < value.terms.start && clause.verb != Some(**index)) {
+    if let Some(kind) =
+        near.first().filter(|index| value.literal && **index < value.terms.start && clause.verb != Some(**index))
+    {
         cover[*kind] = cover[*kind].max(0.5);
     }
     Some(cover)
@@ -61,4 +64,11 @@ pub fn surname_field(atlas: &Atlas, field: TargetId) -> Option<TargetId> {
     let says = |id: TargetId, cue: Cue| atlas.targets[id].label.iter().any(|word| word.cues.has(cue));
     let fields = &atlas.spots[atlas.targets[field].spot].form.fields;
     fields.iter().copied().find(|other| says(field, Cue::FirstName) && says(*other, Cue::LastName))
+}
+
+/// A field that suggests a file's name without its ending wants none.
+pub fn as_entered<'t>(atlas: &Atlas, field: TargetId, text: &'t str) -> &'t str {
+    let suggested = &atlas.widget(field).detail;
+    let is_bare_name = suggested.contains('_') && !suggested.contains(['.', ' ']);
+    text.rsplit_once('.').filter(|(_, ending)| is_bare_name && ending.len() <= 4).map_or(text, |(name, _)| name)
 }

@@ -31,7 +31,20 @@ pub struct Stride {
 impl Stride {
     pub fn bare(spot: SpotId, gesture: Gesture, part: Part) -> Self {
         let (target, text, direction, ensure, sought, leads_to) = (None, None, None, None, None, None);
-        Self { spot, target, gesture, part, text, direction, ensure, any: false, sought, leads_to, piece: None, because: None }
+        Self {
+            spot,
+            target,
+            gesture,
+            part,
+            text,
+            direction,
+            ensure,
+            any: false,
+            sought,
+            leads_to,
+            piece: None,
+            because: None,
+        }
     }
 }
 
@@ -85,14 +98,19 @@ impl<'a> Walk<'a> {
             }
             let route = self.paths.route(self.atlas, self.top().spot, to);
             let submit = self.atlas.spots[self.top().spot].form.submit;
-            let abandons = route.first().is_some_and(|it| !self.atlas.spots[it.to].overlay && Some(it.target) != submit);
+            let abandons =
+                route.first().is_some_and(|it| !self.atlas.spots[it.to].overlay && Some(it.target) != submit);
             if abandons && self.submit() {
                 continue;
             }
-            self.cost += self.paths.cost(self.top().spot, to)? .saturating_sub(route.len() as Cost * EVENT);
+            self.cost += self.paths.cost(self.top().spot, to)?.saturating_sub(route.len() as Cost * EVENT);
             for link in route {
                 let is_item = self.atlas.targets[link.target].item;
-                let own = owner.filter(|row| is_item && self.atlas.are_alike(*row, link.target) && self.atlas.targets[*row].lead == Lead::Opens(link.to));
+                let own = owner.filter(|row| {
+                    is_item
+                        && self.atlas.are_alike(*row, link.target)
+                        && self.atlas.targets[*row].lead == Lead::Opens(link.to)
+                });
                 if self.atlas.targets[link.target].submits {
                     self.fill_in(link.target);
                 }
@@ -166,7 +184,8 @@ impl<'a> Walk<'a> {
         let at = self.strides.len();
         self.push(Stride { target: Some(id), direction, ensure, leads_to, ..Stride::bare(target.spot, gesture, part) });
         if target.asks_permission {
-            self.strides.push(Stride { sought: Some("Allow".into()), ..Stride::bare(target.spot, Gesture::Tap, Part::Finish) });
+            self.strides
+                .push(Stride { sought: Some("Allow".into()), ..Stride::bare(target.spot, Gesture::Tap, Part::Finish) });
         }
         &mut self.strides[at]
     }
@@ -185,7 +204,9 @@ impl<'a> Walk<'a> {
                 Some(depth) => self.stack.truncate(depth + 1),
                 None => {
                     let spots = &self.atlas.spots;
-                    let stays_open = |top: &Frame| !spots[top.spot].overlay || (spots[spot].overlay && !spots[top.spot].form.fields.is_empty());
+                    let stays_open = |top: &Frame| {
+                        !spots[top.spot].overlay || (spots[spot].overlay && !spots[top.spot].form.fields.is_empty())
+                    };
                     self.stack.pop_if(|top| by_tab || !stays_open(top));
                     return self.stack.push(Frame { spot, ..Frame::default() });
                 }
@@ -230,7 +251,8 @@ impl<'a> Walk<'a> {
     /// Marks a dialog that only asks whether to go on.
     pub fn await_answer(&mut self) {
         let spot = &self.atlas.spots[self.top().spot];
-        self.top_mut().unfinished |= spot.overlay && spot.form.fields.is_empty() && !spot.form.has_options && self.top().used.is_empty();
+        self.top_mut().unfinished |=
+            spot.overlay && spot.form.fields.is_empty() && !spot.form.has_options && self.top().used.is_empty();
     }
 
     /// Types into the fields that the case leaves out and the form insists on.
@@ -241,7 +263,8 @@ impl<'a> Walk<'a> {
         for (place, field) in form.fields.iter().copied().enumerate() {
             let (widget, text) = (atlas.widget(field), forms::accepted_text(atlas, field));
             let is_empty = widget.detail.is_empty() || widget.detail == widget.label;
-            let is_needed = (form.strict && !atlas.targets[field].steps.is_empty()) || (is_untouched && place == 0 && text.is_some());
+            let is_needed = (form.strict && !atlas.targets[field].steps.is_empty())
+                || (is_untouched && place == 0 && text.is_some());
             if is_needed && is_empty && !self.top().used.contains(&field) && !forms::is_search(atlas, field) {
                 self.take(field, Part::Finish, Lead::Stays).text = text;
                 self.cost -= EVENT;

@@ -101,8 +101,15 @@ impl Cues {
         Cue::Scroll,
         Cue::Swipe,
     ]);
-    pub const VERBS: Self = Self::MANNERS
-        .and(Self::of(&[Cue::Create, Cue::Search, Cue::Save, Cue::Grave, Cue::Verb, Cue::Not, Cue::Check]));
+    pub const VERBS: Self = Self::MANNERS.and(Self::of(&[
+        Cue::Create,
+        Cue::Search,
+        Cue::Save,
+        Cue::Grave,
+        Cue::Verb,
+        Cue::Not,
+        Cue::Check,
+    ]));
 
     pub const fn of(cues: &[Cue]) -> Self {
         match cues {
