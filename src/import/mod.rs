@@ -1,9 +1,12 @@
 //! Reads what other explorers leave on disk, into raw states and events.
 
+pub mod conventions;
 mod droidbot;
 mod files;
+pub mod mapping_file;
 mod relatives;
 pub mod suite;
+pub mod toml_file;
 
 use std::path::{Path, PathBuf};
 

@@ -7,6 +7,7 @@ mod corpus;
 mod exploring;
 mod importing;
 mod journal;
+mod mapping;
 #[path = "../pty/mod.rs"]
 mod pty;
 mod reports;

@@ -128,7 +128,9 @@ impl<'a> Matcher<'a> {
         self.lay(&mut cover, spot.texts.iter().copied(), TEXT);
         self.judge_values(&mut cover, true);
         for (term, cover) in self.clause.terms.iter().zip(&mut cover) {
-            if term.value.is_some() && spot.shows_item {
+            if term.value.is_some()
+                && (spot.shows_item || (spot.overlay && !spot.form.fields.is_empty() && *cover <= TEXT))
+            {
                 *cover = 0.0;
             } else if term.value.is_some() && *cover > 0.0 {
                 *cover = 0.9;

@@ -28,6 +28,22 @@ pub fn trace(atlas: &mut Atlas, trail: &Trail) {
         infer_from_rows(atlas, spot);
     }
     infer_from_bars(atlas);
+    mark_copies(atlas);
+}
+
+/// An item that was first seen in another list, such as an episode in a queue, was likely put there by the explorer.
+fn mark_copies(atlas: &mut Atlas) {
+    let mut first_lists: BTreeMap<&str, SpotId> = BTreeMap::new();
+    for id in 0..atlas.targets.len() {
+        let (label, target) = (atlas.widget(id).label.as_str(), &mut atlas.targets[id]);
+        if matches!(target.lead, Lead::Opens(page) if atlas.spots[page].shows_item)
+            && !target.late
+            && !target.follows_typing
+        {
+            target.late = *first_lists.entry(label).or_insert(target.spot) != target.spot
+                && atlas.knowledge.widget(target.at).group.is_some();
+        }
+    }
 }
 
 pub fn outcome(atlas: &Atlas, trail: &Trail, from: SpotId, step: StepId) -> Lead {

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::atlas::{Atlas, Lead, SpotId, TargetId};
 use super::fit::{COVERED, Cover, Fit, Matcher, merge};
 use super::paths::Paths;
-use super::typing;
 use super::walk::{Stride, Walk};
+use super::{forms, typing};
 use crate::analysis::cues;
 use crate::analysis::routes::EVENT;
 use crate::analysis::vocabulary::language::Cue;
@@ -206,7 +206,7 @@ impl<'a, 'm> Search<'a, 'm> {
                     && stride.gesture == Gesture::Tap)
         };
         if is_under_way && attempt.walk.strides[before.walk.strides.len()..].iter().any(leaves) {
-            attempt.penalty += if clause.lists { 0.2 } else { 1.0 };
+            attempt.penalty += clause.lists.then_some(0.2)?;
         }
         for index in before.walk.strides.len()..attempt.walk.strides.len() {
             self.pass(&mut attempt, index);
@@ -219,9 +219,20 @@ impl<'a, 'm> Search<'a, 'm> {
         if is_under_way {
             // Each further use must answer words that no other has, or finish what the clause began.
             let is_new = |index: usize| {
-                clause.terms[index].meaningful && own[index] >= COVERED && before.claimed[index] < COVERED
+                let is_unanswered =
+                    before.cover[index] < COVERED || clause.terms[index].value.is_some() || attempt.precision >= 0.7;
+                clause.terms[index].meaningful
+                    && own[index] >= COVERED
+                    && before.claimed[index] < COVERED
+                    && is_unanswered
             };
-            if !(0..own.len()).any(is_new) && attempt.set == before.set {
+            // What is typed is of no use to a widget that lies outside its form.
+            let strays = before.last.zip(attempt.last).is_some_and(|(field, now)| {
+                let spot = atlas.targets[field].spot;
+                let is_loose = atlas.spots[spot].form.submit.is_none() && !forms::is_search(atlas, field);
+                atlas.targets[field].role == Role::Input && is_loose && atlas.targets[now].spot != spot
+            });
+            if strays || (!(0..own.len()).any(is_new) && (before.set || !attempt.set || !clause.switches)) {
                 return None;
             }
             attempt.penalty += if before.spent { 0.3 } else { 0.12 };

@@ -11,7 +11,8 @@ pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize, st
     let (clause, target, widget) = (matcher.clause, &atlas.targets[field], atlas.widget(field));
     let value = &clause.values[value];
     let is_search = forms::is_search(atlas, field);
-    if is_search != clause.cues.has(Cue::Search) && !(is_search && clause.manner.has(Cue::Type)) {
+    let is_only_field = atlas.spots[target.spot].form.fields.len() == 1 && target.spot == start;
+    if is_search != clause.cues.has(Cue::Search) && !(is_search && is_only_field && clause.manner.has(Cue::Type)) {
         return None;
     }
     // The words just before a value say what it is, and so does the "in the title" after it.

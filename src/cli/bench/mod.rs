@@ -2,6 +2,7 @@
 
 mod figures;
 mod long_session;
+mod mapping;
 mod protocol;
 mod runner;
 mod scale;
@@ -54,6 +55,9 @@ pub struct BenchOptions {
     /// Time the workbench on this session, or on one that is made with --events events [default: 100000]
     #[arg(long, value_name = "SESSION", conflicts_with_all = ["target", "apps", "strategies", "csv", "scale"])]
     workbench: Option<Option<PathBuf>>,
+    /// Time the mapping of 1,000 cases, on a session that is made with --events events [default: 100000]
+    #[arg(long, conflicts_with_all = ["target", "apps", "strategies", "csv", "scale", "workbench"])]
+    mapping: bool,
     /// Write a row for each run
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -117,6 +121,9 @@ pub fn run(options: &BenchOptions) -> Outcome {
     let runner = runner::Runner::new(options, interruption.token.clone())?;
     if let Some(session) = &options.workbench {
         return workbench::run(&runner, session.as_deref());
+    }
+    if options.mapping {
+        return mapping::run(&runner);
     }
     match (&options.target, options.scale) {
         (Some(target), _) => protocol::run(&runner, target),

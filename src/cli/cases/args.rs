@@ -18,6 +18,12 @@ pub struct SuiteOptions {
     /// The session whose graph they are mapped onto
     #[arg(long, value_name = "DIR")]
     pub session: PathBuf,
+    /// Keep each mapped case as a file here. A file that is there, edited or not, is used as it stands
+    #[arg(long, value_name = "DIR")]
+    pub mappings: Option<PathBuf>,
+    /// A TOML file with the page that the team's cases start on, and a glossary of its terms
+    #[arg(long, value_name = "FILE")]
+    pub conventions: Option<PathBuf>,
     /// Take only the case with this id. May repeat
     #[arg(long, value_name = "ID")]
     pub only: Vec<String>,

@@ -1,17 +1,20 @@
 //! `cases map`, and the mapping that comes before a run.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
 
 use tokio_util::sync::CancellationToken;
 
 use super::args::SuiteOptions;
+use super::folder::Slot;
+use super::kept::Kept;
 use super::report::{self, Row};
 use crate::analysis::Insight;
-use crate::analysis::mapping::Conventions;
+use crate::analysis::mapping::Mapper;
 use crate::cli::error::{Error, Outcome};
 use crate::cli::output;
-use crate::import::suite;
-use crate::model::{Case, CaseId, Id, Knowledge, Mapping, Record, Script};
+use crate::import::mapping_file::fingerprint;
+use crate::import::{conventions, suite};
+use crate::model::{Case, CaseId, Id, Knowledge, Mapping, Part, Record, Script};
 use crate::reason::{Reasoner, View};
 use crate::session::{Session, Writer};
 
@@ -47,25 +50,59 @@ pub fn chosen(options: &SuiteOptions) -> Outcome<Vec<Script>> {
 
 /// A case for each script, mapped only where no mapping stands. New cases have the ids that [`record`] will give them.
 pub fn map(
-    _options: &SuiteOptions,
+    options: &SuiteOptions,
     knowledge: &Knowledge,
     scripts: Vec<Script>,
     reasoner: &mut dyn Reasoner,
 ) -> Outcome<Vec<Case>> {
-    let known: BTreeMap<&str, &Case> = knowledge.cases.iter().map(|case| (case.script.id.as_str(), case)).collect();
-    let standing = |script: &Script| {
-        let case = known.get(script.id.as_str()).filter(|case| case.script == *script)?;
-        (case.mapping.is_mapped() || case.mapping.source == Mapping::TESTER).then(|| case.mapping.clone())
-    };
-    let open: Vec<Script> = scripts.iter().filter(|script| standing(script).is_none()).cloned().collect();
-    let view = View { knowledge, insight: &Insight::of(knowledge) };
-    let mut fresh = reasoner.map_cases(view, &open, &Conventions::default()).into_iter().map(|answer| answer.value);
+    let conventions = options.conventions.as_ref().map(|path| conventions::read(path, knowledge)).transpose();
+    let conventions = conventions.map_err(|error| Error::usage(format!("{error}.")))?.unwrap_or_default();
+    let insight = LazyCell::new(|| Insight::of(knowledge));
+    let mapper = LazyCell::new(|| Mapper::new(knowledge, &insight, &conventions));
+    let kept = Kept::of(knowledge, &scripts);
+    let (mut standing, mut slots) = (Vec::new(), Vec::new());
+    for script in &scripts {
+        let slot = options.mappings.as_ref().map(|folder| Slot::open(folder, script)).transpose()?;
+        let in_session = kept.mapping(script);
+        match slot.as_ref().and_then(|slot| Some((slot.standing(script, in_session.as_ref())?, slot))) {
+            Some((written, slot)) => {
+                // The session's own copy knows its widgets, and keeps its last run.
+                let same = in_session.filter(|it| fingerprint(it) == fingerprint(&written));
+                standing.push(Some(same.unwrap_or_else(|| resolved(&mapper, written, slot))));
+                slots.push(None);
+            }
+            None => {
+                standing.push(in_session.filter(|it| it.is_mapped() || it.source == Mapping::TESTER));
+                slots.push(slot);
+            }
+        }
+    }
+    let open = scripts.iter().zip(&standing).filter(|(_, mapping)| mapping.is_none());
+    let open: Vec<Script> = open.map(|(script, _)| script.clone()).collect();
+    let fresh =
+        (!open.is_empty()).then(|| reasoner.map_cases(View { knowledge, insight: &insight }, &open, &conventions));
+    let mut fresh = fresh.into_iter().flatten().map(|answer| answer.value);
     let mut new_ids = (knowledge.cases.len()..).map(CaseId::from_index);
-    let cases = scripts.into_iter().filter_map(|script| {
-        let id = known.get(script.id.as_str()).map(|case| case.id).or_else(|| new_ids.next())?;
-        Some(Case { id, mapping: standing(&script).or_else(|| fresh.next())?, script })
+    let cases = scripts.into_iter().zip(standing).filter_map(|(script, standing)| {
+        let id = kept.id(&script).or_else(|| new_ids.next())?;
+        Some(Case { id, mapping: standing.or_else(|| fresh.next())?, script })
     });
-    Ok(cases.collect())
+    let cases: Vec<Case> = cases.collect();
+    for (case, slot) in cases.iter().zip(slots) {
+        slot.map_or(Ok(()), |slot| slot.store(&case.script, &case.mapping))?;
+    }
+    Ok(cases)
+}
+
+fn resolved(mapper: &Mapper, mut mapping: Mapping, slot: &Slot) -> Mapping {
+    for index in mapper.resolve(&mut mapping) {
+        let (step, path) = (&mapping.steps[index], slot.path.display());
+        let (label, page) = (&step.target.label, &step.target.page);
+        if step.part != Part::Finish {
+            output::progress(&format!("{path}: the session has no \"{label}\" on {page}. A run will look for it."));
+        }
+    }
+    mapping
 }
 
 /// Journals the cases that are new or changed. The others keep their last run.

@@ -1,6 +1,8 @@
 //! `cases`: test cases written in plain language.
 
 mod args;
+mod folder;
+mod kept;
 mod map;
 mod report;
 
