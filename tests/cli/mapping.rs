@@ -18,8 +18,9 @@ fn explored() -> Sandbox {
 fn map(sandbox: &Sandbox, cases: &str, options: &str) -> Vec<Value> {
     sandbox.write("cases.txt", cases);
     let finished = sandbox.run(&format!("cases map cases.txt --session s --json {options}"));
-    let cases = list(&finished.json()["cases"]).to_vec();
-    finished.exits(cases.iter().any(|case| case["verdict"] == "unmapped").into());
+    let unmapped = finished.stdout.contains("\"verdict\": \"unmapped\"");
+    let report: Value = serde_json::from_str(&finished.exits(unmapped.into()).stdout).unwrap();
+    let cases = list(&report["cases"]).to_vec();
     cases
 }
 
@@ -40,15 +41,18 @@ fn cases_map_to_what_they_ask_for_and_to_nothing_else() {
         ("Turn off haptic feedback", "Haptic feedback=false"),
         ("Switch subtitles on", "Show captions=true"),
         ("Check that the resolution can be set to 1080p", "1080p=true"),
-        ("Make a playlist called \"Late shift\"", "New playlist > Name=\"Late shift\" > Create"),
+        ("Make a playlist called \"Late shift\"", "Name=\"Late shift\" > Create"),
         ("Clear the watch history", "Clear history > Delete"),
+        ("Like a video and check that it is in the liked videos", "Like"),
+        ("Send feedback saying \"it broke\"", "What happened?=\"it broke\" > Send"),
+        ("Rename a playlist to \"B\"", "unmapped"),
         ("Cast a video to the television", "unmapped"),
         ("Set the resolution to 4K", "unmapped"),
         ("Turn on parental controls", "unmapped"),
     ];
     let cases = map(&sandbox, &expected.map(|(case, _)| case).join("\n"), "");
     for (case, (_, steps)) in cases.iter().zip(expected) {
-        assert!(deeds(case).ends_with(steps) || steps.ends_with(&format!("> {}", deeds(case))), "{case}");
+        assert!(deeds(case).ends_with(steps), "{case}");
     }
     assert_eq!(sandbox.session("s").knowledge.cases.len(), expected.len());
 
@@ -86,7 +90,7 @@ fn files_conventions_and_shards_decide_what_is_mapped() {
     assert_eq!(sandbox.read(&file), edited);
 
     let mut writer = Writer::resume(&sandbox.path("s")).unwrap();
-    let mut case = writer.session.knowledge.cases[..].last().unwrap().clone();
+    let mut case = writer.session.knowledge.cases.last().unwrap().clone();
     case.mapping.steps.retain(|step| step.target.label != "Haptic feedback");
     case.mapping.source = Mapping::TESTER.into();
     writer.append(Record::Case(Box::new(case))).unwrap();

@@ -42,7 +42,6 @@ pub struct Value {
 
 #[derive(Clone, Debug, Default)]
 pub struct Clause {
-    pub text: String,
     pub terms: Vec<Term>,
     pub values: Vec<Value>,
     /// The cues of its verb, and that verb's place among the terms.
@@ -66,7 +65,7 @@ impl Clause {
         let manner = verb.map_or(Cues::default(), |verb| tokens[verb].cues);
         mark_states(&mut tokens, manner);
         let lists = cues.has(Cue::And) || text.contains(',');
-        let mut clause = Self { text: text.to_owned(), manner, cues, lists, ..Self::default() };
+        let mut clause = Self { manner, cues, lists, ..Self::default() };
         let negations = tokens.iter().filter(|it| it.is(Cue::Off) || it.is(Cue::Not)).count();
         clause.switches = tokens.iter().any(|it| it.is(Cue::On) || it.is(Cue::Off));
         clause.polarity = (clause.switches || negations > 0).then_some(negations % 2 == 0);

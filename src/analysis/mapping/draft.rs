@@ -9,6 +9,7 @@ use super::search::{Attempt, Search};
 use super::sentences::{Kind, Piece};
 use super::sights;
 use super::walk::{Stride, Walk};
+use crate::analysis::cues;
 use crate::analysis::vocabulary::language::Cue;
 use crate::model::{Direction, Gesture, Part};
 use crate::screen::Role;
@@ -70,6 +71,19 @@ impl<'a> Draft<'a> {
             self.background.extend(nouns.flat_map(|term| &term.kin).filter(|kin| kin.1 >= 1.0).map(|kin| kin.0));
         }
         self.settle();
+        if let Some(piece) = pieces.iter().rposition(|piece| piece.kind == Kind::Action) {
+            self.leave_no_choice_open(piece);
+        }
+    }
+
+    /// A case that ends in an unanswered dialog of choices has not done what it says.
+    fn leave_no_choice_open(&mut self, piece: usize) {
+        let (atlas, top) = (self.atlas, self.walk.top());
+        let spot = &atlas.spots[top.spot];
+        if !self.literal && self.holes.is_empty() && spot.overlay && top.used.is_empty() {
+            let choices = spot.targets.iter().copied().filter(|id| !cues::is_way_back(atlas.widget(*id))).collect();
+            self.give_up(piece, choices, format!("it does not say what to choose on {}", atlas.title(top.spot)));
+        }
     }
 
     fn just_typed(&self) -> Option<String> {
@@ -163,8 +177,27 @@ impl<'a> Draft<'a> {
             && best.last.zip(rival.last).is_some_and(differ)
     }
 
+    /// The Send of "send feedback", which no form presses unasked.
+    fn own_submit(&self, clause: &Clause) -> Option<TargetId> {
+        let (atlas, top) = (self.atlas, self.walk.top());
+        let spot = &atlas.spots[top.spot];
+        let verb =
+            &clause.terms[clause.verb.filter(|_| clause.manner.has(Cue::Grave) || clause.manner.has(Cue::Verb))?];
+        let has_typed = top.unfinished && top.used.last().is_some_and(|id| spot.form.fields.contains(id));
+        let says_it = |id: &TargetId| {
+            let target = &atlas.targets[*id];
+            target.role == Role::Button
+                && target.label.first().is_some_and(|word| verb.kin.iter().any(|kin| kin.0 == word.id))
+        };
+        spot.targets.iter().copied().filter(|_| has_typed && spot.form.submit.is_none()).find(says_it)
+    }
+
     /// A clause that only opened a dialog means what the dialog is for.
     fn follow_through(&mut self, clause: &Clause) {
+        if let Some(button) = self.own_submit(clause) {
+            self.walk.act(button, Part::Goal);
+            self.walk.top_mut().unfinished = false;
+        }
         self.walk.await_answer();
         let (atlas, top) = (self.atlas, self.walk.top());
         let spot = &atlas.spots[top.spot];
@@ -174,6 +207,13 @@ impl<'a> Draft<'a> {
         {
             self.walk.top_mut().unfinished = true;
         }
+    }
+
+    /// "Open the first result".
+    fn open_any_row(&mut self) -> bool {
+        self.walk.finish();
+        let row = self.atlas.spots[self.walk.top().spot].targets.iter().find(|id| self.atlas.targets[**id].item);
+        row.and_then(|row| self.walk.act(*row, Part::Goal)).map(|stride| stride.any = true).is_some()
     }
 
     /// Carries out a clause that names no widget. Tells whether it was one.
@@ -205,11 +245,12 @@ impl<'a> Draft<'a> {
                 if says(Cue::Swipe) { (Gesture::Swipe, opposite) } else { (Gesture::Scroll, said) };
             self.walk.push(Stride { direction: Some(direction), ..Stride::bare(here, gesture, Part::Goal) });
         } else if says(Cue::Enter) {
-            self.walk.top_mut().unfinished = false;
-            self.walk.push(Stride::bare(here, Gesture::Enter, Part::Goal));
+            self.walk.enter(Part::Goal);
         } else if (says(Cue::Back) && names_nothing) || (says(Cue::Tap) && clause.cues.has(Cue::Back)) {
             self.settle();
             self.walk.back(Part::Goal);
+        } else if clause.cues.has(Cue::Any) && clause.manner.any(&[Cue::Open, Cue::Tap, Cue::Choose]) {
+            return self.open_any_row();
         } else if says(Cue::Save) {
             let first = self.walk.strides.len();
             let finished = self.walk.finish();

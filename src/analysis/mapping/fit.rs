@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::atlas::{Atlas, Lead, SpotId, TargetId};
-use super::clause::Clause;
+use super::clause::{Clause, Term};
 use super::lexicon::{Word, WordId};
 use crate::analysis::vocabulary::language::Cue;
 use crate::screen::Role;
@@ -163,8 +163,10 @@ impl<'a> Matcher<'a> {
         if terms().any(|(index, (_, cover))| is_vital(index) && *cover < COVERED) {
             return None;
         }
-        let whole: f32 = terms().map(|(_, (term, _))| term.weight).sum();
-        let met: f32 = terms().filter(|(_, (_, cover))| **cover >= COVERED).map(|(_, (term, _))| term.weight).sum();
+        // A value fits into any field, so it says little about whether this is the right one.
+        let weight = |term: &Term| term.weight * if term.value.is_some() { 0.35 } else { 1.0 };
+        let whole: f32 = terms().map(|(_, (term, _))| weight(term)).sum();
+        let met: f32 = terms().filter(|(_, (_, cover))| **cover >= COVERED).map(|(_, (term, _))| weight(term)).sum();
         Some(if whole > 0.0 { met / whole } else { 1.0 })
     }
 

@@ -12,7 +12,8 @@ pub struct Form {
     pub submit: Option<TargetId>,
     /// The button that starts a search, where typing alone does not.
     pub search: Option<TargetId>,
-    pub takes_enter: bool,
+    /// Where the Enter key has led.
+    pub enter: Option<Lead>,
     /// It has turned down an incomplete form.
     pub strict: bool,
     pub has_options: bool,
@@ -37,11 +38,12 @@ impl Form {
             .map(|digit| digit.to_string())
             .map(|digit| buttons().find(|id| atlas.widget(*id).label == digit))
             .collect();
+        let entered = knowledge.graph[page].edges.iter().find(|(action, _)| action.verb == Verb::Enter);
         let mut screens = knowledge.states_of(page).iter().map(|state| knowledge.screen(*state));
         Self {
             submit: ranked.max().map(|(_, id)| id),
             search: buttons().find(starts_search),
-            takes_enter: knowledge.graph[page].edges.keys().any(|action| action.verb == Verb::Enter),
+            enter: entered.and_then(|(_, steps)| atlas.spot_of(knowledge.steps[*steps.first()?].to)).map(Lead::Opens),
             strict: screens.any(|screen| cues::refusal(screen).is_some_and(cues::is_about_input)),
             has_options: with(Role::Radio).chain(with(Role::Switch)).next().is_some(),
             keypad: keys.and_then(|keys| keys.try_into().ok()),

@@ -84,6 +84,11 @@ impl Lexicon {
             let is_unknown = kin.is_empty() && token.cues == Cues::default();
             let near = self.ids.iter().filter(|(other, _)| is_near(key, other, is_unknown));
             kin.extend(near.map(|(_, id)| (*id, NEAR_SPELLING)));
+            let meant = language::with_synonyms()
+                .filter(|other| is_unknown && other.len() == key.len() && is_near(key, other, true));
+            kin.extend(
+                meant.flat_map(language::synonyms).filter_map(|it| Some((self.id(it)?, NEAR_SPELLING * SYNONYM))),
+            );
         }
         kin
     }

@@ -11,6 +11,7 @@ use crate::analysis::cues;
 use crate::analysis::routes::EVENT;
 use crate::analysis::vocabulary::language::Cue;
 use crate::model::{Gesture, Part};
+use crate::screen::text::words;
 use crate::screen::{Role, Verb};
 
 const BEAM: usize = 8;
@@ -202,7 +203,10 @@ impl<'a, 'm> Search<'a, 'm> {
         let leaves = |stride: &Stride| {
             stride.gesture == Gesture::Back
                 || (stride.part == Part::Finish
-                    && self.atlas.spots[stride.spot].form.fields.iter().any(|it| before.walk.top().used.contains(it))
+                    && before
+                        .uses
+                        .iter()
+                        .any(|it| matches!(it, Use::Type(field, _) if atlas.targets[*field].spot == stride.spot))
                     && stride.gesture == Gesture::Tap)
         };
         if is_under_way && attempt.walk.strides[before.walk.strides.len()..].iter().any(leaves) {
@@ -260,7 +264,9 @@ impl<'a, 'm> Search<'a, 'm> {
         let stride = &mut attempt.walk.strides[index];
         merge(&mut attempt.cover, &self.matcher.spot(self.atlas, stride.spot), 1.0);
         let Some(id) = stride.target else { return };
-        if self.atlas.targets[id].item || self.atlas.spots[stride.spot].shows_item {
+        if self.atlas.targets[id].item
+            || (self.atlas.spots[stride.spot].shows_item && self.atlas.home != Some(stride.spot))
+        {
             // "An episode" is whichever item the walk opens.
             let kinds = self
                 .matcher
@@ -354,7 +360,9 @@ impl<'a, 'm> Search<'a, 'm> {
         let is_entry = matches!(target.role, Role::Switch | Role::Radio | Role::Input)
             || (atlas.spots[target.spot].overlay && target.lead == Lead::Stays);
         let goes_on = is_entry
-            && (form.submit.is_some() || attempt.walk.open_spots().any(|it| atlas.spots[it].form.submit.is_some()));
+            && (form.submit.is_some()
+                || (target.role == Role::Radio && target.lead == Lead::Stays)
+                || attempt.walk.open_spots().any(|it| atlas.spots[it].form.submit.is_some()));
         (attempt.last, attempt.precision, attempt.spent) = (Some(id), precision, !opens && !reveals && !goes_on);
         merge(
             &mut attempt.cover,
@@ -404,6 +412,12 @@ impl<'a, 'm> Search<'a, 'm> {
 
     fn seek(&self, attempt: &mut Attempt<'a>, row: TargetId, value: usize) -> Option<Cover> {
         let value = &self.matcher.clause.values[value];
+        // An item is opened before anything is done to it.
+        if attempt.last.is_some_and(|last| {
+            self.atlas.targets[last].role == Role::Button && !matches!(self.atlas.targets[last].lead, Lead::Opens(_))
+        }) {
+            return None;
+        }
         attempt.walk.act(row, Part::Goal)?.sought = Some(value.text.clone());
         (attempt.last, attempt.precision, attempt.spent) = (None, 1.0, false);
         let mut cover = self.matcher.blank();
@@ -428,11 +442,28 @@ impl<'a, 'm> Search<'a, 'm> {
         Some(cover)
     }
 
+    /// "Liked videos" has the verb of "like a video", and does not carry it out.
+    fn only_navigates(&self, id: TargetId) -> bool {
+        let (clause, target) = (self.matcher.clause, &self.atlas.targets[id]);
+        let has_deed =
+            clause.verb.is_some_and(|verb| clause.terms[verb].meaningful && clause.terms[verb].token.is_verb());
+        let opens_page = matches!(target.lead, Lead::Opens(spot) if !self.atlas.spots[spot].overlay);
+        let words = words(&self.atlas.widget(id).label);
+        let is_noun = words.first().is_some_and(|word| ["ed", "s", "ing"].iter().any(|ending| word.ends_with(ending)));
+        has_deed && opens_page && target.role != Role::Radio && (is_noun || target.role == Role::Tab) && !target.item
+    }
+
     /// Whether the attempt does what the clause says, with little enough left over on either side.
     pub fn accepts(&self, attempt: &Attempt, made: &[&str]) -> bool {
         let clause = self.matcher.clause;
         let Some(share) = self.matcher.share(&attempt.cover) else { return false };
-        let needed = if attempt.precision < 0.7 { ENOUGH_IN_DOUBT } else { ENOUGH };
+        // A word that the app has elsewhere, and not here, suggests another place.
+        let points_away = clause
+            .terms
+            .iter()
+            .zip(&attempt.cover)
+            .any(|(term, cover)| term.meaningful && *cover < COVERED && term.kin.iter().any(|kin| kin.1 >= 1.0));
+        let needed = if attempt.precision < 0.7 || points_away { ENOUGH_IN_DOUBT } else { ENOUGH };
         let met = clause
             .terms
             .iter()
@@ -454,6 +485,13 @@ impl<'a, 'm> Search<'a, 'm> {
             [.., Use::Visit(_)] => {
                 clause.verb.is_none_or(|verb| !clause.terms[verb].meaningful || !clause.terms[verb].token.is_verb())
                     && !clause.manner.any(&[Cue::Change, Cue::Type])
+            }
+            [.., Use::Press(id)] => {
+                !self.only_navigates(id)
+                    && (attempt.uses.len() == 1
+                        || attempt.precision >= 0.6
+                        || !matches!(self.atlas.targets[id].lead, Lead::Opens(_))
+                        || self.atlas.targets[id].role != Role::Button)
             }
             _ => true,
         };

@@ -28,7 +28,13 @@ pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize, st
     let is_named = near.iter().any(|index| own[*index] > 0.0);
     let wants_typing = clause.cues.any(&[Cue::Type, Cue::Create, Cue::Search, Cue::Naming]) || value.fresh;
     let is_text = value.literal && value.text.contains(char::is_alphabetic);
-    if !(is_named || wants_typing || ((value.quoted || is_text) && target.spot != start)) {
+    let is_sending = clause.verb.is_some_and(|verb| Sense::Sending.leads(&clause.terms[verb].token.lower));
+    let is_its_form = matcher.worth(&matcher.words(&atlas.spots[target.spot].title, &[])) > 0.0;
+    if !(is_named
+        || wants_typing
+        || ((value.quoted || is_text)
+            && (is_its_form || (is_sending && atlas.spots[target.spot].form.submit.is_none()))))
+    {
         return None;
     }
     let name = format!("{} {}", widget.label, widget.id);

@@ -4,6 +4,7 @@ use super::atlas::{Atlas, Lead, SpotId, TargetId};
 use super::forms;
 use super::paths::Paths;
 use crate::analysis::routes::{Cost, EVENT};
+use crate::analysis::vocabulary::Sense;
 use crate::model::{DependencyId, Direction, Gesture, Part};
 use crate::screen::{Role, Verb};
 
@@ -221,6 +222,14 @@ impl<'a> Walk<'a> {
         self.push(Stride { leads_to: Some(self.top().spot), ..Stride::bare(from, Gesture::Back, part) });
     }
 
+    pub fn enter(&mut self, part: Part) {
+        let from = self.top().spot;
+        let lead = self.atlas.spots[from].form.enter;
+        self.top_mut().unfinished = false;
+        self.follow(lead.unwrap_or(Lead::Unknown), false, false);
+        self.push(Stride { leads_to: lead.map(|_| self.top().spot), ..Stride::bare(from, Gesture::Enter, part) });
+    }
+
     fn leave(&mut self) {
         if !self.submit() {
             self.back(Part::Way);
@@ -236,10 +245,11 @@ impl<'a> Walk<'a> {
         let form = &atlas.spots[spot].form;
         let searched = self.top().used.iter().any(|id| form.fields.contains(id) && forms::is_search(atlas, *id));
         let Some(button) = (if searched { form.search } else { form.submit }) else {
-            if searched && form.takes_enter {
-                self.push(Stride::bare(spot, Gesture::Enter, Part::Finish));
+            let is_entered = searched && form.enter.is_some();
+            if is_entered {
+                self.enter(Part::Finish);
             }
-            return false;
+            return is_entered;
         };
         self.fill_in(button);
         self.top_mut().unfinished = true;
@@ -265,7 +275,12 @@ impl<'a> Walk<'a> {
             let is_empty = widget.detail.is_empty() || widget.detail == widget.label;
             let is_needed = (form.strict && !atlas.targets[field].steps.is_empty())
                 || (is_untouched && place == 0 && text.is_some());
-            if is_needed && is_empty && !self.top().used.contains(&field) && !forms::is_search(atlas, field) {
+            if is_needed
+                && is_empty
+                && !Sense::Optional.within(&widget.label)
+                && !self.top().used.contains(&field)
+                && !forms::is_search(atlas, field)
+            {
                 self.take(field, Part::Finish, Lead::Stays).text = text;
                 self.cost -= EVENT;
             }

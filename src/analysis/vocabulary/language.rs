@@ -157,8 +157,8 @@ pub struct Language {
 struct Languages {
     all: Vec<Language>,
     unstemmed: HashMap<String, String>,
-    synonyms: HashMap<String, Vec<String>>,
-    opposites: HashMap<String, Vec<String>>,
+    synonyms: BTreeMap<String, Vec<String>>,
+    opposites: BTreeMap<String, Vec<String>>,
 }
 
 static LANGUAGES: LazyLock<Languages> = LazyLock::new(|| {
@@ -210,6 +210,10 @@ pub fn key(word: &str) -> String {
 
 pub fn synonyms(key: &str) -> &'static [String] {
     LANGUAGES.synonyms.get(key).map_or(&[], Vec::as_slice)
+}
+
+pub fn with_synonyms() -> impl Iterator<Item = &'static str> {
+    LANGUAGES.synonyms.keys().map(String::as_str)
 }
 
 pub fn opposites(key: &str) -> &'static [String] {

@@ -46,6 +46,7 @@ pub enum Sense {
     Password,
     Date,
     Search,
+    Optional,
 }
 
 #[derive(Default, Deserialize)]
