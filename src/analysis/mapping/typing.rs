@@ -58,9 +58,9 @@ pub fn cover(atlas: &Atlas, matcher: &Matcher, field: TargetId, value: usize, st
         cover[verb] = 1.0;
     }
     // "Task" in "the task is 'x'" is what the value is, whatever the field is called.
-    if let Some(kind) =
-        near.first().filter(|index| value.literal && **index < value.terms.start && clause.verb != Some(**index))
-    {
+    if let Some(kind) = near.first().filter(|index| {
+        value.literal && clause.manner.has(Cue::Create) && **index < value.terms.start && clause.verb != Some(**index)
+    }) {
         cover[*kind] = cover[*kind].max(0.5);
     }
     Some(cover)
