@@ -202,6 +202,54 @@ pub struct CaseRun {
     pub milliseconds: u64,
 }
 
+impl CaseRun {
+    /// Before its first step.
+    pub fn new(case: CaseId, verdict: CaseVerdict, reason: &str) -> Self {
+        let (healings, judgements, without_effect) = (Vec::new(), Vec::new(), Vec::new());
+        let (reason, done, span, crash, model_calls, milliseconds) = (reason.to_owned(), 0, None, None, 0, 0);
+        Self {
+            case,
+            verdict,
+            reason,
+            done,
+            span,
+            healings,
+            judgements,
+            without_effect,
+            crash,
+            model_calls,
+            milliseconds,
+        }
+    }
+}
+
+impl Knowledge {
+    /// What last stood in for this widget, in any case and any run.
+    pub fn grounding(&self, target: &Selector) -> Option<&Healing> {
+        self.groundings.iter().find(|known| known.was.names_the_same(target))
+    }
+
+    /// The labels of the widgets that one with this label has stood in for.
+    pub fn former_labels(&self, label: &str) -> impl Iterator<Item = &str> {
+        self.groundings.iter().filter(move |known| known.now.label == label).map(|known| known.was.label.as_str())
+    }
+
+    pub(super) fn add_case_run(&mut self, run: CaseRun) {
+        for healing in &run.healings {
+            self.groundings.retain(|known| !known.was.names_the_same(&healing.was));
+            self.groundings.push(healing.clone());
+        }
+        self.case_runs.insert(run.case, run);
+    }
+}
+
+impl Selector {
+    fn names_the_same(&self, other: &Self) -> bool {
+        (&self.page, &self.label, self.role, &self.id, &self.context)
+            == (&other.page, &other.label, other.role, &other.id, &other.context)
+    }
+}
+
 /// A step whose widget was not as mapped, and what stood in for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Healing {
@@ -210,6 +258,17 @@ pub struct Healing {
     pub was: Selector,
     pub now: Selector,
     pub reason: String,
+}
+
+impl std::fmt::Display for Healing {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { step, was, now, reason } = self;
+        write!(f, "Healed step {}, \"{}\"", step + 1, was.label)?;
+        if was.label != now.label {
+            write!(f, ", now \"{}\"", now.label)?;
+        }
+        write!(f, ": {reason}.")
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

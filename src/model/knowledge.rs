@@ -53,6 +53,15 @@ pub struct Knowledge {
     pub cases: Table<CaseId, Case>,
     /// The latest run of each case that has run as it is now mapped.
     pub case_runs: BTreeMap<CaseId, CaseRun>,
+    /// The latest healing of each widget.
+    pub(super) groundings: Vec<Healing>,
+    /// The events and the time, of those above, that went on cases. No budget counts them.
+    pub case_events: u64,
+    pub case_milliseconds: u64,
+    /// Whether a case has begun since the last step of an exploration.
+    testing: bool,
+    /// The first state that could be of each later version of the app.
+    pub release_starts: Vec<StateId>,
     pub vetted: Vetted,
     last_time: u64,
 }
@@ -65,12 +74,19 @@ impl Knowledge {
         let by_a_run = entry.device.is_some() && !matches!(entry.record, Record::Run(_));
         let running = self.settings.is_some() && self.ending.is_none() && by_a_run;
         if running {
-            self.milliseconds = self.milliseconds.saturating_add(entry.time.saturating_sub(self.last_time));
+            let elapsed = entry.time.saturating_sub(self.last_time);
+            self.milliseconds = self.milliseconds.saturating_add(elapsed);
+            self.case_milliseconds = self.case_milliseconds.saturating_add(if self.testing { elapsed } else { 0 });
         }
         (self.seq, self.last_time) = (entry.seq, entry.time);
         match entry.record {
-            Record::Run(settings) => (self.settings, self.ending) = (Some(settings), None),
-            Record::Device(device) => self.devices.put(device.id, device),
+            Record::Run(settings) => (self.settings, self.ending, self.testing) = (Some(settings), None, false),
+            Record::Device(device) => {
+                if self.devices.last().is_some_and(|last| last.app_version != device.app_version) {
+                    self.release_starts.push(self.states.next_id());
+                }
+                self.devices.put(device.id, device);
+            }
             Record::Import(import) => self.import = Some(import),
             Record::Stage { stage, iteration } => {
                 self.stage = Some((stage, iteration));
@@ -88,7 +104,7 @@ impl Knowledge {
             Record::Picture { state, picture } => self.states[state].picture = Some(picture),
             Record::Noise { location, stem } => drop(self.noise.insert((location, stem))),
             Record::Step(step) => self.add_step(step),
-            Record::Spent { events } => self.events += u64::from(events),
+            Record::Spent { events } => self.spend(events),
             Record::Crash(crash) => self.crashes.put(crash.id, crash),
             Record::Held(held) => self.held.put(held.id, held),
             Record::Fragment(fragment) => self.fragments.put(fragment.id, fragment),
@@ -108,15 +124,29 @@ impl Knowledge {
                 self.case_runs.remove(&case.id);
                 self.cases.put(case.id, *case);
             }
-            Record::CaseRun(run) => drop(self.case_runs.insert(run.case, run)),
+            Record::CaseRun(run) => {
+                self.testing = true;
+                self.add_case_run(run);
+            }
             Record::End { why, detail } => self.ending = Some((why, detail)),
         }
         Ok(())
     }
 
+    /// The events that count against an exploration's budget.
+    pub fn explored_events(&self) -> u64 {
+        self.events.saturating_sub(self.case_events)
+    }
+
+    fn spend(&mut self, events: u32) {
+        self.events += u64::from(events);
+        self.case_events += if self.testing { u64::from(events) } else { 0 };
+    }
+
     fn add_step(&mut self, step: Step) {
         self.graph.add_step(&step, step.from.map(|from| &self.states[from]), &self.states[step.to]);
-        self.events += u64::from(step.events);
+        self.testing &= step.purpose == Purpose::Case;
+        self.spend(step.events);
         self.methods += step.methods_gained();
         let states = self.progress.last().map_or(0, |last| last.states).max(step.to.0 as usize);
         self.progress.put(step.id, Progress { events: self.events, methods: self.methods, states });
