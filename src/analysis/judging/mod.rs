@@ -1,5 +1,11 @@
 //! Says whether what a case expects is on the screen, with no model.
 
+mod claim;
+mod evidence;
+mod rules;
+pub mod wording;
+
+use self::evidence::Evidence;
 use crate::model::{Knowledge, Script, StateId, StepId};
 
 /// An expectation, with the evidence to judge it by.
@@ -27,6 +33,17 @@ pub struct Judged {
     pub reason: String,
 }
 
-pub fn judge(_knowledge: &Knowledge, _trial: &Trial) -> Judged {
-    Judged { holds: None, reason: "nothing on the screen settles it".into() }
+pub fn judge(knowledge: &Knowledge, trial: &Trial) -> Judged {
+    let unknown = || Judged { holds: None, reason: "nothing on the screen settles it".into() };
+    if trial.after.first().is_none_or(|state| knowledge.page_of(*state).is_none()) {
+        return Judged { reason: "another app is in front, and its screen is not read".into(), ..unknown() };
+    }
+    let evidence = Evidence::of(knowledge, trial);
+    let find = |claim: &claim::Claim| rules::find(&evidence, claim).map(|(found, why)| (found != claim.denied, why));
+    let findings: Vec<rules::Finding> = claim::claims(trial.expectation).iter().map(find).collect();
+    if let Some((_, reason)) = findings.iter().flatten().find(|(holds, _)| !holds) {
+        return Judged { holds: Some(false), reason: reason.clone() };
+    }
+    let reasons: Option<Vec<String>> = findings.into_iter().map(|finding| Some(finding?.1)).collect();
+    reasons.map_or_else(unknown, |reasons| Judged { holds: Some(true), reason: reasons.join(", and ") })
 }

@@ -2,8 +2,11 @@
 //!
 //! Every match has a score from 0 to 1. A name that fits two things about equally well matches neither.
 
+pub mod outcomes;
 mod pages;
 pub mod phrase;
+pub mod places;
+pub mod widgets;
 
 use std::collections::BTreeMap;
 
