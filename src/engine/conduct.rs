@@ -1,11 +1,13 @@
 //! The course of a run: the strategy, the tester's errands in between, the idle wait at its end, and the conclusions.
 
+use std::collections::VecDeque;
+
 use super::baselines::{self, DepthFirst};
 use super::counsel::Counsel;
 use super::full::Campaign;
 use super::pilot::Pilot;
-use super::{Failure, Going, Halt, epidroid, errands, forward, plans, profile, proof, stabilize, steering};
-use crate::model::{Ending, Knowledge, Purpose, Record, Strategy};
+use super::{Failure, Going, Halt, cases, epidroid, errands, forward, plans, profile, proof, stabilize, steering};
+use crate::model::{CaseId, Ending, Knowledge, Purpose, Record, Strategy};
 use crate::reason::Offline;
 use crate::screen::Verb;
 
@@ -54,9 +56,11 @@ impl Strategist {
 
 pub fn drive(pilot: &mut Pilot) -> Result<Ending, Failure> {
     let mut strategist = None;
+    let mut queue: VecDeque<CaseId> = pilot.suite.cases.iter().map(|case| case.id).collect();
     let mut going = begin(pilot);
     loop {
         match going {
+            Ok(()) | Err(Halt::Detour) if pilot.executor.unbounded => going = test(pilot, &mut queue),
             Ok(()) | Err(Halt::Detour) => going = work(pilot, &mut strategist),
             Err(Halt::End(ending)) => return Ok(ending),
             Err(Halt::Failed(failure)) => return Err(failure),
@@ -82,6 +86,20 @@ fn work(pilot: &mut Pilot, strategist: &mut Option<Strategist>) -> Going {
         strategist.rewind();
     }
     Ok(())
+}
+
+/// The same for a run of cases, which explores nothing.
+fn test(pilot: &mut Pilot, queue: &mut VecDeque<CaseId>) -> Going {
+    errands::attend(pilot)?;
+    cases::run_queue(pilot, queue)?;
+    let gate = &mut pilot.executor.gate;
+    if !gate.has_tester() || (gate.finish_asked && gate.cases.is_empty()) {
+        return Err(Halt::End(Ending::Exhausted));
+    }
+    match gate.idle(&mut pilot.executor.recorder, |_| false) {
+        Err(Halt::End(Ending::Quit)) => Err(Halt::End(Ending::Exhausted)),
+        waited => waited.and_then(|()| pilot.executor.record_allowances().map(drop)),
+    }
 }
 
 /// Waits for the tester and serves them. Tells whether that has opened anything new to the strategy.
@@ -120,6 +138,10 @@ fn openings(knowledge: &Knowledge) -> [usize; 4] {
 fn conclude(pilot: &mut Pilot) -> Result<(), Failure> {
     let (recorder, settings) = (&mut pilot.executor.recorder, &pilot.executor.settings);
     stabilize::slice_manual(recorder, settings)?;
+    // What a new release changes must not be taken for the effect of some value.
+    if pilot.executor.unbounded {
+        return Ok(recorder.carry_over()?);
+    }
     profile::update(recorder, &mut Counsel::new(Box::new(Offline)), settings.reasoning)?;
     if settings.strategy == Strategy::Full {
         proof::conclude(recorder, settings)?;

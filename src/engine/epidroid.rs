@@ -48,8 +48,8 @@ impl Loop {
         }
         loop {
             if settings.stabilize && self.recomposing.is_none() {
-                let events = pilot.knowledge().events;
-                stabilize::by_replay(pilot, events + budget.saturating_sub(events) / 4)?;
+                let left = budget.saturating_sub(pilot.knowledge().explored_events());
+                stabilize::by_replay(pilot, pilot.knowledge().events + left / 4)?;
             }
             let knowledge = pilot.knowledge();
             if self.recomposing.is_none() || knowledge.assessments.len() < knowledge.mses.len() {
@@ -96,8 +96,8 @@ impl Loop {
 /// Explores for half of each budget, or until nothing is untried.
 fn warm_up(pilot: &mut Pilot, settings: &Settings) -> Going {
     let half = settings.events.map_or(u64::MAX, |events| events / 2);
-    while pilot.knowledge().events < half && pilot.executor.share_spent() < 0.5 {
-        let until = half.min(pilot.knowledge().events + 20);
+    while pilot.knowledge().explored_events() < half && pilot.executor.share_spent() < 0.5 {
+        let until = half.saturating_add(pilot.knowledge().case_events).min(pilot.knowledge().events + 20);
         pilot.explore(Tier::Fresh, until)?;
         if pilot.knowledge().events < until {
             break;

@@ -1,10 +1,10 @@
-//! What the tester wants of the device comes before the strategy: their actions, their visits and their plans.
+//! What the tester wants of the device comes before the strategy: their actions, their visits, their plans and their cases.
 
 use super::gate::Wish;
 use super::pilot::Pilot;
 use super::plans::{self, Mishap};
 use super::tour::Presses;
-use super::{Going, Halt, proof, retest, stabilize};
+use super::{Going, Halt, cases, proof, retest, stabilize};
 use crate::model::{PageId, Plan, PlanKind, PlanStatus, Purpose, Strategy};
 use crate::screen::Verb;
 
@@ -25,7 +25,13 @@ pub fn attend(pilot: &mut Pilot) -> Going {
 fn serve(pilot: &mut Pilot) -> Going<bool> {
     pilot.catch_up();
     let wish = pilot.executor.gate.next_wish();
-    pilot.executor.start_app()?;
+    if let Some(case) = wish.is_none().then(|| pilot.executor.gate.cases.pop_front()).flatten() {
+        return cases::run(pilot, case).map(|()| true);
+    }
+    // A case starts the app by itself.
+    if wish.is_some() || !pilot.executor.unbounded {
+        pilot.executor.start_app()?;
+    }
     match wish {
         Some(Wish::TakeOver) => {}
         Some(Wish::Visit(page)) => visit(pilot, page)?,
@@ -35,15 +41,11 @@ fn serve(pilot: &mut Pilot) -> Going<bool> {
             // What the tester did may have opened the ways that missed.
             pilot.forgive();
         }
-        None if !pilot.executor.gate.cases.is_empty() => {
-            pilot.executor.gate.cases.pop_front();
-            pilot.executor.gate.notice("This build cannot run a case.")?;
-        }
         None => {
             pilot.executor.gate.plan_queued = false;
             let is_queued = |plan: &&Plan| plan.kind.is_the_testers() && plan.status == PlanStatus::Proposed;
             match pilot.knowledge().plans.iter().find(is_queued).cloned() {
-                Some(plan) => run_plan(pilot, plan)?,
+                Some(plan) => pilot.executor.start_app().and_then(|()| run_plan(pilot, plan))?,
                 None if pilot.executor.gate.is_manual() => {
                     pilot.executor.record_allowances()?;
                     pilot.executor.gate.await_wish(&mut pilot.executor.recorder)?;

@@ -1,6 +1,7 @@
-//! Drives a device: exploring, stabilizing, profiling and recomposing.
+//! Drives a device: exploring, stabilizing, profiling, recomposing and running cases.
 
 mod baselines;
+mod cases;
 mod conduct;
 mod counsel;
 mod epidroid;
@@ -30,6 +31,7 @@ pub mod warm_up;
 
 use tokio_util::sync::CancellationToken;
 
+pub use self::cases::Suite;
 use self::executor::Executor;
 use self::gate::Gate;
 use self::link::{Link, Mode};
@@ -104,12 +106,22 @@ pub fn run(run: Run) -> (Session, Result<Ending, Failure>) {
 
 /// The same, and a file's verdicts are carried over as the run finds what they name.
 pub fn run_under(run: Run, verdicts: Verdicts) -> (Session, Result<Ending, Failure>) {
+    conduct(run, verdicts, None)
+}
+
+/// Runs a suite's cases in place of a strategy. With a tester, it then idles until they finish.
+pub fn run_cases(run: Run, verdicts: Verdicts, suite: Suite) -> (Session, Result<Ending, Failure>) {
+    conduct(run, verdicts, Some(suite))
+}
+
+fn conduct(run: Run, verdicts: Verdicts, suite: Option<Suite>) -> (Session, Result<Ending, Failure>) {
     let Run { writer, device, reasoner, settings, link, mode, pace, cancel } = run;
     let updates = link.updates;
     let gate = Gate::new(link.commands, updates.clone(), mode, pace, cancel);
     let mut recorder = Recorder::new(writer, Some(updates.clone()));
     recorder.carrier = Carrier::new(verdicts);
     let mut pilot = Pilot::new(Executor::new(device, recorder, gate, settings), reasoner);
+    (pilot.executor.unbounded, pilot.suite) = (suite.is_some(), suite.unwrap_or_default());
     let ending = conduct::drive(&mut pilot);
     // A journal that has refused a write may end in half a line, which must stay its last.
     let closed = if matches!(ending, Err(Failure::Session(_))) { Ok(()) } else { conduct::close(&mut pilot, &ending) };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Going;
+use super::cases::Suite;
 use super::counsel::Counsel;
 use super::executor::Executor;
 use super::frontier::Frontier;
@@ -37,6 +38,7 @@ pub struct Pilot {
     pub counsel: Counsel,
     pub frontier: Frontier,
     pub random: fastrand::Rng,
+    pub suite: Suite,
     misses: HashMap<(Place, Move), Miss>,
     /// The recorded step that last failed to replay.
     pub last_miss: Option<StepId>,
@@ -51,6 +53,7 @@ impl Pilot {
             counsel: Counsel::new(reasoner),
             frontier: Frontier::new(seed),
             random,
+            suite: Suite::default(),
             misses: HashMap::new(),
             last_miss: None,
         }

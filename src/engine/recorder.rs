@@ -236,7 +236,9 @@ impl Recorder {
         for _ in 0..MAX_DETECTIONS {
             let detector =
                 Detector { knowledge: self.knowledge(), trail: &self.insight.trail, controls: &self.insight.controls };
-            let Some(mse) = detector.next(step) else { break };
+            // A button that a new release has relabelled would pass for one that flips.
+            let is_trusted = |mse: &Mse| step.purpose != Purpose::Case || mse.kind != MseKind::Button;
+            let Some(mse) = detector.next(step).filter(is_trusted) else { break };
             self.emit(Record::Mse(mse))?;
         }
         let Insight { trail, controls, values } = &mut self.insight;

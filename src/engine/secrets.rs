@@ -25,6 +25,10 @@ impl Secrets {
         Action { text, ..*action }
     }
 
+    pub fn hidden_in(&self, text: &str) -> String {
+        self.0.iter().fold(text.to_owned(), |text, (_, secret)| text.replace(secret.as_str(), "••••"))
+    }
+
     /// Some toolkits report a password as typed, and any field does once it is set to show it.
     pub fn hide_in(&self, tree: &mut Tree) {
         for field in tree.nodes.iter_mut().filter(|node| node.password || node.editable) {

@@ -26,12 +26,14 @@ impl Executor {
         self.held.get(&(knowledge.page_of(at.state)?, knowledge.widget(at).key.clone())).map(|id| &knowledge.held[*id])
     }
 
-    fn risk(&self, at: WidgetRef) -> Option<(Risk, String)> {
+    pub fn risk(&self, at: WidgetRef) -> Option<(Risk, String)> {
         // What the tester typed stays theirs, even once the engine has typed it too.
         let names_ours = |typed: &&String| typed.starts_with(OUR_MARK) && !self.typed_by_hand.contains(*typed);
         let is_ours = |text: &str| self.typed.iter().filter(names_ours).any(|typed| text.contains(typed.as_str()));
         let risks = guard::risks(self.knowledge().screen(at.state), self.knowledge().widget(at), &is_ours);
-        risks.into_iter().find(|(risk, _)| !self.settings.allow.contains(risk))
+        let consent = self.consent.as_ref().filter(|(key, _)| *key == self.knowledge().widget(at).key);
+        let is_asked_for = |risk| consent.is_some_and(|(_, risks)| risks.contains(risk));
+        risks.iter().find(|(risk, _)| !self.settings.allow.contains(risk) && !is_asked_for(risk)).cloned()
     }
 
     pub(super) fn hold(&mut self, at: WidgetRef) -> Going {

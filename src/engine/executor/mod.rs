@@ -25,6 +25,12 @@ pub struct Executor {
     pub settings: Settings,
     /// Stamped on each step.
     pub plan: Option<PlanId>,
+    /// A case is in hand: every step is its own, and no budget counts them.
+    pub testing: bool,
+    /// The run is for cases, so the budgets in its settings are only kept for a later exploration.
+    pub unbounded: bool,
+    /// The key of the widget that a case is about to press, and the risks that its words ask for.
+    pub consent: Option<(String, Vec<Risk>)>,
     /// None until the app has been started in this run.
     state: Option<StateId>,
     /// The current state's widgets, where they are now.
@@ -47,10 +53,13 @@ pub struct Executor {
 impl Executor {
     pub fn new(device: Box<dyn Device>, recorder: Recorder, gate: Gate, settings: Settings) -> Self {
         let knowledge = recorder.knowledge();
-        let ours = knowledge.steps.iter().filter(|step| step.events > 0);
-        let typed = ours.filter_map(|step| step.action.text.clone()).collect();
-        let by_hand = knowledge.steps.iter().filter(|step| step.purpose == Purpose::Manual);
-        let typed_by_hand = by_hand.filter_map(|step| step.action.text.clone()).collect();
+        let (mut typed, mut typed_by_hand) = (BTreeSet::new(), BTreeSet::new());
+        for (step, text) in knowledge.steps.iter().filter_map(|step| Some((step, step.action.text.as_ref()?))) {
+            if step.purpose == Purpose::Manual || (step.purpose == Purpose::Case && !typed.contains(text)) {
+                typed_by_hand.insert(text.clone());
+            }
+            typed.extend((step.events > 0).then(|| text.clone()));
+        }
         let (held, regroupings) = (limits::held_by_place(knowledge), knowledge.vetted.regroupings);
         let carries_on = knowledge.ending.is_some();
         let live = Screen::default();
@@ -60,6 +69,9 @@ impl Executor {
             gate,
             settings,
             plan: None,
+            testing: false,
+            unbounded: false,
+            consent: None,
             state: None,
             live,
             keyboard: false,
@@ -165,18 +177,23 @@ impl Executor {
     }
 
     fn seconds(&self) -> u64 {
-        self.knowledge().milliseconds.saturating_sub(self.gate.waited().as_millis() as u64) / 1000
+        let explored = self.knowledge().milliseconds.saturating_sub(self.knowledge().case_milliseconds);
+        explored.saturating_sub(self.gate.waited().as_millis() as u64) / 1000
     }
 
     /// How much is gone of the tighter budget, from 0 to 1.
     pub fn share_spent(&self) -> f64 {
         let share = |spent: u64, budget: Option<u64>| budget.map_or(0.0, |budget| spent as f64 / budget.max(1) as f64);
-        share(self.knowledge().events, self.settings.events).max(share(self.seconds(), self.settings.seconds))
+        share(self.knowledge().explored_events(), self.settings.events)
+            .max(share(self.seconds(), self.settings.seconds))
     }
 
     fn check_budget(&self) -> Going {
+        if self.testing || self.unbounded {
+            return Ok(());
+        }
         let (knowledge, seconds) = (self.knowledge(), self.seconds());
-        if self.settings.events.is_some_and(|budget| knowledge.events + u64::from(self.sent) >= budget) {
+        if self.settings.events.is_some_and(|budget| knowledge.explored_events() + u64::from(self.sent) >= budget) {
             return Err(Halt::End(Ending::Events));
         }
         if self.sent == 0 && !self.gate.is_manual() && self.settings.seconds.is_some_and(|budget| seconds >= budget) {
@@ -251,6 +268,7 @@ impl Executor {
         let to = self.recorder.state(sighting, self.arrival(&action), picture.as_deref())?;
         self.state = Some(to);
         let events = std::mem::take(&mut self.sent);
+        let purpose = if self.testing { Purpose::Case } else { purpose };
         Ok(self.recorder.step(Deed { from, action, to, purpose, plan: self.plan, events, at_end, signals })?)
     }
 
@@ -265,7 +283,10 @@ impl Executor {
             self.send(&Input::Erase(field.detail.chars().count()))?;
         }
         if !text.is_empty() {
-            self.typed.insert(text.to_owned());
+            // A case may type the name of a thing that is the user's.
+            if self.typed.insert(text.to_owned()) && self.testing {
+                self.typed_by_hand.insert(text.to_owned());
+            }
             self.send(&Input::Text(text.to_owned()))?;
         }
         Ok(())
