@@ -17,6 +17,7 @@ use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
+pub use app::Goal;
 pub use score::{Claim, ClaimedCause, Score};
 use tokio_util::sync::CancellationToken;
 pub use truth::{Cause, Dependency, Effect, Link, Place, Truth};
@@ -49,6 +50,8 @@ impl Default for Options {
 pub enum Error {
     #[error("The demo phone has no app named {0:?}. Choose one of: {names}, or generated-PAGES[-SEED] with {least} to {most} pages.", names = app_names().join(", "), least = app::GENERATED_SIZES.start(), most = app::GENERATED_SIZES.end())]
     UnknownApp(String),
+    #[error("The demo app {0} has no release {1}. The built-in apps have releases 1 and 2, and generated ones only 1.")]
+    UnknownRelease(String, u32),
     #[error("The demo app's data file is wrong: {0}")]
     InvalidApp(String),
     #[error("The saved data does not fit the demo app: {0}. Use the app that saved it, or start a new session.")]
@@ -61,6 +64,11 @@ pub enum Error {
 
 pub fn app_names() -> Vec<&'static str> {
     app::names()
+}
+
+/// The sample cases of a built-in app, each with the goal that it is to reach.
+pub fn cases(app: &str) -> Option<Vec<(&'static str, Goal)>> {
+    app::Release::of(app).map(|release| release.cases.lines().zip(release.goals).collect())
 }
 
 /// A running phone, showing its launcher. It stops when dropped.
@@ -76,7 +84,17 @@ pub struct Phone {
 
 impl Phone {
     pub fn start(options: Options) -> Result<Self, Error> {
-        let source = app::source(&options.app).ok_or_else(|| Error::UnknownApp(options.app.clone()))?;
+        Self::start_release(options, 1)
+    }
+
+    /// Release 2 of a built-in app has relabelled, moved, removed and broken some of its features.
+    pub fn start_release(options: Options, release: u32) -> Result<Self, Error> {
+        let first = app::source(&options.app).ok_or_else(|| Error::UnknownApp(options.app.clone()))?;
+        let source = match (release, app::Release::of(&options.app)) {
+            (1, _) => first,
+            (2, Some(next)) => next.apply(&first).map_err(Error::InvalidApp)?,
+            _ => return Err(Error::UnknownRelease(options.app, release)),
+        };
         Self::start_with_app(&source, options)
     }
 
@@ -122,6 +140,11 @@ impl Phone {
     pub fn data(&self) -> String {
         let world = &self.server.system().world;
         world.storage.save(&world.app)
+    }
+
+    /// For tests and benchmarks only.
+    pub fn has_reached(&self, goal: &Goal) -> bool {
+        truth::has_reached(&self.server.system().world, goal)
     }
 
     /// For tests and benchmarks only.

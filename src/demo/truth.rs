@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::app::reach::{self, Guard};
 use super::app::usage::Control;
-use super::app::{App, Condition, Lookup, Name, Page, Planted, Value, Window, methods, usage};
-use super::runtime::Tally;
+use super::app::{App, Condition, Goal, Lookup, Name, Page, Planted, Value, Window, methods, usage};
+use super::runtime::{Tally, World};
 use super::wiring::Wiring;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -100,6 +100,18 @@ impl Truth {
             ..self.clone()
         }
     }
+}
+
+impl Lookup for World {
+    fn value(&self, name: &Name) -> Value {
+        self.storage.variables.get(&name.variable).cloned().unwrap_or(Value::Flag(false))
+    }
+}
+
+pub(super) fn has_reached(world: &World, goal: &Goal) -> bool {
+    goal.holds.as_ref().is_none_or(|condition| condition.holds(world))
+        && goal.saw.as_ref().is_none_or(|page| world.tally.pages.contains(page))
+        && goal.ran.as_ref().is_none_or(|part| world.tally.methods.iter().any(|method| method.contains(part)))
 }
 
 fn activities<'a>(app: &App, pages: impl Iterator<Item = &'a String>) -> Vec<String> {

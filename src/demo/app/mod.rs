@@ -4,6 +4,7 @@ mod condition;
 mod generator;
 pub mod methods;
 pub mod reach;
+mod release;
 mod spec;
 mod template;
 pub mod usage;
@@ -12,6 +13,7 @@ mod value;
 
 pub use condition::Condition;
 pub use generator::SIZES as GENERATED_SIZES;
+pub use release::{Goal, Release};
 pub use spec::{App, Crash, Item, Kind, OtherApp, Page, Permission, Planted, Step, Toolkit, Window};
 pub use template::{Lookup, Name, Template};
 pub use value::{Value, Variables};
