@@ -22,6 +22,8 @@ pub mod device;
 #[doc(hidden)]
 pub mod engine;
 
+mod export;
+
 #[doc(hidden)]
 pub mod import;
 

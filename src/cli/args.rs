@@ -89,6 +89,9 @@ pub enum Command {
         /// Decides the phone's noise
         #[arg(long, value_name = "N", default_value_t = 0)]
         seed: u64,
+        /// 2 is the app's next release, in which features have moved and some have broken
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        release: u32,
     },
     /// Compare the strategies, on the built-in phone or on an app of your own
     Bench(BenchOptions),

@@ -22,32 +22,47 @@ pub const DEFAULT_DEPTH: usize = 10;
 /// A headless run with no budget ends after this many seconds.
 const HEADLESS_LIMIT: u64 = 3600;
 /// The demo phone answers at once, which is too fast to watch. Actions a second.
-const DEMO_PACE: u32 = 12;
+pub const DEMO_PACE: u32 = 12;
 /// In a demo session, the app's name and then its data, so that `--resume` finds the phone as it was left.
 const DEMO_FILE: &str = "demo-phone.txt";
 
-pub fn android(target: &str, options: Options) -> Outcome {
+pub fn check_package(target: &str) -> Outcome<()> {
     if target.ends_with(".apk") || target.contains("://") {
         return Err(Error::usage(format!(
             "{target} is not a package name. Install the app, and name it as `adb shell pm list packages -3` does."
         )));
     }
+    Ok(())
+}
+
+/// The app that a session of the demo ran, and its data.
+pub fn saved_demo(folder: &Path) -> Option<(String, Option<String>)> {
+    let text = std::fs::read_to_string(folder.join(DEMO_FILE)).ok()?;
+    let (app, data) = text.split_once('\n')?;
+    Some((app.to_owned(), (!data.is_empty()).then(|| data.to_owned())))
+}
+
+/// Without this file a resumed demo starts from a fresh app, which it can.
+pub fn save_demo(folder: &Path, app: &str, phone: &Phone) {
+    std::fs::write(folder.join(DEMO_FILE), format!("{app}\n{}", phone.data())).ok();
+}
+
+pub fn android(target: &str, options: Options) -> Outcome {
+    check_package(target)?;
     let start = Start::check(&options)?;
     explore(target, None, start, options, |_| ())
 }
 
 pub fn demo(app: Option<String>, mut options: Options) -> Outcome {
     let start = Start::check(&options)?;
-    let saved = start.resumed().and_then(|session| std::fs::read_to_string(session.folder.join(DEMO_FILE)).ok());
-    let (saved_app, data) = saved.as_deref().and_then(|text| text.split_once('\n')).unzip();
-    let app = app.or(saved_app.map(str::to_owned)).unwrap_or_else(|| demo::Options::default().app);
-    let data = data.filter(|data| !data.is_empty() && saved_app == Some(&app)).map(str::to_owned);
+    let (saved_app, data) = start.resumed().and_then(|session| saved_demo(&session.folder)).unzip();
+    let app = app.or(saved_app.clone()).unwrap_or_else(|| demo::Options::default().app);
+    let data = data.flatten().filter(|_| saved_app.as_ref() == Some(&app));
     let seed = start.settings(&options, true).seed;
     let phone = Phone::start(demo::Options { app: app.clone(), port: 0, seed, data })?;
     options.reset.get_or_insert(Reset::Clear);
     options.allow.extend([Risk::Sending, Risk::Deleting]);
-    // Without this file a resumed demo starts from a fresh app, which it can.
-    let save = |folder: &Path| drop(std::fs::write(folder.join(DEMO_FILE), format!("{app}\n{}", phone.data())));
+    let save = |folder: &Path| save_demo(folder, &app, &phone);
     explore(phone.package(), Some(phone.address()), start, options, save)
 }
 

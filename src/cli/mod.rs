@@ -48,7 +48,7 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Bench(options) => bench::run(&options),
-        Command::Phone { app, port, seed } => phone::serve(app, port, seed),
+        Command::Phone { app, port, seed, release } => phone::serve(app, port, seed, release),
     };
     report(result)
 }

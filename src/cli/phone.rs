@@ -3,9 +3,9 @@ use super::output;
 use super::signals::Interruption;
 use crate::demo::{Options, Phone};
 
-pub fn serve(app: String, port: u16, seed: u64) -> Outcome {
+pub fn serve(app: String, port: u16, seed: u64, release: u32) -> Outcome {
     let interruption = Interruption::watch()?;
-    let phone = Phone::start(Options { app, port, seed, data: None })?;
+    let phone = Phone::start_release(Options { app, port, seed, data: None }, release)?;
     let address = phone.address();
     output::text(&address.to_string())?;
     output::progress(&format!(

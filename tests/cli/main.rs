@@ -11,6 +11,7 @@ mod mapping;
 #[path = "../pty/mod.rs"]
 mod pty;
 mod reports;
+mod running_cases;
 mod safety;
 mod samples;
 mod stopping;

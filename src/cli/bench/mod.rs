@@ -1,5 +1,6 @@
 //! `bench`: strategies side by side at equal events. `docs/benchmarks.md` defines each figure.
 
+mod cases;
 mod figures;
 mod long_session;
 mod mapping;
@@ -58,6 +59,9 @@ pub struct BenchOptions {
     /// Time the mapping of 1,000 cases, on a session that is made with --events events [default: 100000]
     #[arg(long, conflicts_with_all = ["target", "apps", "strategies", "csv", "scale", "workbench"])]
     mapping: bool,
+    /// Run each app's sample cases on its first release and on its next, and check them against their goals
+    #[arg(long, conflicts_with_all = ["target", "strategies", "csv", "scale", "workbench", "mapping"])]
+    cases: bool,
     /// Write a row for each run
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -128,6 +132,7 @@ pub fn run(options: &BenchOptions) -> Outcome {
     match (&options.target, options.scale) {
         (Some(target), _) => protocol::run(&runner, target),
         (None, Some(pages)) => scale::run(&runner, pages),
+        (None, None) if options.cases => cases::run(&runner),
         (None, None) => simulated::run(&runner),
     }
 }

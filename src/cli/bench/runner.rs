@@ -11,8 +11,9 @@ use crate::cli::error::{Error, Outcome};
 use crate::device::android::{self, Android};
 use crate::device::{Device, DeviceError};
 use crate::engine::link::link;
-use crate::engine::{self, Run, warm_up};
+use crate::engine::{self, Failure, Run, warm_up};
 use crate::model::{Ending, Settings};
+use crate::reason::Reasoner;
 use crate::session::{Session, Writer};
 
 pub struct Runner<'a> {
@@ -56,9 +57,24 @@ impl<'a> Runner<'a> {
         settings: Settings,
         from: Option<&Session>,
     ) -> Outcome<Session> {
-        let reasoner = self.options.reasoner.build(self.cancel.clone())?;
+        let reasoner = self.reasoner()?;
         let mut writer = Writer::create(&self.folder(name), package, Some(settings.clone()))?;
         from.map(|source| warm_up::copy(source, &mut writer)).transpose()?;
+        self.drive(writer, device, reasoner, settings, engine::run)
+    }
+
+    pub fn reasoner(&self) -> Outcome<Box<dyn Reasoner>> {
+        self.options.reasoner.build(self.cancel.clone())
+    }
+
+    pub fn drive(
+        &self,
+        writer: Writer,
+        device: impl Device + 'static,
+        reasoner: Box<dyn Reasoner>,
+        settings: Settings,
+        conduct: impl FnOnce(Run) -> (Session, Result<Ending, Failure>),
+    ) -> Outcome<Session> {
         let (link, remote) = link();
         let run = Run {
             writer,
@@ -74,7 +90,7 @@ impl<'a> Runner<'a> {
             let remote = remote;
             remote.updates.iter().count()
         });
-        let (session, ending) = engine::run(run);
+        let (session, ending) = conduct(run);
         drain.join().ok();
         if ending? == Ending::Interrupted { Err(DeviceError::Interrupted.into()) } else { Ok(session) }
     }

@@ -2,12 +2,52 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
+use crate::cli::args::one_of;
 use crate::cli::reasoner::ReasonerOptions;
+use crate::model::{Reset, Risk};
 
 #[derive(Subcommand)]
 pub enum CasesCommand {
     /// Map cases onto a session's graph, with no device
     Map(SuiteOptions),
+    /// Map what is not yet mapped, and run it on a device
+    Run(RunOptions),
+}
+
+#[derive(Args)]
+pub struct RunOptions {
+    /// The device, as `adb devices` lists it [default: $ANDROID_SERIAL, or the only one; for the demo, its own phone]
+    #[arg(long, value_name = "SERIAL")]
+    pub device: Option<String>,
+    /// The package of another build of the app [default: the session's]
+    #[arg(long, value_name = "PACKAGE")]
+    pub target: Option<String>,
+    /// For a session of the demo: 2 runs the app's next release [default: 1]
+    #[arg(long, value_name = "N")]
+    pub release: Option<u32>,
+    /// `clear` erases the app's data before each case [default: restart; clear in the demo]
+    #[arg(long, value_parser = one_of(Reset::ALL, Reset::name))]
+    pub reset: Option<Reset>,
+    /// Lift the guard on these kinds of action. A case may send, delete and log out where its own words say so
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = one_of(Risk::ALL, Risk::name))]
+    pub allow: Vec<Risk>,
+    /// Run a case that fails up to N more times. One that then passes is flaky
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=100))]
+    pub retries: u32,
+    /// Write the results as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// No workbench. Implied by --json and --shard
+    #[arg(long)]
+    pub headless: bool,
+    /// The team's vetted dependencies, known crashes and bans
+    #[arg(long, value_name = "FILE")]
+    pub verdicts: Option<PathBuf>,
+    /// The logcat tag of AndroLog's lines
+    #[arg(long, value_name = "TAG", default_value = "ANDROLOG")]
+    pub coverage_tag: String,
+    #[command(flatten)]
+    pub suite: SuiteOptions,
 }
 
 /// Which cases, and how they are mapped.

@@ -28,6 +28,9 @@ impl<'k> Kept<'k> {
 
     pub fn mapping(&self, script: &Script) -> Option<Mapping> {
         let (own, said) = (self.by_id.get(script.id.as_str()), words(script));
+        if let Some(case) = own.and_then(|case| case.with_passwords(script)) {
+            return Some(case.mapping);
+        }
         if let Some(case) = own.filter(|case| words(&case.script) == said).or(self.corrected.get(&said)) {
             return Some(case.mapping.clone());
         }

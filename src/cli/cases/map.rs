@@ -9,7 +9,7 @@ use super::folder::Slot;
 use super::kept::Kept;
 use super::report::{self, Row};
 use crate::analysis::Insight;
-use crate::analysis::mapping::Mapper;
+use crate::analysis::mapping::{Conventions, Mapper};
 use crate::cli::error::{Error, Outcome};
 use crate::cli::output;
 use crate::import::mapping_file::fingerprint;
@@ -55,8 +55,7 @@ pub fn map(
     scripts: Vec<Script>,
     reasoner: &mut dyn Reasoner,
 ) -> Outcome<Vec<Case>> {
-    let conventions = options.conventions.as_ref().map(|path| conventions::read(path, knowledge)).transpose();
-    let conventions = conventions.map_err(|error| Error::usage(format!("{error}.")))?.unwrap_or_default();
+    let conventions = conventions(options, knowledge)?;
     let insight = LazyCell::new(|| Insight::of(knowledge));
     let mapper = LazyCell::new(|| Mapper::new(knowledge, &insight, &conventions));
     let kept = Kept::of(knowledge, &scripts);
@@ -94,6 +93,11 @@ pub fn map(
     Ok(cases)
 }
 
+pub fn conventions(options: &SuiteOptions, knowledge: &Knowledge) -> Outcome<Conventions> {
+    let conventions = options.conventions.as_ref().map(|path| conventions::read(path, knowledge)).transpose();
+    Ok(conventions.map_err(|error| Error::usage(format!("{error}.")))?.unwrap_or_default())
+}
+
 fn resolved(mapper: &Mapper, mut mapping: Mapping, slot: &Slot) -> Mapping {
     for index in mapper.resolve(&mut mapping) {
         let (step, path) = (&mapping.steps[index], slot.path.display());
@@ -108,6 +112,7 @@ fn resolved(mapper: &Mapper, mut mapping: Mapping, slot: &Slot) -> Mapping {
 /// Journals the cases that are new or changed. The others keep their last run.
 pub fn record(writer: &mut Writer, cases: &[Case]) -> Outcome<()> {
     for case in cases {
+        let case = &case.without_passwords(&writer.session.knowledge);
         if writer.session.knowledge.cases.get(case.id.index()) != Some(case) {
             writer.append(Record::Case(Box::new(case.clone())))?;
         }

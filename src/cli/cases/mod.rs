@@ -4,7 +4,10 @@ mod args;
 mod folder;
 mod kept;
 mod map;
+mod progress;
 mod report;
+mod run;
+mod taken;
 
 pub use args::CasesCommand;
 
@@ -13,5 +16,6 @@ use super::error::Outcome;
 pub fn run(command: &CasesCommand) -> Outcome {
     match command {
         CasesCommand::Map(options) => map::run(options),
+        CasesCommand::Run(options) => run::run(options),
     }
 }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::taken;
 use crate::analysis::redundancy::Redundancy;
 use crate::cli::error::{Exit, Outcome};
 use crate::cli::output;
@@ -43,7 +44,8 @@ fn case_json(knowledge: &Knowledge, row: &Row) -> Value {
     let gaps = mapping.gaps.iter().map(|gap| {
         json!({"clause": gap.clause, "after": gap.after, "nearest": gap.nearest.iter().map(candidate).collect::<Value>()})
     });
-    json!({
+    let taken = row.run.and_then(|run| taken::steps(knowledge, row.case, run));
+    let mut json = json!({
         "id": script.id,
         "text": script.text,
         "verdict": row.verdict(),
@@ -51,10 +53,12 @@ fn case_json(knowledge: &Knowledge, row: &Row) -> Value {
         "healed": row.run.is_some_and(|run| !run.healings.is_empty()),
         "model_calls": row.run.map_or(0, |run| run.model_calls),
         "source": mapping.source,
-        "steps": mapping.steps.iter().map(|step| step_json(knowledge, step)).collect::<Value>(),
+        "steps": taken.as_ref().unwrap_or(&mapping.steps).iter().map(|step| step_json(knowledge, step)).collect::<Value>(),
         "expectations": mapping.expectations,
         "gaps": gaps.collect::<Value>(),
-    })
+    });
+    row.run.into_iter().for_each(|run| taken::add_to_json(knowledge, row.case, run, &mut json));
+    json
 }
 
 fn page_id(knowledge: &Knowledge, target: &Selector) -> Option<String> {
@@ -86,6 +90,7 @@ fn case_text(row: &Row) -> String {
     if !matches!(row.verdict(), CaseVerdict::Mapped | CaseVerdict::Passed) {
         lines.push(row.reason().to_owned());
     }
+    lines.extend(row.run.iter().flat_map(|run| &run.healings).map(ToString::to_string));
     lines.join("\n          ")
 }
 
