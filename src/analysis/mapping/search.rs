@@ -200,8 +200,13 @@ impl<'a, 'm> Search<'a, 'm> {
             Use::Visit(spot) => self.visit(&mut attempt, spot)?,
         };
         let is_under_way = !before.uses.is_empty();
+        // Only a clause that lists several things may go elsewhere, and only once it has done one.
         let leaves = |stride: &Stride| {
             stride.gesture == Gesture::Back
+                || stride.target.is_some_and(|id| {
+                    atlas.targets[id].role == Role::Tab
+                        && before.last.is_none_or(|last| !atlas.targets[last].item && !atlas.spots[stride.spot].overlay)
+                })
                 || (stride.part == Part::Finish
                     && before
                         .uses
@@ -210,7 +215,7 @@ impl<'a, 'm> Search<'a, 'm> {
                     && stride.gesture == Gesture::Tap)
         };
         if is_under_way && attempt.walk.strides[before.walk.strides.len()..].iter().any(leaves) {
-            attempt.penalty += clause.lists.then_some(0.2)?;
+            attempt.penalty += (clause.lists && (before.spent || before.set)).then_some(0.2)?;
         }
         for index in before.walk.strides.len()..attempt.walk.strides.len() {
             self.pass(&mut attempt, index);
