@@ -20,8 +20,7 @@ fn map(sandbox: &Sandbox, cases: &str, options: &str) -> Vec<Value> {
     let finished = sandbox.run(&format!("cases map cases.txt --session s --json {options}"));
     let unmapped = finished.stdout.contains("\"verdict\": \"unmapped\"");
     let report: Value = serde_json::from_str(&finished.exits(unmapped.into()).stdout).unwrap();
-    let cases = list(&report["cases"]).to_vec();
-    cases
+    list(&report["cases"]).to_vec()
 }
 
 /// The steps that are not merely the way, or `unmapped`.
