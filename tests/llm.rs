@@ -4,11 +4,17 @@
 mod caching;
 #[path = "llm/faults.rs"]
 mod faults;
+#[path = "llm/images.rs"]
+mod images;
+#[path = "llm/mapping.rs"]
+mod mapping;
 #[path = "llm/protocols.rs"]
 mod protocols;
 #[path = "llm/safety.rs"]
 mod safety;
 #[path = "llm/server.rs"]
 mod server;
+#[path = "llm/team.rs"]
+mod team;
 #[path = "llm/user.rs"]
 mod user;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use etcetera::BaseStrategy;
 use tokio_util::sync::CancellationToken;
 
@@ -18,7 +18,7 @@ const HEADING: &str = "Language model";
 #[derive(Args, Clone, Default)]
 pub struct ReasonerOptions {
     /// offline (the default), or PROVIDER:MODEL with openai, anthropic, gemini, openrouter, ollama, llama.cpp or vllm.
-    /// A model is sent the text on the app's screens
+    /// A model is sent the text on the app's screens. See also --llm-images
     #[arg(long, value_name = "PROVIDER:MODEL", help_heading = HEADING)]
     pub llm: Option<String>,
     /// Another address that speaks the provider's protocol, such as http://localhost:8080/v1
@@ -36,12 +36,22 @@ pub struct ReasonerOptions {
     /// The most items in one prompt. Lower it for a model with a small context
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..), help_heading = HEADING)]
     pub llm_batch: Option<u16>,
+    /// Whether screenshots are sent for test cases. auto sends them to openai, anthropic and gemini [default: auto]
+    #[arg(long, value_name = "WHEN", help_heading = HEADING)]
+    pub llm_images: Option<Images>,
     /// Where answers are kept between sessions [default: epiweave/answers in the user's cache folder]
     #[arg(long, value_name = "DIR", help_heading = HEADING)]
     pub llm_cache: Option<PathBuf>,
     /// Neither read nor keep answers
     #[arg(long, conflicts_with = "llm_cache", help_heading = HEADING)]
     pub no_llm_cache: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Images {
+    Auto,
+    Always,
+    Never,
 }
 
 fn timeout(text: &str) -> Result<Duration, &'static str> {
@@ -78,7 +88,13 @@ impl ReasonerOptions {
         let home = etcetera::choose_base_strategy().ok();
         let overrides = home.as_ref().map(|home| home.config_dir().join("epiweave").join("prompts"));
         let prompts = Prompts::load(overrides.as_deref())?;
+        let images = match self.llm_images {
+            None | Some(Images::Auto) => endpoint.provider.sees,
+            Some(Images::Always) => true,
+            Some(Images::Never) => false,
+        };
         Ok(Config {
+            images,
             endpoint,
             prompts,
             cache: self.cache_folder(home.map(|home| home.cache_dir()))?,

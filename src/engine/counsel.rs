@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use super::Failure;
 use super::recorder::Recorder;
-use crate::model::{Call, Record};
+use crate::model::Record;
 use crate::reason::{Exchange, Reasoner, View};
-use crate::screen::text::clean;
 use crate::session::SessionError;
 
 pub struct Counsel {
@@ -50,13 +49,11 @@ impl Counsel {
     }
 
     fn journal(&mut self, recorder: &mut Recorder, exchange: Exchange) -> Result<(), SessionError> {
-        let Exchange { id, question, model, prompt, answer, usage, fault } = exchange;
-        let (prompt, answer) = (recorder.blobs().put_lines(&[&prompt])?, recorder.blobs().put_lines(&[&answer])?);
-        let (fault, subject) = (fault.as_deref().map(clean), format!("{FALLBACK} ({question})"));
-        self.calls.insert(id, recorder.knowledge().calls.len());
-        recorder.emit(Record::Call(Call { question, model, prompt, answer, usage, fault: fault.clone() }))?;
-        fault.map_or(Ok(()), |fault| self.note(recorder, Some(id), subject, fault))
+        self.calls.insert(exchange.id, recorder.knowledge().calls.len());
+        recorder.emit(Record::Call(exchange.store(recorder.blobs())?))?;
+        exchange
+            .remarks()
+            .into_iter()
+            .try_for_each(|(subject, text)| self.note(recorder, Some(exchange.id), subject, text))
     }
 }
-
-const FALLBACK: &str = "The offline answer stands";

@@ -89,7 +89,7 @@ impl Recorder {
     }
 
     pub fn view(&self) -> View<'_> {
-        View { knowledge: self.knowledge(), insight: &self.insight }
+        View { knowledge: self.knowledge(), insight: &self.insight, blobs: self.blobs() }
     }
 
     pub fn target(&self) -> &str {

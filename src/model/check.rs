@@ -61,6 +61,8 @@ impl Knowledge {
                 widgets.chain([mse.at]).try_for_each(|at| self.check_place(at.state, Some(at.widget)))
             }
             Record::Summary { page, .. } => known(&self.pages, [*page]),
+            Record::Annotation(Annotation::Page(it)) => known(&self.pages, [it.page]),
+            Record::Annotation(Annotation::Interaction(it)) => known(&self.steps, [it.step]),
             Record::Assessment(assessment) => known(&self.mses, [assessment.mse]),
             Record::Plan(plan) => {
                 known_or_next(&self.plans, plan.id)?;

@@ -1,5 +1,6 @@
 //! The journal's records, and the knowledge that folding them gives. No I/O.
 
+mod annotation;
 mod case;
 mod check;
 mod graph;
@@ -15,6 +16,7 @@ mod run;
 mod trace;
 mod vetting;
 
+pub use annotation::*;
 pub use case::*;
 pub use check::Invalid;
 pub use graph::{Candidate, Graph, Move, Node};

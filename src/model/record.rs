@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Assessment, Blob, Call, Case, CaseRun, Crash, Dependency, DeviceFacts, DeviceId, Edit, Ending, Fragment, Held,
-    Import, Mse, Note, Page, PageId, Plan, Settings, Stage, State, StateId, Step,
+    Annotation, Assessment, Blob, Call, Case, CaseRun, Crash, Dependency, DeviceFacts, DeviceId, Edit, Ending,
+    Fragment, Held, Import, Mse, Note, Page, PageId, Plan, Settings, Stage, State, StateId, Step,
 };
 
 /// One line of the journal.
@@ -56,6 +56,7 @@ pub enum Record {
         page: PageId,
         text: String,
     },
+    Annotation(Annotation),
     Assessment(Assessment),
     Call(Call),
     Note(Note),

@@ -1,5 +1,6 @@
 //! The questions that need judgement. Every answer is checked against the graph or the device before it counts.
 
+mod explored;
 pub mod llm;
 mod offline;
 
@@ -16,14 +17,19 @@ pub const CONFIDENT: f64 = 0.4;
 use crate::analysis::mapping::{Conventions, Mapper};
 use crate::analysis::{Insight, judging};
 use crate::model::{
-    Assessment, CaseStep, Knowledge, Mapping, MseId, PageId, Script, Setting, StateId, Usage, WidgetRef,
+    Annotation, Assessment, Call, CaseStep, Knowledge, Mapping, MseId, PageId, Script, Setting, StateId, Usage,
+    WidgetRef,
 };
+use crate::screen::text::clean;
+use crate::session::{Blobs, SessionError};
 
 /// What a reasoner may look at.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
     pub knowledge: &'a Knowledge,
     pub insight: &'a Insight,
+    /// For screenshots.
+    pub blobs: &'a Blobs,
 }
 
 /// A page that an MSE may change.
@@ -39,7 +45,8 @@ pub struct Impact {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer<T> {
     pub value: T,
-    /// The [`Exchange::id`] that it came from. None for an offline answer.
+    /// The [`Exchange::id`] that it came from. None for an offline answer, but a [`Mapping`] names its
+    /// own source, and has the exchange that it was asked in.
     pub exchange: Option<u64>,
 }
 
@@ -55,6 +62,23 @@ pub struct Exchange {
     pub usage: Usage,
     /// Why the offline answer stood in for all or part of it.
     pub fault: Option<String>,
+    /// The model refused its images, and was asked again without them.
+    pub refused_images: bool,
+}
+
+impl Exchange {
+    /// What the user should hear of it, as subjects with their texts.
+    pub fn remarks(&self) -> Vec<(String, String)> {
+        let fault = self.fault.iter().map(|it| (format!("The offline answer stands ({})", self.question), clean(it)));
+        let refusal = "It was asked again without them, and is sent no more. See --llm-images.";
+        fault.chain(self.refused_images.then(|| ("The model refused images".into(), refusal.into()))).collect()
+    }
+
+    pub fn store(&self, blobs: &Blobs) -> Result<Call, SessionError> {
+        let (prompt, answer) = (blobs.put_lines(&[&self.prompt])?, blobs.put_lines(&[&self.answer])?);
+        let (question, model, fault) = (self.question.clone(), self.model.clone(), self.fault.as_deref().map(clean));
+        Ok(Call { question, model, prompt, answer, usage: self.usage, fault })
+    }
 }
 
 /// A wrong key or an unknown model. The message names the cause and the remedy.
@@ -83,6 +107,11 @@ pub trait Reasoner: Send {
     fn map_cases(&mut self, view: View, scripts: &[Script], conventions: &Conventions) -> Vec<Answer<Mapping>> {
         let mapper = Mapper::new(view.knowledge, view.insight, conventions);
         scripts.iter().map(|script| Answer { value: mapper.map(script), exchange: None }).collect()
+    }
+
+    /// The part of the graph that these mappings have just been chosen from, in words.
+    fn annotations(&mut self, view: View, mappings: &[&Mapping]) -> Vec<Annotation> {
+        offline::annotation::annotations(view, mappings)
     }
 
     /// The widget in `state` that a step means. It is asked only once the cached selector and similarity have failed.

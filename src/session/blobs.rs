@@ -22,7 +22,7 @@ pub struct Blobs {
 }
 
 impl Blobs {
-    pub(super) fn of(session: &Path) -> Self {
+    pub fn of(session: &Path) -> Self {
         Self { folder: session.join("blobs") }
     }
 

@@ -37,7 +37,16 @@ impl Reply {
 impl Request {
     fn turns(&self) -> Vec<&str> {
         let messages = self.body["messages"].as_array().unwrap().iter().filter(|it| it["role"] != "system");
-        messages.map(|message| message["content"].as_str().unwrap()).collect()
+        let contents = messages.map(|message| &message["content"]);
+        contents
+            .map(|it| it.as_array().map_or(it, |blocks| &blocks.last().unwrap()["text"]).as_str().unwrap())
+            .collect()
+    }
+
+    /// The blocks before the prompt, which are pairs of a caption and an image.
+    pub fn attachments(&self) -> &[Value] {
+        let first = self.body["messages"].as_array().unwrap().iter().find(|it| it["role"] == "user").unwrap();
+        first["content"].as_array().map_or(&[], |blocks| &blocks[..blocks.len() - 1])
     }
 
     pub fn prompt(&self) -> &str {
@@ -54,6 +63,11 @@ impl Request {
             ("summary", "summarize"),
             ("scope", "assess"),
             ("impacts", "impact"),
+            ("sidebar", "annotate_pages"),
+            ("description", "annotate_interactions"),
+            ("steps", "map"),
+            ("number", "ground"),
+            ("verdict", "judge"),
             ("value", "fill"),
             ("press", "complete"),
         ];
@@ -78,6 +92,17 @@ impl Request {
                     let page = &pages[item["label"].to_string().len() % pages.len()]["id"];
                     json!({"impacts": [{"page": page, "reason": "Scripted.", "confidence": "high"}]})
                 }
+                "annotate_pages" => {
+                    let function = format!("Scripted: {}", item["title"].as_str().unwrap());
+                    json!({"type": "T", "header": "H", "content": "C", "footer": "", "sidebar": "", "function": function})
+                }
+                "annotate_interactions" => {
+                    let function = format!("Scripted: {}", item["label"].as_str().unwrap());
+                    json!({"action": "tap", "description": "D", "function": function})
+                }
+                "map" => json!({"reason": "Scripted.", "steps": []}),
+                "ground" => json!({"reason": "Scripted.", "number": "none"}),
+                "judge" => json!({"reason": "Scripted.", "evidence": [], "uses_history": false, "verdict": "unknown"}),
                 "fill" => json!({"value": ""}),
                 _ => json!({"press": "choice-1"}),
             };

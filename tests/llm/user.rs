@@ -92,12 +92,18 @@ impl User {
             self.runs.set(self.runs.get() + 1);
         }
         let folder = self.path(&format!("session-{}", self.runs.get()));
-        let mut command = Command::new(env!("CARGO_BIN_EXE_epiweave"));
-        command.current_dir(self.home.path()).args(arguments.split_whitespace());
+        let mut command = self.program(arguments);
         command.args(["--headless", "--llm-url", &server.url(), "--session"]).arg(&folder);
         if !arguments.contains("--llm ") {
             command.args(["--llm", "openai:scripted"]);
         }
+        (command, folder)
+    }
+
+    /// The binary, in this user's home and with their keys.
+    pub fn program(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_epiweave"));
+        command.current_dir(self.home.path()).args(arguments.split_whitespace());
         for (name, place) in
             [("HOME", ""), ("XDG_CONFIG_HOME", "config"), ("XDG_CACHE_HOME", "cache"), ("XDG_DATA_HOME", "data")]
         {
@@ -106,7 +112,7 @@ impl User {
         for provider in ["OPENAI", "ANTHROPIC", "GEMINI", "OPENROUTER", "OLLAMA", "LLAMA", "VLLM"] {
             command.env(format!("{provider}_API_KEY"), if provider == "OLLAMA" { "" } else { KEY });
         }
-        (command, folder)
+        command
     }
 
     pub fn run(&self, server: &Server, arguments: &str) -> Run {

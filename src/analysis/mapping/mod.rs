@@ -9,6 +9,7 @@ mod conventions;
 mod draft;
 mod fit;
 mod forms;
+mod guided;
 mod leads;
 mod lexicon;
 mod paths;
@@ -24,6 +25,8 @@ mod typing;
 mod walk;
 
 pub use conventions::Conventions;
+pub use guided::{Aim, Use};
+pub use sentences::{Kind, Piece};
 pub use steps::{case_step, selector};
 
 use self::atlas::{Atlas, SpotId, TargetId};
@@ -32,7 +35,6 @@ use self::draft::Draft;
 use self::fit::Matcher;
 use self::lexicon::Lexicon;
 use self::paths::Paths;
-use self::sentences::Piece;
 use self::setup::Needs;
 use self::walk::{Stride, Walk};
 use super::Insight;

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use tokio_util::sync::CancellationToken;
 
+use super::adviser::Adviser;
 use super::args::SuiteOptions;
 use super::folder::Slot;
 use super::kept::Kept;
@@ -15,23 +16,26 @@ use crate::cli::output;
 use crate::import::mapping_file::fingerprint;
 use crate::import::{conventions, suite};
 use crate::model::{Case, CaseId, Id, Knowledge, Mapping, Part, Record, Script};
-use crate::reason::{Reasoner, View};
-use crate::session::{Session, Writer};
+use crate::reason::View;
+use crate::session::{Blobs, Session, Writer};
 
 pub fn run(options: &SuiteOptions) -> Outcome {
     let scripts = chosen(options)?;
     let mut reasoner = options.reasoner.build(CancellationToken::new())?;
-    let (session, cases) = if options.shard.is_some() {
+    let mut adviser = Adviser::new(reasoner.as_mut());
+    let (session, cases, calls) = if options.shard.is_some() {
         let session = Session::open(&options.session)?;
-        let cases = map(options, &session.knowledge, scripts, reasoner.as_mut())?;
-        (session, cases)
+        let cases = map(options, &session.knowledge, scripts, &mut adviser)?;
+        (session, cases, adviser.finish(None)?)
     } else {
         let mut writer = Writer::resume(&options.session)?;
-        let cases = map(options, &writer.session.knowledge, scripts, reasoner.as_mut())?;
+        let cases = map(options, &writer.session.knowledge, scripts, &mut adviser)?;
+        let calls = adviser.finish(Some(&mut writer))?;
         record(&mut writer, &cases)?;
-        (writer.into_session(), cases)
+        (writer.into_session(), cases, calls)
     };
-    let rows: Vec<Row> = cases.iter().map(|case| Row { case, run: None }).collect();
+    let rows: Vec<Row> =
+        cases.iter().map(|case| Row { case, run: None, mapping_calls: calls.of(&case.script) }).collect();
     report::print(&session.knowledge, &rows, options.json)
 }
 
@@ -53,7 +57,7 @@ pub fn map(
     options: &SuiteOptions,
     knowledge: &Knowledge,
     scripts: Vec<Script>,
-    reasoner: &mut dyn Reasoner,
+    adviser: &mut Adviser,
 ) -> Outcome<Vec<Case>> {
     let conventions = conventions(options, knowledge)?;
     let insight = LazyCell::new(|| Insight::of(knowledge));
@@ -78,9 +82,10 @@ pub fn map(
     }
     let open = scripts.iter().zip(&standing).filter(|(_, mapping)| mapping.is_none());
     let open: Vec<Script> = open.map(|(script, _)| script.clone()).collect();
-    let fresh =
-        (!open.is_empty()).then(|| reasoner.map_cases(View { knowledge, insight: &insight }, &open, &conventions));
-    let mut fresh = fresh.into_iter().flatten().map(|answer| answer.value);
+    let blobs = &Blobs::of(&options.session);
+    let fresh = (!open.is_empty())
+        .then(|| adviser.map_cases(View { knowledge, insight: &insight, blobs }, &open, &conventions));
+    let mut fresh = fresh.transpose()?.into_iter().flatten();
     let mut new_ids = (knowledge.cases.len()..).map(CaseId::from_index);
     let cases = scripts.into_iter().zip(standing).filter_map(|(script, standing)| {
         let id = kept.id(&script).or_else(|| new_ids.next())?;

@@ -1,5 +1,6 @@
 //! `cases`: test cases written in plain language.
 
+mod adviser;
 mod args;
 mod folder;
 mod kept;

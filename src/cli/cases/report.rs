@@ -12,6 +12,8 @@ use crate::model::{Case, CaseRun, CaseStep, CaseVerdict, Knowledge, Selector};
 pub struct Row<'a> {
     pub case: &'a Case,
     pub run: Option<&'a CaseRun>,
+    /// The model calls that mapped it just now, which other cases may have shared.
+    pub mapping_calls: u64,
 }
 
 impl Row<'_> {
@@ -51,7 +53,7 @@ fn case_json(knowledge: &Knowledge, row: &Row) -> Value {
         "verdict": row.verdict(),
         "reason": row.reason(),
         "healed": row.run.is_some_and(|run| !run.healings.is_empty()),
-        "model_calls": row.run.map_or(0, |run| run.model_calls),
+        "model_calls": row.mapping_calls + row.run.map_or(0, |run| run.model_calls),
         "source": mapping.source,
         "steps": taken.as_ref().unwrap_or(&mapping.steps).iter().map(|step| step_json(knowledge, step)).collect::<Value>(),
         "expectations": mapping.expectations,

@@ -1,8 +1,9 @@
-//! Items of one question in one prompt, and the reading of the reply to it. No I/O.
+//! Items of one question in one prompt, and the reading of the reply to it.
 
 use serde_json::{Value, json};
 
 use super::cache::{Digest, digest};
+use super::picture::{Picture, Png};
 use super::prompts::Prompts;
 use super::questions::Question;
 use super::schema::{Detail, Schema};
@@ -19,6 +20,12 @@ pub struct Batch {
     pub items: Vec<Value>,
     /// The pages that the answers may name.
     pub pages: Vec<Value>,
+    /// What a team takes for granted in its cases.
+    pub conventions: Vec<Value>,
+    /// One for each item, or none at all.
+    pub pictures: Vec<Option<Picture>>,
+    /// For each item, what decides its answer. If there are none, the item does, with all the pages.
+    pub cached_by: Vec<Value>,
     /// The fields of one answer.
     pub fields: Vec<(&'static str, Schema)>,
 }
@@ -29,20 +36,35 @@ fn id(index: usize) -> String {
 
 impl Batch {
     pub fn new(question: Question, items: Vec<Value>, fields: Vec<(&'static str, Schema)>) -> Self {
-        Self { question, items, pages: Vec::new(), fields }
+        let (pages, conventions, pictures, cached_by) = Default::default();
+        Self { question, items, pages, conventions, pictures, cached_by, fields }
     }
 
     /// Each item's name in the cache. It does not depend on the other items.
     pub fn digests(&self, model: &str, prompts: &Prompts) -> Vec<Digest> {
-        let pages: Value = self.pages.iter().map(masked).collect();
+        let pages: Value = self.pages.iter().filter(|_| self.cached_by.is_empty()).map(masked).collect();
         let (system, template) = (prompts.source("system"), prompts.source(self.question.name()));
         let fields = Schema::Object(self.fields.clone()).json(Detail::Shape);
         let setting = digest(&[model, system, template, &fields.to_string(), &pages.to_string()]).to_hex();
-        self.items.iter().map(|item| digest(&[&setting, &masked(item).to_string()])).collect()
+        let name = |(index, item): (usize, &Value)| {
+            let content = self.cached_by.get(index).cloned().unwrap_or_else(|| masked(item));
+            let seen = if self.pictures.get(index).is_some_and(Option::is_some) { "with its image" } else { "" };
+            digest(&[&setting, &format!("{content}{seen}")])
+        };
+        self.items.iter().enumerate().map(name).collect()
     }
 
     pub fn only(&self, indexes: &[usize]) -> Self {
-        Self { items: indexes.iter().map(|index| self.items[*index].clone()).collect(), ..self.clone() }
+        fn pick<T: Clone>(all: &[T], indexes: &[usize]) -> Vec<T> {
+            indexes.iter().filter_map(|index| all.get(*index).cloned()).collect()
+        }
+        let (items, cached_by) = (pick(&self.items, indexes), pick(&self.cached_by, indexes));
+        Self { items, cached_by, pictures: pick(&self.pictures, indexes), ..self.clone() }
+    }
+
+    /// Reads and draws the pictures, which is slow.
+    pub fn images(&self) -> Vec<(String, Png)> {
+        self.pictures.iter().enumerate().filter_map(|(index, it)| Some((id(index), it.as_ref()?.draw()?))).collect()
     }
 
     pub fn request(&self, prompts: &Prompts) -> Request {
@@ -51,20 +73,25 @@ impl Batch {
         let count = self.items.len();
         let schema = Schema::Object(vec![("answers", Schema::List(Box::new(answer), count..=count))]);
         let (items, pages) = (quoted(&numbered(&self.items)), quoted(&self.pages));
-        let values =
-            [("items", items.as_str()), ("pages", &pages), ("schema", &schema.json(Detail::Shape).to_string())];
+        let values = [
+            ("items", items.as_str()),
+            ("pages", &pages),
+            ("conventions", &quoted(&self.conventions)),
+            ("schema", &schema.json(Detail::Shape).to_string()),
+        ];
         Request {
             name: self.question.name(),
             system: prompts.render("system", &[]),
             turns: vec![prompts.render(self.question.name(), &values)],
+            images: Vec::new(),
             schema,
             answer_tokens: self.question.answer_tokens() * count as u64,
         }
     }
 
-    pub fn accept(&self, answer: &Value) -> Result<Value, String> {
+    pub fn accept(&self, index: usize, answer: &Value) -> Result<Value, String> {
         let answer = Schema::Object(self.fields.clone()).conform("answer", answer)?;
-        self.question.vet(&answer).map(|()| answer)
+        self.question.vet(&self.items[index], &self.pages, &answer).map(|()| answer)
     }
 
     /// For each item, its answer or what is wrong with it.
@@ -72,13 +99,14 @@ impl Batch {
         let answers = whole_answers(reply);
         let lacking = if answers.is_empty() { "the reply holds no \"answers\" in JSON" } else { "it has no answer" };
         let answer = |id: &str| answers.iter().find(|answer| answer["id"] == id).ok_or(lacking);
-        let read = |id: String| {
+        let read = |index: usize| {
+            let id = id(index);
             answer(&id)
                 .map_err(str::to_owned)
-                .and_then(|it| self.accept(it))
+                .and_then(|it| self.accept(index, it))
                 .map_err(|problem| format!("{id}: {problem}"))
         };
-        (0..self.items.len()).map(id).map(read).collect()
+        (0..self.items.len()).map(read).collect()
     }
 }
 
@@ -96,7 +124,7 @@ fn quoted(items: &[Value]) -> String {
     items.iter().map(|item| item.to_string().replace('<', "\\u003c")).collect::<Vec<_>>().join("\n")
 }
 
-fn masked(item: &Value) -> Value {
+pub fn masked(item: &Value) -> Value {
     let mut item = item.clone();
     if let Some(shows) = item.get_mut(SHOWS) {
         *shows = mask_numbers(&shows.to_string()).into();

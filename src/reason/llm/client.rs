@@ -7,7 +7,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::breaker::Breaker;
-use super::cost::{Purse, tokens_at_most};
+use super::cost::{Purse, image_tokens, tokens_at_most};
 use super::provider::Endpoint;
 use super::schema::Detail;
 use super::transport::{Response, Silence, Transport};
@@ -18,8 +18,8 @@ use crate::model::Usage;
 use crate::reason::Rejected;
 
 const RETRIES: u32 = 2;
-/// Two steps down in the schema, and the other name for the limit.
-const REPHRASINGS: u32 = 3;
+/// Two steps down in the schema, the other name for the limit, and no images.
+const REPHRASINGS: u32 = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// A longer `Retry-After` is honoured by doing without the model for that long.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -45,6 +45,7 @@ struct State {
     purse: Purse,
     breaker: Breaker,
     dialect: Dialect,
+    has_taken_images: bool,
 }
 
 pub struct Client {
@@ -54,6 +55,7 @@ pub struct Client {
     cancel: CancellationToken,
     state: Mutex<State>,
     rejection: OnceLock<Rejected>,
+    image_trial: tokio::sync::Mutex<()>,
 }
 
 impl Client {
@@ -63,7 +65,12 @@ impl Client {
         let state = State {
             purse: Purse { price: config.price, limit: config.max_cost, spent: 0.0 },
             breaker: Breaker::default(),
-            dialect: Dialect { limit_field: endpoint.provider.limit_field, schema: Some(detail) },
+            dialect: Dialect {
+                limit_field: endpoint.provider.limit_field,
+                schema: Some(detail),
+                images: config.images,
+            },
+            has_taken_images: false,
         };
         Ok(Self {
             transport: Transport::new(&endpoint, config.timeout)?,
@@ -72,6 +79,7 @@ impl Client {
             cancel,
             state: Mutex::new(state),
             rejection: OnceLock::new(),
+            image_trial: tokio::sync::Mutex::new(()),
         })
     }
 
@@ -81,6 +89,17 @@ impl Client {
 
     pub fn count_spent(&self, usd: f64) {
         self.state().purse.spent += usd;
+    }
+
+    pub fn sends_images(&self) -> bool {
+        self.state().dialect.images
+    }
+
+    /// Until the model has taken images or refused them, requests with any hold this in turn. So one alone is refused.
+    pub async fn image_trial(&self) -> Option<tokio::sync::MutexGuard<'_, ()>> {
+        let turn = self.image_trial.lock().await;
+        let state = self.state();
+        (state.dialect.images && !state.has_taken_images).then_some(turn)
     }
 
     /// Adds to `usage` whether or not a reply comes.
@@ -122,7 +141,10 @@ impl Client {
     async fn attempt(&self, request: &Request, usage: &mut Usage) -> Result<Reply, Next> {
         let bytes = request.system.len() + request.turns.iter().map(String::len).sum::<usize>();
         let input_tokens = tokens_at_most(bytes + request.schema.json(Detail::Shape).to_string().len());
+        let images = request.images.iter().filter(|_| self.sends_images());
+        let input_tokens = input_tokens + images.map(|(_, png)| image_tokens(png.pixels)).sum::<u64>();
         let (dialect, max_tokens) = self.permit(request, input_tokens).map_err(Next::GiveUp)?;
+        let has_images = dialect.images && !request.images.is_empty();
         let protocol = self.endpoint.provider.protocol;
         let body = protocol.body(&self.endpoint.model, request, dialect, max_tokens);
         usage.calls += 1;
@@ -145,6 +167,10 @@ impl Client {
         let succeeded = (200..300).contains(&response.status);
         let Some(mut reply) = protocol.reply(&json).filter(|_| succeeded) else {
             let status = errors::inner_status(&json).filter(|_| succeeded).unwrap_or(response.status);
+            if has_images && errors::blames_images(status, &response.body) {
+                self.state().dialect.images = false;
+                return Err(Next::Rephrase);
+            }
             return Err(self.diagnose(&Response { status, ..response }, dialect));
         };
         if let Some(key) = &self.endpoint.key {
@@ -156,6 +182,7 @@ impl Client {
         let usd = reply.usd.unwrap_or(state.purse.usd(input_tokens, output_tokens));
         state.purse.spent += usd;
         state.breaker.succeed();
+        state.has_taken_images |= has_images;
         usage.input_tokens = usage.input_tokens.saturating_add(input_tokens);
         usage.output_tokens = usage.output_tokens.saturating_add(output_tokens);
         usage.usd += usd;

@@ -20,6 +20,7 @@ pub struct Consultation {
     pub reply: String,
     pub usage: Usage,
     pub fault: Option<Fault>,
+    pub refused_images: bool,
 }
 
 pub fn transcript(request: &Request) -> String {
@@ -34,6 +35,23 @@ pub fn printable(reply: &str) -> String {
 
 pub async fn consult(client: &Client, prompts: &Prompts, batch: &Batch) -> Consultation {
     let mut request = batch.request(prompts);
+    let has_pictures = batch.pictures.iter().any(Option::is_some);
+    let _turn = if has_pictures { client.image_trial().await } else { None };
+    if has_pictures && client.sends_images() {
+        let batch = batch.clone();
+        request.images = tokio::task::spawn_blocking(move || batch.images()).await.unwrap_or_default();
+    }
+    let images = request.images.len();
+    let mut consultation = converse(client, prompts, batch, request).await;
+    if images > 0 {
+        consultation.refused_images = !client.sends_images();
+        let fate = if consultation.refused_images { "refused" } else { "attached" };
+        consultation.prompt += &format!("\n\n--- images {fate}: {images} ---");
+    }
+    consultation
+}
+
+async fn converse(client: &Client, prompts: &Prompts, batch: &Batch, mut request: Request) -> Consultation {
     let answers = vec![None; batch.items.len()];
     let mut so_far = Consultation { answers, prompt: transcript(&request), ..Consultation::default() };
     let cause = loop {

@@ -56,6 +56,11 @@ pub fn tokens_at_most(bytes: usize) -> u64 {
     bytes as u64 / 2 + 16
 }
 
+/// An estimate: providers count images in ways of their own.
+pub fn image_tokens(pixels: u64) -> u64 {
+    pixels / 400 + 300
+}
+
 #[derive(Debug)]
 pub struct Purse {
     pub price: Option<Price>,

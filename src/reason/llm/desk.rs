@@ -18,6 +18,7 @@ use super::cache::{Cache, Digest, digest};
 use super::client::Client;
 use super::consult::{Consultation, consult, printable, transcript};
 use super::prompts::Prompts;
+use super::questions::Question;
 use super::schema::Schema;
 use super::wire::Request;
 use crate::model::Call;
@@ -35,6 +36,12 @@ pub struct Ticket {
     index: usize,
 }
 
+impl Ticket {
+    pub fn exchange(self) -> u64 {
+        self.exchange
+    }
+}
+
 enum Progress {
     Running(JoinHandle<Consultation>),
     Ready(Consultation),
@@ -50,6 +57,7 @@ pub struct Desk {
     cancel: CancellationToken,
     /// What decides an answer besides the prompt. It leaves out the port, which a local server may change.
     identity: String,
+    images: bool,
     knows_earlier_runs: bool,
     exchanges: u64,
     tickets: HashMap<Digest, Ticket>,
@@ -74,6 +82,7 @@ impl Desk {
             identity: format!("{} {} {}", endpoint.provider.name, endpoint.host(), endpoint.model),
             prompts: Arc::new(config.prompts),
             cache: Cache(config.cache),
+            images: config.images,
             knows_earlier_runs: false,
             exchanges: 0,
             tickets: HashMap::new(),
@@ -92,6 +101,7 @@ impl Desk {
             name: "check",
             system: self.prompts.render("system", &[]),
             turns: vec![self.prompts.render("check", &[])],
+            images: Vec::new(),
             schema: Schema::Object(vec![("ready", Schema::Flag)]),
             answer_tokens: 16,
         };
@@ -116,15 +126,46 @@ impl Desk {
         }
     }
 
+    pub fn model(&self) -> &str {
+        &self.client.endpoint.model
+    }
+
+    /// Keeps an answer under less than its whole question, for [`Desk::suggest`] to offer to others like it.
+    pub fn keep(&self, question: Question, subject: &Value, answer: &Value) {
+        self.cache.put(self.name_of(question, subject), answer);
+    }
+
+    /// Lets what was kept for this subject answer a batch of one item, if `adapt` can make it fit.
+    pub fn suggest(&self, batch: &Batch, subject: &Value, adapt: impl FnOnce(&Value) -> Option<Value>) {
+        let kept = self.cache.get(self.name_of(batch.question, subject));
+        let names = self.as_sent(batch).digests(&self.identity, &self.prompts);
+        if let Some((name, answer)) = names.first().zip(kept.as_ref().and_then(adapt))
+            && self.cache.get(*name).is_none()
+        {
+            self.cache.put(*name, &answer);
+        }
+    }
+
+    fn name_of(&self, question: Question, subject: &Value) -> Digest {
+        let templates = ["system", question.name()].map(|name| self.prompts.source(name));
+        digest(&["kept", &self.identity, templates[0], templates[1], &subject.to_string()])
+    }
+
+    /// It goes by the user's choice and not by a refusal, which a later run does not know of.
+    fn as_sent(&self, batch: &Batch) -> Batch {
+        Batch { pictures: if self.images { batch.pictures.clone() } else { Vec::new() }, ..batch.clone() }
+    }
+
     /// Sends the items that neither this run nor the cache has had. It does not wait.
     pub fn submit(&mut self, batch: &Batch) -> Vec<Ticket> {
+        let batch = &self.as_sent(batch);
         let digests = batch.digests(&self.identity, &self.prompts);
         let is_new = |index: &usize| {
             !self.tickets.contains_key(&digests[*index]) && !digests[..*index].contains(&digests[*index])
         };
         let (mut hits, mut answers, mut misses) = (Vec::new(), Vec::new(), Vec::new());
         for index in (0..digests.len()).filter(is_new) {
-            match self.cache.get(digests[index]).and_then(|answer| batch.accept(&answer).ok()) {
+            match self.cache.get(digests[index]).and_then(|answer| batch.accept(index, &answer).ok()) {
                 Some(answer) => {
                     hits.push(index);
                     answers.push(answer);
@@ -200,7 +241,7 @@ impl Desk {
 
     fn read(&mut self, id: u64) {
         let (Some((question, progress)), Some(runtime)) = (self.unread.remove(&id), &self.runtime) else { return };
-        let Consultation { answers, prompt, reply, usage, fault } = match progress {
+        let Consultation { answers, prompt, reply, usage, fault, refused_images } = match progress {
             Progress::Ready(consultation) => consultation,
             Progress::Running(task) => runtime.block_on(task).unwrap_or_else(|_| Consultation {
                 fault: Some("The request stopped on a fault of its own.".into()),
@@ -209,7 +250,16 @@ impl Desk {
         };
         self.answers.insert(id, answers);
         let model = self.client.endpoint.model.clone();
-        self.unreported.push(Exchange { id, question: question.into(), model, prompt, answer: reply, usage, fault });
+        self.unreported.push(Exchange {
+            id,
+            question: question.into(),
+            model,
+            prompt,
+            answer: reply,
+            usage,
+            fault,
+            refused_images,
+        });
     }
 }
 

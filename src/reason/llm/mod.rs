@@ -3,14 +3,17 @@
 //! A question goes from `reasoner` (what to ask, and when) through `desk` (cache and background), `consult` (repair)
 //! and `client` (budget and retries) to `transport`.
 
+mod annotator;
 mod batch;
 mod breaker;
 mod cache;
+mod cases;
 mod client;
 mod consult;
 mod cost;
 mod desk;
 mod key;
+mod picture;
 mod prompts;
 mod provider;
 mod questions;
@@ -39,6 +42,8 @@ pub struct Config {
     pub timeout: Duration,
     /// The most items in one prompt, where that is fewer than a question's own limit.
     pub batch: Option<usize>,
+    /// Whether screenshots go with the questions that have any.
+    pub images: bool,
     pub price: Option<Price>,
     /// In US dollars, for the whole session. It needs a price.
     pub max_cost: Option<f64>,

@@ -24,7 +24,7 @@ macro_rules! template {
     };
 }
 
-const TEMPLATES: [Template; 8] = [
+const TEMPLATES: [Template; 13] = [
     template!("system", [], []),
     template!("check", [], []),
     template!("summarize", ["items"], ["schema"]),
@@ -32,6 +32,11 @@ const TEMPLATES: [Template; 8] = [
     template!("impact", ["items", "pages"], ["schema"]),
     template!("fill", ["items"], ["schema"]),
     template!("complete", ["items"], ["schema"]),
+    template!("annotate_pages", ["items"], ["schema"]),
+    template!("annotate_interactions", ["items"], ["schema"]),
+    template!("map", ["items", "pages", "conventions"], ["schema"]),
+    template!("ground", ["items"], ["schema"]),
+    template!("judge", ["items"], ["schema"]),
     template!("repair", ["problems"], []),
 ];
 

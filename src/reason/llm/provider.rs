@@ -16,15 +16,17 @@ pub struct Provider {
     /// It runs on the user's own hardware: it needs no key, and costs nothing.
     pub self_hosted: bool,
     pub limit_field: LimitField,
+    /// Most of its models take images.
+    pub sees: bool,
 }
 
 const fn hosted(name: &'static str, base: &'static str, key_variable: &'static str) -> Provider {
     let limit_field = LimitField::MaxTokens;
-    Provider { name, protocol: Protocol::OpenAi, base, key_variable, self_hosted: false, limit_field }
+    Provider { name, protocol: Protocol::OpenAi, base, key_variable, self_hosted: false, limit_field, sees: true }
 }
 
 const fn self_hosted(name: &'static str, base: &'static str, key_variable: &'static str) -> Provider {
-    Provider { self_hosted: true, ..hosted(name, base, key_variable) }
+    Provider { self_hosted: true, sees: false, ..hosted(name, base, key_variable) }
 }
 
 static PROVIDERS: [Provider; 7] = [
@@ -34,7 +36,7 @@ static PROVIDERS: [Provider; 7] = [
     },
     Provider { protocol: Protocol::Anthropic, ..hosted("anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY") },
     hosted("gemini", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"),
-    hosted("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"),
+    Provider { sees: false, ..hosted("openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY") },
     self_hosted("ollama", "http://localhost:11434/v1", "OLLAMA_API_KEY"),
     self_hosted("llama.cpp", "http://localhost:8080/v1", "LLAMA_API_KEY"),
     self_hosted("vllm", "http://localhost:8000/v1", "VLLM_API_KEY"),

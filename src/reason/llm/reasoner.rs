@@ -8,14 +8,22 @@ use tokio_util::sync::CancellationToken;
 
 use super::Config;
 use super::batch::Batch;
+use super::cases::{self, Room};
 use super::desk::{Desk, Ticket};
+use super::questions::excerpt::Notes;
 use super::questions::{Question, assess, complete, fill, impact, is_secret, summarize};
 use super::ration::{Errand, Ration};
-use crate::model::{Assessment, MseId, MseKind, PageId, Setting, StateId, WidgetRef};
-use crate::reason::{Answer, Exchange, Impact, Offline, Reasoner, Rejected, View};
+use crate::analysis::mapping::Conventions;
+use crate::model::{
+    Annotation, Assessment, CaseStep, Mapping, MseId, MseKind, PageId, Script, Setting, StateId, WidgetRef,
+};
+use crate::reason::{Answer, Exchange, Impact, Judged, Offline, Reasoner, Rejected, Trial, View};
 
 /// The most distinct refusals of one form that the model is asked about.
 const MAX_REFUSALS: usize = 3;
+/// The most pages that cases are mapped on in one prompt. A local model has a small context.
+const HOSTED_PAGES: usize = 48;
+const LOCAL_PAGES: usize = 12;
 
 /// A page, and the key of a field on it.
 type Field = (Option<PageId>, String);
@@ -28,6 +36,9 @@ pub struct Llm {
     batch_limit: usize,
     /// A local server takes requests in turn, so one that may not be needed holds up those that are.
     speculates: bool,
+    pages_in_a_prompt: usize,
+    /// From the latest mapping.
+    notes: Notes,
     summaries: HashMap<PageId, Ticket>,
     assessments: HashMap<MseId, Ticket>,
     /// With the pages that were offered.
@@ -43,6 +54,7 @@ impl Llm {
     pub fn connect(config: Config, cancel: &CancellationToken) -> Result<Self, Rejected> {
         let batch_limit = config.batch.unwrap_or(usize::MAX).max(1);
         let speculates = !config.endpoint.provider.self_hosted;
+        let pages_in_a_prompt = if config.endpoint.provider.self_hosted { LOCAL_PAGES } else { HOSTED_PAGES };
         let mut desk = Desk::new(config, cancel).map_err(Rejected)?;
         desk.check()?;
         Ok(Self {
@@ -50,6 +62,8 @@ impl Llm {
             ration: Ration::default(),
             batch_limit,
             speculates,
+            pages_in_a_prompt,
+            notes: Notes::default(),
             summaries: HashMap::new(),
             assessments: HashMap::new(),
             impacts: HashMap::new(),
@@ -59,9 +73,14 @@ impl Llm {
         })
     }
 
-    fn submit(&mut self, view: View, batch: &Batch) -> Vec<Ticket> {
+    /// The desk, once it knows what the session has spent.
+    fn desk(&mut self, view: View) -> &mut Desk {
         self.desk.count_earlier_runs(&view.knowledge.calls);
-        self.desk.submit(batch)
+        &mut self.desk
+    }
+
+    fn submit(&mut self, view: View, batch: &Batch) -> Vec<Ticket> {
+        self.desk(view).submit(batch)
     }
 
     fn size(&self, question: Question) -> usize {
@@ -212,6 +231,28 @@ impl Reasoner for Llm {
             self.presses.insert(dialog.clone(), tickets.and_then(|mut tickets| tickets.pop()));
         }
         self.prefer(self.presses[&dialog], offline, |answer, _| Some(complete::read(&choices, answer)))
+    }
+
+    fn map_cases(&mut self, view: View, scripts: &[Script], conventions: &Conventions) -> Vec<Answer<Mapping>> {
+        let room = Room { items: self.batch_limit, pages: self.pages_in_a_prompt };
+        let (mappings, notes) = cases::map_cases(self.desk(view), view, (scripts, conventions), room);
+        self.notes = notes;
+        mappings
+    }
+
+    fn annotations(&mut self, view: View, mappings: &[&Mapping]) -> Vec<Annotation> {
+        cases::merge(std::mem::take(&mut self.notes), Offline.annotations(view, mappings))
+    }
+
+    fn ground(&mut self, view: View, state: StateId, step: &CaseStep) -> Answer<Option<usize>> {
+        cases::ground(self.desk(view), view, state, step).unwrap_or_else(|| Offline.ground(view, state, step))
+    }
+
+    /// The model is asked only what the offline judge leaves open.
+    fn judge(&mut self, view: View, trial: &Trial) -> Answer<Judged> {
+        let offline = Offline.judge(view, trial);
+        let is_open = offline.value.holds.is_none();
+        is_open.then(|| cases::judge(self.desk(view), view, trial)).flatten().unwrap_or(offline)
     }
 
     /// Leaves out the page in view, which is still being learnt.

@@ -1,5 +1,6 @@
 //! The reasoner that needs no model: it ranks by structure, words and evidence.
 
+pub(super) mod annotation;
 mod fields;
 mod impact;
 mod scope;

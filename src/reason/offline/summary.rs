@@ -5,28 +5,27 @@ use crate::reason::View;
 use crate::screen::Role;
 
 /// Up to three names, and how many more there are.
-fn some_of(names: &[&str]) -> String {
+pub fn some_of(names: &[&str]) -> String {
     let shown = names.iter().take(3).map(|name| name.chars().take(30).collect()).collect::<Vec<String>>().join(", ");
     if names.len() > 3 { format!("{shown} and {} more", names.len() - 3) } else { shown }
 }
 
-pub fn summarize(view: View, page: PageId) -> String {
-    let knowledge = view.knowledge;
-    let node = &knowledge.graph[page];
-    let mut candidates: Vec<&Candidate> = node.candidates.values().collect();
+/// The labels of a page's widgets of one role. `rows` asks for those in a list's rows, or for the others.
+fn labels(view: View<'_>, page: PageId, role: Role, rows: Option<bool>) -> Vec<&str> {
+    let mut candidates: Vec<&Candidate> = view.knowledge.graph[page].candidates.values().collect();
     candidates.sort_by_key(|candidate| candidate.order);
-    let labels = |role: Role, rows: Option<bool>| -> Vec<&str> {
-        let widgets = candidates.iter().map(|candidate| knowledge.widget(candidate.first));
-        let fitting = widgets.filter(|it| {
-            it.role == role && rows.is_none_or(|rows| rows == it.group.is_some()) && !cues::is_way_back(it)
-        });
-        fitting.map(|widget| widget.label.as_str()).filter(|label| !label.is_empty()).collect()
-    };
-    let (switches, options, fields) =
-        (labels(Role::Switch, None), labels(Role::Radio, None), labels(Role::Input, None));
-    let (rows, buttons) = (labels(Role::Button, Some(true)), labels(Role::Button, Some(false)));
+    let widgets = candidates.iter().map(|candidate| view.knowledge.widget(candidate.first));
+    let fitting = widgets
+        .filter(|it| it.role == role && rows.is_none_or(|rows| rows == it.group.is_some()) && !cues::is_way_back(it));
+    fitting.map(|widget| widget.label.as_str()).filter(|label| !label.is_empty()).collect()
+}
+
+pub fn kind(view: View, page: PageId) -> &'static str {
+    let knowledge = view.knowledge;
+    let [switches, options, fields] = [Role::Switch, Role::Radio, Role::Input].map(|it| labels(view, page, it, None));
+    let rows = labels(view, page, Role::Button, Some(true));
     let overlay = knowledge.pages[page].overlay;
-    let kind = match () {
+    match () {
         () if fields.len() == 1 && Sense::Search.within(fields[0]) => "Search",
         () if !fields.is_empty() => "Form",
         () if !options.is_empty() && switches.is_empty() => "Choice",
@@ -35,7 +34,14 @@ pub fn summarize(view: View, page: PageId) -> String {
         () if overlay => "Dialog",
         () if rows.len() >= 2 => "List",
         () => "Page",
-    };
+    }
+}
+
+pub fn summarize(view: View, page: PageId) -> String {
+    let (knowledge, kind) = (view.knowledge, kind(view, page));
+    let node = &knowledge.graph[page];
+    let [switches, options, fields] = [Role::Switch, Role::Radio, Role::Input].map(|it| labels(view, page, it, None));
+    let [rows, buttons] = [true, false].map(|rows| labels(view, page, Role::Button, Some(rows)));
     let parts = [("asks for", fields), ("switches", switches), ("offers", options), ("lists", rows), ("has", buttons)];
     let mut parts: Vec<String> = parts
         .iter()

@@ -51,9 +51,9 @@ pub fn texts(knowledge: &Knowledge, state: StateId, most: usize) -> Vec<String> 
 }
 
 /// Up to `most` things that the page has shown. Signs that it waits for something come first.
-fn shows(knowledge: &Knowledge, page: PageId, most: usize) -> Vec<String> {
+fn shows(knowledge: &Knowledge, states: &[StateId], most: usize) -> Vec<String> {
     let (mut lines, mut seen) = (Vec::new(), HashSet::new());
-    for state in knowledge.graph[page].states.iter().take(STATES_READ) {
+    for state in states.iter().take(STATES_READ) {
         let screen = knowledge.screen(*state);
         let telling = [cues::empty_notice(screen), cues::refusal(screen)];
         for at in widgets(knowledge, *state) {
@@ -72,9 +72,14 @@ fn shows(knowledge: &Knowledge, page: PageId, most: usize) -> Vec<String> {
 }
 
 pub fn page(knowledge: &Knowledge, id: PageId, most: usize) -> Value {
+    page_in(knowledge, id, &knowledge.graph[id].states, most)
+}
+
+/// A page as some of its states show it.
+pub fn page_in(knowledge: &Knowledge, id: PageId, states: &[StateId], most: usize) -> Value {
     let page = &knowledge.pages[id];
     let kind = if page.overlay { "dialog or menu" } else { "page" };
-    json!({"title": short(&page.title), "kind": kind, SHOWS: shows(knowledge, id, most)})
+    json!({"title": short(&page.title), "kind": kind, SHOWS: shows(knowledge, states, most)})
 }
 
 pub fn mse(view: View, id: MseId) -> Value {

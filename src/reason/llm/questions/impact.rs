@@ -46,11 +46,10 @@ pub fn batch(view: View, mses: &[MseId], offered: &[PageId]) -> Batch {
         page["id"] = page_id(index).into();
         page
     };
+    let items = mses.iter().map(|mse| describe::mse(view, *mse)).collect();
     Batch {
-        question: Question::Impact,
-        items: mses.iter().map(|mse| describe::mse(view, *mse)).collect(),
         pages: offered.iter().enumerate().map(page).collect(),
-        fields: vec![("impacts", Schema::List(Box::new(impact), 0..=MAX_IMPACTS))],
+        ..Batch::new(Question::Impact, items, vec![("impacts", Schema::List(Box::new(impact), 0..=MAX_IMPACTS))])
     }
 }
 

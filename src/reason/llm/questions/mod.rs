@@ -1,10 +1,15 @@
 //! For each question, what the model is told and how its answer is read. No I/O.
 
+pub mod annotate;
 pub mod assess;
 pub mod complete;
 mod describe;
+pub mod excerpt;
 pub mod fill;
+pub mod ground;
 pub mod impact;
+pub mod judge;
+pub mod map;
 pub mod summarize;
 
 use serde_json::Value;
@@ -21,6 +26,11 @@ pub enum Question {
     Impact,
     Fill,
     Complete,
+    AnnotatePages,
+    AnnotateInteractions,
+    Map,
+    Ground,
+    Judge,
 }
 
 impl Question {
@@ -32,6 +42,11 @@ impl Question {
             Self::Impact => "impact",
             Self::Fill => "fill",
             Self::Complete => "complete",
+            Self::AnnotatePages => "annotate_pages",
+            Self::AnnotateInteractions => "annotate_interactions",
+            Self::Map => "map",
+            Self::Ground => "ground",
+            Self::Judge => "judge",
         }
     }
 
@@ -40,24 +55,31 @@ impl Question {
         match self {
             Self::Summarize | Self::Impact | Self::Fill => 24,
             Self::Assess => 40,
-            Self::Complete => 1,
+            Self::AnnotateInteractions => 20,
+            Self::Map => 10,
+            // Models mix up what they see in many screenshots.
+            Self::AnnotatePages => 6,
+            Self::Complete | Self::Ground | Self::Judge => 1,
         }
     }
 
     /// About how long the answer to one item is.
     pub fn answer_tokens(self) -> u64 {
         match self {
-            Self::Summarize | Self::Assess => 60,
-            Self::Impact => 120,
+            Self::Summarize | Self::Assess | Self::AnnotateInteractions | Self::Ground => 60,
+            Self::Impact | Self::AnnotatePages | Self::Judge => 120,
+            Self::Map => 300,
             Self::Fill | Self::Complete => 40,
         }
     }
 
     /// The checks that a schema cannot state.
-    pub fn vet(self, answer: &Value) -> Result<(), String> {
+    pub fn vet(self, item: &Value, pages: &[Value], answer: &Value) -> Result<(), String> {
         match self {
             Self::Summarize if summarize::read(answer).is_empty() => Err("\"summary\" is empty".into()),
             Self::Fill => fill::vet(answer),
+            Self::AnnotatePages | Self::AnnotateInteractions => annotate::vet(answer),
+            Self::Map => map::vet(item, pages, answer),
             _ => Ok(()),
         }
     }

@@ -12,7 +12,8 @@ pub fn headers(key: Option<&str>) -> Vec<(&'static str, String)> {
 }
 
 pub fn body(model: &str, request: &Request, dialect: Dialect, max_tokens: u64) -> Value {
-    let messages: Vec<Value> = request.messages().collect();
+    let image = |png| json!({"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": png}});
+    let messages = request.messages(dialect, image);
     let mut body = json!({"model": model, "max_tokens": max_tokens, "system": request.system, "messages": messages});
     if let Some(detail) = dialect.schema {
         body["output_config"] = json!({"format": {"type": "json_schema", "schema": request.schema.json(detail)}});

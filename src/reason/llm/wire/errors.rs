@@ -48,6 +48,19 @@ pub fn classify(status: u16, body: &str) -> Trouble {
     }
 }
 
+/// Whether a request with images may have failed for them. Some servers say only that its content is no string.
+pub fn blames_images(status: u16, body: &str) -> bool {
+    let lower = body.to_lowercase();
+    let names_them = ["image", "vision", "multimodal", "multi-modal"]
+        .iter()
+        .any(|word| lower.match_indices(word).any(|(at, _)| !lower[..at].ends_with(|c: char| c.is_alphabetic())));
+    match (status, classify(status, body)) {
+        (400 | 404 | 422 | 500 | 501, _) if names_them => true,
+        (400 | 413 | 415 | 422, trouble) => matches!(trouble, Trouble::Other | Trouble::TooLong),
+        _ => false,
+    }
+}
+
 /// The sentence in an error body, or else the body.
 pub fn message(body: &str) -> String {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
@@ -90,6 +103,18 @@ mod tests {
         for (status, body, trouble) in cases {
             assert_eq!(classify(status, body), trouble, "{status} {body}");
         }
+    }
+
+    #[test]
+    fn tells_a_refusal_of_images_from_other_troubles() {
+        let refusals = [
+            (500, "image input is not supported"),
+            (404, "No endpoints found that support image input"),
+            (400, "messages[1].content must be a string"),
+        ];
+        assert!(refusals.iter().all(|(status, body)| blames_images(*status, body)));
+        let others = [(500, "provisioning failed"), (429, "too many images"), (400, "bad response_format"), (401, "")];
+        assert!(!others.iter().any(|(status, body)| blames_images(*status, body)));
     }
 
     #[test]

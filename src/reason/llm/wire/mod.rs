@@ -4,8 +4,10 @@ mod anthropic;
 pub mod errors;
 mod openai;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use super::picture::Png;
 use super::schema::{Detail, Schema};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,6 +29,7 @@ pub struct Dialect {
     pub limit_field: LimitField,
     /// None for a server that takes no schema.
     pub schema: Option<Detail>,
+    pub images: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -36,15 +39,27 @@ pub struct Request {
     pub system: String,
     /// The user's and the model's, in turn.
     pub turns: Vec<String>,
+    /// They go with the first turn, each under the id of its item.
+    pub images: Vec<(String, Png)>,
     pub schema: Schema,
     /// About how long a whole answer is.
     pub answer_tokens: u64,
 }
 
 impl Request {
-    fn messages(&self) -> impl Iterator<Item = Value> {
+    /// `image_block` wraps a PNG file in base64. With no images a turn is a plain text, which every server takes.
+    fn messages(&self, dialect: Dialect, image_block: fn(String) -> Value) -> Vec<Value> {
         let roles = ["user", "assistant"].into_iter().cycle();
-        roles.zip(&self.turns).map(|(role, content)| json!({"role": role, "content": content}))
+        let mut messages: Vec<Value> =
+            roles.zip(&self.turns).map(|(role, content)| json!({"role": role, "content": content})).collect();
+        if dialect.images && !self.images.is_empty() {
+            let text = |text: &str| json!({"type": "text", "text": text});
+            let images = self.images.iter().flat_map(|(id, png)| {
+                [text(&format!("The image of {id}:")), image_block(BASE64_STANDARD.encode(&png.bytes))]
+            });
+            messages[0]["content"] = images.chain([text(&self.turns[0])]).collect();
+        }
+        messages
     }
 }
 

@@ -10,7 +10,8 @@ pub fn headers(key: Option<&str>) -> Vec<(&'static str, String)> {
 
 pub fn body(model: &str, request: &Request, dialect: Dialect, max_tokens: u64) -> Value {
     let system = json!({"role": "system", "content": request.system});
-    let messages: Vec<Value> = [system].into_iter().chain(request.messages()).collect();
+    let image = |png| json!({"type": "image_url", "image_url": {"url": format!("data:image/png;base64,{png}")}});
+    let messages: Vec<Value> = [system].into_iter().chain(request.messages(dialect, image)).collect();
     let limit = match dialect.limit_field {
         LimitField::MaxTokens => "max_tokens",
         LimitField::MaxCompletionTokens => "max_completion_tokens",
