@@ -10,6 +10,8 @@ mod images;
 mod mapping;
 #[path = "llm/protocols.rs"]
 mod protocols;
+#[path = "llm/running.rs"]
+mod running;
 #[path = "llm/safety.rs"]
 mod safety;
 #[path = "llm/server.rs"]

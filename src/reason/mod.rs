@@ -41,6 +41,13 @@ pub struct Impact {
     pub reason: String,
 }
 
+/// A widget of the screen in question, and why it was chosen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pick {
+    pub widget: usize,
+    pub reason: String,
+}
+
 /// An answer, and who gave it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Answer<T> {
@@ -115,7 +122,7 @@ pub trait Reasoner: Send {
     }
 
     /// The widget in `state` that a step means. It is asked only once the cached selector and similarity have failed.
-    fn ground(&mut self, _view: View, _state: StateId, _step: &CaseStep) -> Answer<Option<usize>> {
+    fn ground(&mut self, _view: View, _state: StateId, _step: &CaseStep) -> Answer<Option<Pick>> {
         Answer { value: None, exchange: None }
     }
 

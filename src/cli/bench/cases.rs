@@ -130,7 +130,7 @@ fn map(runner: &Runner, session: &Session, cases: &[(&str, Goal)], is_false: boo
         ..Script::default()
     };
     let scripts: Vec<Script> = cases.iter().zip(ids()).map(script).collect();
-    let view = View { knowledge: &session.knowledge, insight: &Insight::of(&session.knowledge) };
+    let view = View { knowledge: &session.knowledge, insight: &Insight::of(&session.knowledge), blobs: &session.blobs };
     let mappings = runner.reasoner()?.map_cases(view, &scripts, &Default::default());
     Ok(scripts
         .into_iter()

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::adviser::{Adviser, MappingCalls};
 use super::args::RunOptions;
 use super::report::{self, Row};
 use super::{map, progress};
@@ -41,7 +42,9 @@ pub fn run(options: &RunOptions) -> Outcome {
     // Quitting the workbench must not wait for a model's answer.
     let stop_asking = cancel.child_token();
     let mut reasoner = suite.reasoner.build(stop_asking.clone())?;
-    let cases = map::map(suite, &writer.session.knowledge, scripts, reasoner.as_mut())?;
+    let mut adviser = Adviser::new(reasoner.as_mut());
+    let cases = map::map(suite, &writer.session.knowledge, scripts, &mut adviser)?;
+    let calls = adviser.finish(Some(&mut writer))?;
     let conventions = map::conventions(suite, &writer.session.knowledge)?;
     map::record(&mut writer, &cases)?;
     let device = Android::connect(
@@ -79,7 +82,7 @@ pub fn run(options: &RunOptions) -> Outcome {
     let session = if headless { session } else { Session::open(&session.folder).unwrap_or(session) };
     let saved = options.verdicts.as_ref().filter(|_| !headless);
     let saved = saved.map_or(Ok(()), |path| engine::verdicts::save(path, &target, &session.knowledge));
-    let exit = write_results(options, &session, &before, &ids)?;
+    let exit = write_results(options, &session, &before, &ids, &calls)?;
     shown?;
     saved.map_err(|error| Error::outside(format!("{error}. The session has your verdicts.")))?;
     Ok(match ending? {
@@ -107,7 +110,7 @@ fn copy_aside(folder: &Path) -> Outcome<Provisional> {
     let (session, copy) = (Session::open(folder)?, Provisional::new(None)?);
     let mut writer = Writer::create(&copy.path, &session.header.target, session.header.settings.clone())?;
     for entry in session.entries()? {
-        // A run reads no other blobs than the names of methods.
+        // A run needs no other blobs than the names of methods.
         if let Record::Step(Step { gained: Some(gained), .. }) = &entry.record {
             writer.session.blobs.copy_from(&session.blobs, &gained.names)?;
         }
@@ -150,7 +153,13 @@ fn settings(options: &RunOptions, session: &Session, is_demo: bool) -> Settings 
 }
 
 /// A case that this run did not come to is blocked, whatever it did in an earlier one.
-fn write_results(options: &RunOptions, session: &Session, before: &Knowledge, ids: &[CaseId]) -> Outcome {
+fn write_results(
+    options: &RunOptions,
+    session: &Session,
+    before: &Knowledge,
+    ids: &[CaseId],
+    calls: &MappingCalls,
+) -> Outcome {
     let knowledge = &session.knowledge;
     let latest = |id: &CaseId| {
         let is_fresh = |run: &&CaseRun| match run.span {
@@ -167,7 +176,8 @@ fn write_results(options: &RunOptions, session: &Session, before: &Knowledge, id
         std::fs::write(path, junit::document(&session.header.target, knowledge, &pairs, pictures))
             .map_err(|error| Error::outside(format!("cannot write {}: {error}.", path.display())))
     });
-    let rows: Vec<Row> = pairs.iter().map(|(case, run)| Row { case, run: Some(run) }).collect();
+    let rows: Vec<Row> =
+        pairs.iter().map(|(case, run)| Row { case, run: Some(run), mapping_calls: calls.of(&case.script) }).collect();
     let exit = report::print(knowledge, &rows, options.suite.json)?;
     written.map(|()| exit)
 }

@@ -9,7 +9,7 @@ use crate::analysis::matching::widgets::{self, Missing, StandIn};
 use crate::analysis::vocabulary::Sense;
 use crate::engine::guard;
 use crate::model::{Part, StateId, WidgetRef};
-use crate::reason::OUR_MARK;
+use crate::reason::{OUR_MARK, Pick};
 use crate::screen::{Action, Role, Verb};
 
 /// The most scrolls one way on one page, and the most new widgets tried in place of one.
@@ -142,11 +142,10 @@ impl Attempt<'_> {
 
     pub fn ask_for_stand_in(&mut self, index: usize) -> Trying<Option<StandIn>> {
         let (state, step) = (self.pilot.state(), self.step(index));
-        let widget = self.pilot.ask(|reasoner, view| reasoner.ground(view, state, step))?.value;
-        let is_usable = |widget: &usize| self.screen().widgets.get(*widget).is_some_and(|it| it.role.is_interactive());
-        let stand_in =
-            |widget| StandIn { at: WidgetRef { state, widget }, score: 1.0, reason: "the model chose it".into() };
-        Ok(widget.filter(is_usable).map(stand_in))
+        let pick = self.pilot.ask(|reasoner, view| reasoner.ground(view, state, step))?.value;
+        let is_usable = |pick: &Pick| self.screen().widgets.get(pick.widget).is_some_and(|it| it.role.is_interactive());
+        let stand_in = |Pick { widget, reason }| StandIn { at: WidgetRef { state, widget }, score: 1.0, reason };
+        Ok(pick.filter(is_usable).map(stand_in))
     }
 
     /// Scrolls to a widget that was seen on this page.

@@ -12,7 +12,7 @@ use super::questions::map::{self, Brief};
 use crate::analysis::mapping::{Conventions, Mapper};
 use crate::model::{Annotation, CaseStep, Mapping, PageId, Script, StateId};
 use crate::reason::explored::Explored;
-use crate::reason::{Answer, Judged, Trial, View};
+use crate::reason::{Answer, Judged, Pick, Trial, View};
 
 /// How much one prompt may hold.
 #[derive(Clone, Copy)]
@@ -82,14 +82,14 @@ pub fn merge(notes: Notes, mut offline: Vec<Annotation>) -> Vec<Annotation> {
 }
 
 /// A grounding is kept by its edge, so that other cases and runs share it even if the screen differs.
-pub fn ground(desk: &mut Desk, view: View, state: StateId, step: &CaseStep) -> Option<Answer<Option<usize>>> {
+pub fn ground(desk: &mut Desk, view: View, state: StateId, step: &CaseStep) -> Option<Answer<Option<Pick>>> {
     let marks = Some(Marks::new(view, state, step)).filter(Marks::offers_a_choice)?;
     let (batch, edge) = (marks.batch(), marks.edge());
     desk.suggest(&batch, &edge, |kept| marks.by_number(kept));
     let ticket = desk.submit(&batch).pop()?;
     let Answer { value, exchange } = desk.answer(ticket)?;
     marks.by_widget(&value).iter().for_each(|kept| desk.keep(Question::Ground, &edge, kept));
-    Some(Answer { value: marks.read(&value).map(|at| at.widget), exchange })
+    Some(Answer { value: marks.read(&value), exchange })
 }
 
 /// A second run may come to the same screen another way, as when a switch is already on.

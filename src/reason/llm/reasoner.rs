@@ -17,7 +17,7 @@ use crate::analysis::mapping::Conventions;
 use crate::model::{
     Annotation, Assessment, CaseStep, Mapping, MseId, MseKind, PageId, Script, Setting, StateId, WidgetRef,
 };
-use crate::reason::{Answer, Exchange, Impact, Judged, Offline, Reasoner, Rejected, Trial, View};
+use crate::reason::{Answer, Exchange, Impact, Judged, Offline, Pick, Reasoner, Rejected, Trial, View};
 
 /// The most distinct refusals of one form that the model is asked about.
 const MAX_REFUSALS: usize = 3;
@@ -244,7 +244,7 @@ impl Reasoner for Llm {
         cases::merge(std::mem::take(&mut self.notes), Offline.annotations(view, mappings))
     }
 
-    fn ground(&mut self, view: View, state: StateId, step: &CaseStep) -> Answer<Option<usize>> {
+    fn ground(&mut self, view: View, state: StateId, step: &CaseStep) -> Answer<Option<Pick>> {
         cases::ground(self.desk(view), view, state, step).unwrap_or_else(|| Offline.ground(view, state, step))
     }
 

@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::{Question, describe, is_secret, sentence};
 use crate::model::{CaseStep, Gesture, Knowledge, Selector, StateId, WidgetRef};
-use crate::reason::View;
 use crate::reason::llm::batch::Batch;
 use crate::reason::llm::picture::Picture;
 use crate::reason::llm::schema::Schema;
+use crate::reason::{Pick, View};
 use crate::screen::text::mask_numbers;
 use crate::screen::{Role, Screen, Widget};
 
@@ -106,13 +106,18 @@ impl<'a> Marks<'a> {
         }
     }
 
-    pub fn read(&self, answer: &Value) -> Option<WidgetRef> {
+    pub fn read(&self, answer: &Value) -> Option<Pick> {
+        let reason = format!("the model chose it, saying \"{}\"", sentence(&answer["reason"]));
+        self.chosen(answer).map(|at| Pick { widget: at.widget, reason })
+    }
+
+    fn chosen(&self, answer: &Value) -> Option<WidgetRef> {
         self.choices().find(|(number, _)| answer["number"] == *number).map(|(_, at)| at)
     }
 
     /// An answer with the widget in place of its number, so that it holds on other screens of the page.
     pub fn by_widget(&self, answer: &Value) -> Option<Value> {
-        let widget = self.steady(self.describe(self.read(answer)?).to_string());
+        let widget = self.steady(self.describe(self.chosen(answer)?).to_string());
         Some(json!({"reason": answer["reason"], "widget": widget}))
     }
 
