@@ -48,7 +48,13 @@ impl Counsel {
         recorder.conclusion(source, call, subject, text)
     }
 
-    fn journal(&mut self, recorder: &mut Recorder, exchange: Exchange) -> Result<(), SessionError> {
+    fn journal(&mut self, recorder: &mut Recorder, mut exchange: Exchange) -> Result<(), SessionError> {
+        // An expectation may quote a password that its case has typed.
+        if exchange.question == "judge" {
+            for text in [&mut exchange.prompt, &mut exchange.answer] {
+                *text = recorder.secrets.hidden_in(text);
+            }
+        }
         self.calls.insert(exchange.id, recorder.knowledge().calls.len());
         recorder.emit(Record::Call(exchange.store(recorder.blobs())?))?;
         exchange

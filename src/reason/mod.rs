@@ -81,6 +81,17 @@ impl Exchange {
         fault.chain(self.refused_images.then(|| ("The model refused images".into(), refusal.into()))).collect()
     }
 
+    /// Takes a password out, also where JSON has escaped it.
+    pub fn hide(&mut self, password: &str) {
+        let json = serde_json::Value::from(password).to_string();
+        let escaped = &json[1..json.len() - 1];
+        for text in [&mut self.prompt, &mut self.answer].into_iter().chain(&mut self.fault) {
+            for form in [&escaped.replace('<', "\\u003c"), escaped, password] {
+                *text = text.replace(form, "••••");
+            }
+        }
+    }
+
     pub fn store(&self, blobs: &Blobs) -> Result<Call, SessionError> {
         let (prompt, answer) = (blobs.put_lines(&[&self.prompt])?, blobs.put_lines(&[&self.answer])?);
         let (question, model, fault) = (self.question.clone(), self.model.clone(), self.fault.as_deref().map(clean));

@@ -141,3 +141,22 @@ fn a_case_on_a_large_graph_is_given_only_its_own_part() {
     team.map(&server, &[TOAST], "--llm ollama:small");
     assert_eq!(server.requests().len(), calls, "an answer does not depend on its batch");
 }
+
+#[test]
+fn a_password_in_a_case_is_kept_in_neither_the_session_nor_the_cache() {
+    let server = Server::scripting("map", |request| {
+        let mut widgets = request.quoted("page").into_iter().flat_map(|it| it["widgets"].as_array().unwrap().clone());
+        let field = widgets.find(|widget| widget["role"] == "password").unwrap();
+        let step = json!({"clause": "clause-1", "action": "type", "target": field["id"], "value": "hunter<77"});
+        request.answer_with(|_, answer| answer["steps"] = json!([step]))
+    });
+    let (team, cases) = (Team::new(), ["Unlock it with \"hunter<77\""]);
+    let report = team.map(&server, &cases, "");
+    assert_eq!((report.column("source"), report.column("verdict")), (vec![json!("scripted")], vec![json!("mapped")]));
+    let session = report.run.session.unwrap();
+    let blobs = session.knowledge.calls.iter().flat_map(|call| [&call.prompt, &call.answer]);
+    let files = crate::user::files(&team.user.path("cache")).into_iter().chain([team.user.path("app/journal.jsonl")]);
+    let mut kept = blobs.map(|it| session.blobs.get(it).unwrap()).chain(files.map(|it| std::fs::read(it).unwrap()));
+    assert!(kept.all(|bytes| !String::from_utf8_lossy(&bytes).contains("hunter")));
+    assert_eq!(team.map(&server, &cases, "").column("model_calls"), [0]);
+}

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use crate::analysis::mapping::Conventions;
 use crate::cli::error::{Error, Outcome};
 use crate::cli::output;
-use crate::model::{Annotation, Mapping, Note, Record, Script, Stage};
+use crate::model::{Annotation, Case, CaseId, Mapping, Note, Record, Script, Stage};
 use crate::reason::{Answer, Exchange, Reasoner, View};
 use crate::session::Writer;
 
@@ -44,8 +44,14 @@ impl<'r> Adviser<'r> {
         for (script, answer) in scripts.iter().zip(&answers) {
             let asked_in = self.exchanges.iter().find(|exchange| Some(exchange.id) == answer.exchange);
             self.calls.0.extend(asked_in.map(|exchange| (script.id.clone(), exchange.usage.calls)));
-            if known.get(script.id.as_str()) != Some(&&answer.value) {
-                self.notes.push((script.id.clone(), answer.clone()));
+            // No session keeps a password.
+            let case = Case { id: CaseId(1), script: script.clone(), mapping: answer.value.clone() };
+            for password in case.passwords(view.knowledge) {
+                self.exchanges.iter_mut().for_each(|exchange| exchange.hide(&password));
+            }
+            let value = case.without_passwords(view.knowledge).mapping;
+            if known.get(script.id.as_str()) != Some(&&value) {
+                self.notes.push((script.id.clone(), Answer { value, exchange: answer.exchange }));
             }
         }
         Ok(answers.into_iter().map(|answer| answer.value).collect())

@@ -18,7 +18,7 @@ use super::cache::{Cache, Digest, digest};
 use super::client::Client;
 use super::consult::{Consultation, consult, printable, transcript};
 use super::prompts::Prompts;
-use super::questions::Question;
+use super::questions::{Question, map};
 use super::schema::Schema;
 use super::wire::Request;
 use crate::model::Call;
@@ -227,7 +227,8 @@ impl Desk {
             let _lane = lanes.acquire().await;
             let consultation = consult(&client, &prompts, &batch).await;
             for (name, answer) in names.into_iter().zip(&consultation.answers) {
-                answer.iter().for_each(|answer| cache.put(name, answer));
+                let harmless = answer.iter().filter(|answer| !map::holds_a_password(&batch.pages, answer));
+                harmless.for_each(|answer| cache.put(name, answer));
             }
             consultation
         }))

@@ -93,7 +93,6 @@ impl<'a> Marks<'a> {
             "step": self.edge(),
             "looked_like": known.map(|it| &it.description),
             "was_for": known.map(|it| &it.function),
-            "case_says": sentence(&self.step.clause.as_str().into()),
             "screen": describe::short(knowledge.place_name(self.state)),
             "marks": marks,
         });

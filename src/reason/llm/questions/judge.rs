@@ -35,9 +35,11 @@ impl Exhibit {
         let whole = trial.whole && now.len() <= MAX_LINES;
         now.truncate(MAX_LINES);
         passed.truncate(MAX_LINES);
+        // The session's copy has no passwords.
+        let script = knowledge.case_named(&trial.script.id).map_or(trial.script, |case| &case.script);
         Self {
             expectation: bounded(trial.expectation, MAX_EXPECTATION),
-            case: bounded(&trial.script.text, MAX_EXPECTATION),
+            case: bounded(&script.text, MAX_EXPECTATION),
             deeds: trial
                 .deeds
                 .iter()

@@ -152,6 +152,13 @@ pub fn vet(item: &Value, pages: &[Value], answer: &Value) -> Result<(), String> 
     asked.find(|clause| !is_answered(clause)).map_or(Ok(()), |it| Err(format!("{} has no step", text(&it["id"]))))
 }
 
+/// Such an answer is not written to the cache.
+pub fn holds_a_password(pages: &[Value], answer: &Value) -> bool {
+    let fields = pages.iter().flat_map(|page| entries(&page["widgets"])).filter(|it| it["role"] == "password");
+    let mut typed = entries(&answer["steps"]).filter(|step| step["value"] != "");
+    typed.any(|step| fields.clone().any(|field| field["id"] == step["target"]))
+}
+
 /// The model's goals, joined by the mapper. An error says why they cannot be used.
 pub fn read(
     explored: Explored,
