@@ -201,7 +201,7 @@ fn the_mouse_chooses_opens_and_presses_keys() {
 
 #[test]
 fn text_from_a_session_cannot_control_the_terminal_or_bend_borders() {
-    let hostile = "\x1b[2J\x07\u{202e}设置👩\u{200d}💻❤\u{fe0f}\r\n".repeat(12);
+    let hostile = "\x1b[2J\x07\u{202e}שלום设置👩\u{200d}💻❤\u{fe0f}\r\n".repeat(12);
     let mut story = Story::planned();
     let state = story.page(&hostile, vec![widget(Role::Switch, &hostile)]);
     story.tap(1, state, 0);

@@ -60,7 +60,8 @@ impl Line {
     }
 
     fn push(&mut self, text: &str, tone: Tone) {
-        self.width += text.width();
+        // Cell by cell, as it is drawn: measured whole, Arabic's lam and alef would count as one.
+        self.width += if text.is_ascii() { text.len() } else { text.graphemes(true).map(|it| it.width()).sum() };
         match self.spans.last_mut() {
             Some((last, same)) if *same == tone => last.push_str(text),
             _ if text.is_empty() => {}
@@ -213,6 +214,11 @@ mod tests {
     #[test]
     fn emoji_sequences_shrink_to_their_first_character() {
         assert_eq!(line("👩\u{200d}💻 ❤\u{fe0f} 👍🏽", Tone::Plain).plain(), "👩 ❤ 👍");
+    }
+
+    #[test]
+    fn letters_that_join_keep_a_cell_each() {
+        assert_eq!(line("لا שלום", Tone::Plain).width(), 7);
     }
 
     #[test]

@@ -5,8 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, Once, PoisonError};
 
 use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste};
+use crossterm::style::Print;
 use crossterm::terminal::{Clear, ClearType, EndSynchronizedUpdate, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute, terminal};
+
+/// ECMA-48's bidirectional mode. A terminal that reorders a line would move the borders between right-to-left labels.
+const NO_REORDERING: &str = "\x1b[8l";
+const REORDERING: &str = "\x1b[8h";
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 static FAREWELL: Mutex<String> = Mutex::new(String::new());
@@ -27,7 +32,8 @@ pub fn take() -> io::Result<()> {
     terminal::enable_raw_mode()?;
     TAKEN.store(true, Ordering::SeqCst);
     // A bracketed paste arrives as one event, so pasted letters do not act as keys.
-    execute!(stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableBracketedPaste).inspect_err(|_| give_back())
+    execute!(stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableBracketedPaste, Print(NO_REORDERING))
+        .inspect_err(|_| give_back())
 }
 
 pub fn is_taken() -> bool {
@@ -46,7 +52,7 @@ pub fn give_back() {
         let _ = output.write_all(FAREWELL.lock().unwrap_or_else(PoisonError::into_inner).as_bytes());
         // Some terminals keep a picture on show when the screen under it is swapped.
         let _ = execute!(output, Clear(ClearType::All), EndSynchronizedUpdate, LeaveAlternateScreen, cursor::Show);
-        let _ = execute!(output, DisableBracketedPaste, DisableMouseCapture);
+        let _ = execute!(output, DisableBracketedPaste, DisableMouseCapture, Print(REORDERING));
         let _ = terminal::disable_raw_mode();
     }
 }
