@@ -7,6 +7,7 @@ use super::args::Options;
 use super::error::{Error, Exit, Outcome};
 use super::signals::Interruption;
 use super::{headless, open, output, places, summary};
+use crate::analysis::verdicts::unmatched;
 use crate::demo::{self, Phone};
 use crate::device::android::{self, Android};
 use crate::engine::link::{Mode, link};
@@ -186,6 +187,7 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
         ((!headless).then_some(Mode::Approve), Some(DEMO_PACE).filter(|_| server.is_some() && !headless));
     let (link, remote) = link();
     let run = Run { writer, device: Box::new(device), reasoner, settings, link, mode, pace, cancel: cancel.clone() };
+    let filed = verdicts.clone();
     let engine = std::thread::spawn(|| engine::run_under(run, verdicts));
     let shown = match snapshot.zip(mode).zip(preferences) {
         Some(((session, mode), preferences)) => open::show(
@@ -211,6 +213,12 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     let knowledge = &session.knowledge;
     let verdicts = options.verdicts.as_ref().filter(|_| !headless);
     let saved = verdicts.map_or(Ok(()), |path| engine::verdicts::save(path, target, knowledge));
+    for (path, entry) in options.verdicts.iter().cycle().zip(unmatched(&filed, knowledge)) {
+        output::progress(&format!(
+            "{}: {entry} was not found. It is misspelled, gone, or was not reached.",
+            path.display()
+        ));
+    }
     output::text(&summary::closing(&session))?;
     shown?;
     saved.map_err(|error| Error::outside(format!("{error}. The session has your verdicts.")))?;

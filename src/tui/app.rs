@@ -11,7 +11,7 @@ use super::canvas::Hit;
 use super::dialog::Dialog;
 use super::keymap::{Keymap, key_name};
 use super::model::Model;
-use super::nav::Nav;
+use super::nav::{Nav, View};
 use super::picture::{Decoded, Pictures, Request};
 use super::preferences::Preferences;
 use super::run_state::RunState;
@@ -64,6 +64,8 @@ pub struct App {
     pub(super) unsaved: bool,
     pub(super) exit: Option<Exit>,
     outbox: Vec<Command>,
+    /// Until the tester does something, the view follows the work.
+    touched: bool,
 }
 
 impl App {
@@ -73,7 +75,22 @@ impl App {
         model.run = live.map(|(mode, pace)| RunState::new(mode, pace));
         model.keys = Keymap::with(&preferences.keys).unwrap_or_default();
         let (nav, dialog, pictures, notice, body, hits, copied, unsaved, exit, outbox) = Default::default();
-        Self { model, nav, dialog, preferences, pictures, blobs, notice, body, hits, copied, unsaved, exit, outbox }
+        Self {
+            model,
+            nav,
+            dialog,
+            preferences,
+            pictures,
+            blobs,
+            notice,
+            body,
+            hits,
+            copied,
+            unsaved,
+            exit,
+            outbox,
+            touched: false,
+        }
     }
 
     pub fn update(&mut self, update: Update) {
@@ -104,6 +121,7 @@ impl App {
         match (&entry.record, model.run.as_mut().filter(|run| !run.ended)) {
             (Record::Step(_), Some(run)) => run.intent = None,
             (Record::End { .. }, Some(run)) => (run.ended, self.notice) = (true, None),
+            (Record::CaseRun(_), Some(_)) if !self.touched => self.nav.view = View::Cases,
             (Record::Step(_) | Record::Run(_), None) => (model.following, model.run) = (true, None),
             _ => {}
         }
@@ -163,6 +181,7 @@ impl App {
     /// Whether it calls for a new frame.
     pub fn input(&mut self, event: Event) -> bool {
         self.prepare();
+        self.touched |= event.is_key() || event.as_mouse_event().is_some_and(|mouse| mouse.kind.is_down());
         match event {
             Event::Key(key) if key.kind == KeyEventKind::Release => return false,
             Event::Key(key) => {

@@ -137,6 +137,27 @@ fn a_headless_run_is_followed_and_then_scrubbed() {
 }
 
 #[test]
+fn cases_are_watched_and_one_is_recorded_by_hand_and_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let [session, suite] = ["session", "suite.txt"].map(|name| folder.path().join(name));
+    explored(&session, &["--events", "150"]);
+    std::fs::write(&suite, "Turn on the beta channel\n").unwrap();
+    let mut desk = Launch::epiweave(&["cases", "run"]).arg(&suite).arg("--session").arg(&session).start();
+    desk.wait_for("1 of 1 case passed.");
+    desk.wait_for("turn \"Beta channel\" on");
+    let events = |screen: &str| number_before(screen.lines().nth_back(1)?, " events");
+    let mut before = events(&desk.screen().contents());
+    for keys in ["NOpen the first row\r", "\r"] {
+        desk.press(keys);
+        before = events(&desk.wait_until(|screen| screen.contains("Do the case's steps.") && events(screen) > before));
+    }
+    step(&mut desk, "m\r", "Case R1 · ○ mapped");
+    step(&mut desk, "t", "Case R1 · ✓ passed");
+    desk.press("q");
+    assert_eq!(desk.exit_code(), 0);
+}
+
+#[test]
 fn a_session_that_a_run_holds_can_be_watched_but_not_vetted() {
     let folder = tempfile::tempdir().unwrap();
     let session = folder.path().join("session");

@@ -25,21 +25,7 @@ fn add(story: &mut Story, text: &str, steps: &[(u32, Part)], expected: Option<&s
 }
 
 fn run(case: CaseId, verdict: CaseVerdict, done: usize) -> CaseRun {
-    let (reason, healings, judgements, without_effect, crash, model_calls, milliseconds) = Default::default();
-    let span = Some((StepId(10), StepId(11)));
-    CaseRun {
-        case,
-        verdict,
-        reason,
-        done,
-        span,
-        healings,
-        judgements,
-        without_effect,
-        crash,
-        model_calls,
-        milliseconds,
-    }
+    CaseRun { done, span: Some((StepId(10), StepId(11))), ..CaseRun::new(case, verdict, "") }
 }
 
 pub fn suite() -> Story {
@@ -118,7 +104,7 @@ fn the_running_case_is_followed_and_cannot_be_changed() {
     running.record(Record::CaseRun(run(CaseId(2), CaseVerdict::Running, 1)));
     assert!(grant(&running.knowledge, Request::Remap(CaseId(2), vec![])).is_err());
     let mut bench = Bench::live(running, Mode::Run);
-    shows(&bench.press("7"), "▸ goal   tap \"Quality\"");
+    shows(&bench.screen(), "▸ goal   tap \"Quality\"");
     shows(&bench.press("e"), "It is running.");
     bench.press("gt");
     assert_eq!(bench.app.take_commands(), [Command::RunCase(CaseId(1))]);

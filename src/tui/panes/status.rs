@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use crate::engine::link::{Mode, Waiting};
+use crate::model::CaseVerdict;
 use crate::tui::app::Notice;
 use crate::tui::bindings::{Action, Steer};
 use crate::tui::canvas::Canvas;
@@ -84,6 +85,11 @@ fn doing(model: &Model, run: &RunState, view: View) -> Line {
         (Some(Waiting::Idle), ..) => {
             let (findings, finish) = (model.key(Action::Show(View::Findings)), model.key(Action::Steer(Steer::Finish)));
             match model.still_held().next() {
+                _ if view == View::Cases && !knowledge.case_runs.is_empty() => {
+                    let passed = knowledge.case_runs.values().filter(|run| run.verdict == CaseVerdict::Passed).count();
+                    line(format!("{passed} of {} passed.", count(knowledge.case_runs.len(), "case")), Tone::Strong)
+                        .put(format!(" The device is still at hand; {finish} finishes."), Tone::Plain)
+                }
                 Some(_) => line("Only held actions are left.", Tone::Attention)
                     .put(format!(" Allow some in Findings ({findings}) or finish ({finish})."), Tone::Plain),
                 None => line("Nothing is left to try.", Tone::Good)
@@ -107,8 +113,9 @@ fn spent(model: &Model) -> Line {
         _ => String::new(),
     };
     let events = knowledge.settings.as_ref().map(|settings| match settings.events {
-        Some(budget) => format!("{}/{budget} events", knowledge.events),
-        None => count(knowledge.events, "event"),
+        // No budget counts the events of cases.
+        Some(budget) if knowledge.case_events == 0 => format!("{}/{budget} events", knowledge.events),
+        _ => count(knowledge.events, "event"),
     });
     Line::default()
         .put_if(
