@@ -42,7 +42,7 @@ pub fn run(options: &SuiteOptions) -> Outcome {
 /// The file's cases that `--only` and `--shard` leave, in its order.
 pub fn chosen(options: &SuiteOptions) -> Outcome<Vec<Script>> {
     let suite = suite::read(&options.file).map_err(|error| Error::usage(format!("{error}.")))?;
-    suite.skipped.iter().for_each(|what| output::progress(&format!("Skipped {what}.")));
+    suite.skipped.iter().for_each(|what| output::progress(&format!("{}: {what}.", options.file.display())));
     if let Some(id) = options.only.iter().find(|id| suite.cases.iter().all(|script| script.id != **id)) {
         let file = options.file.display();
         return Err(Error::usage(format!("{file} has no case with the id {id}. Leave out --only to list its ids.")));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Sheet, dependency, mse};
-use crate::model::{Knowledge, PageId, StateId};
+use crate::model::{Knowledge, Mapping, PageId, StateId};
 use crate::tui::text::{Line, count, line};
 use crate::tui::theme::Tone;
 use crate::tui::wireframe;
@@ -25,6 +25,22 @@ pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, id: PageId) {
         summary => sheet.say(summary, Tone::Plain),
     }
     sheet.say(&page.location, Tone::Faint);
+    if let Some(it) = knowledge.page_annotation(id) {
+        let parts = [
+            ("Type", &it.kind),
+            ("Header", &it.header),
+            ("Content", &it.content),
+            ("Footer", &it.footer),
+            ("Sidebar", &it.sidebar),
+            ("Function", &it.function),
+            ("Source", &it.source),
+        ];
+        sheet.gap();
+        parts
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+            .for_each(|(name, text)| sheet.field(name, line(text, Tone::Plain)));
+    }
 
     let mses: Vec<_> = knowledge.mses.iter().filter(|mse| knowledge.mse_page(mse.id) == id).collect();
     sheet.heading(count(mses.len(), "MSE"));
@@ -53,6 +69,11 @@ pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, id: PageId) {
             Tone::Accent,
         );
         sheet.lines.push(text.spread(line(format!("×{}", uses.len()), Tone::Faint), sheet.width.min(100)));
+        let annotation = knowledge.move_of(last).and_then(|(page, edge)| knowledge.edge_annotation(page, &edge));
+        // The offline one only says the line above again.
+        if let Some(it) = annotation.filter(|it| it.source != Mapping::OFFLINE) {
+            sheet.item(Line::default().space(2), line(format!("{} {}", it.description, it.function), Tone::Faint));
+        }
     }
     sheet.more(edges.len(), MOST_TRANSITIONS);
 
