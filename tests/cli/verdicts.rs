@@ -86,7 +86,7 @@ fn what_one_session_decides_carries_over_to_a_relabelled_build() {
 fn an_entry_that_matches_nothing_is_named() {
     let (_phone, sandbox) = apps::installed(LAMP);
     let ban = |label| format!("[[mse]]\npage = \"Settings\"\nlabel = \"{label}\"\nstanding = \"banned\"\n");
-    sandbox.write("v.toml", &format!("{APP}{}{}", ban("Dimmer fitted"), ban("Backup")));
+    sandbox.write("v.toml", format!("{APP}{}{}", ban("Dimmer fitted"), ban("Backup")));
     let told = sandbox.run(&format!("{EXPLORE} s")).exits(0).stderr;
     let missed = Vec::from_iter(told.lines().filter(|line| line.contains("was not found")));
     assert!(matches!(missed[..], [line] if line.starts_with("v.toml: the MSE \"Backup\" on \"Settings\"")), "{told}");

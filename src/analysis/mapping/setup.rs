@@ -32,7 +32,10 @@ impl Needs {
         let holds = |it: &&Dependency| {
             knowledge.verdict(it.id).map_or(it.status == Status::Confirmed, |it| it == Verdict::Accepted)
         };
-        let mut dependencies: Vec<&Dependency> = knowledge.listed_dependencies().filter(holds).collect();
+        // What makes the app crash is no precondition.
+        let crashes =
+            |it: &Dependency| it.evidence.as_ref().is_some_and(|it| knowledge.steps[it.treated].crash.is_some());
+        let mut dependencies = Vec::from_iter(knowledge.listed_dependencies().filter(holds).filter(|it| !crashes(it)));
         dependencies.sort_by_key(|it| it.causes.len());
         let mut needs = Self::default();
         for dependency in dependencies {
