@@ -38,6 +38,8 @@ fn cases_map_to_what_they_ask_for_and_to_nothing_else() {
     let sandbox = explored();
     let expected = [
         ("Turn off haptic feedback", "Haptic feedback=false"),
+        ("Turn the haptic feedback check off", "Haptic feedback=false"),
+        ("Check off haptic feedback", "Haptic feedback=true"),
         ("Switch subtitles on", "Show captions=true"),
         ("Check that the resolution can be set to 1080p", "1080p=true"),
         ("Make a playlist called \"Late shift\"", "Name=\"Late shift\" > Create"),

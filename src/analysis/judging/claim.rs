@@ -62,6 +62,15 @@ fn tokens(mut text: &str) -> Vec<Token> {
         text = rest;
     }
     tokens.extend(words(&text.to_lowercase()).into_iter().map(Token::Word));
+    // "List" is a noun, except in "does not list".
+    for index in 1..tokens.len() {
+        if let [Token::Word(before), Token::Word(word)] = &mut tokens[index - 1..=index]
+            && word == "list"
+            && ["t", "not"].contains(&before.as_str())
+        {
+            word.push('s');
+        }
+    }
     tokens
 }
 

@@ -188,8 +188,13 @@ fn join_phrases(words: Vec<Token>, language: &Language) -> Vec<Token> {
             let span = first.span.start..phrase[count - 1].span.end;
             (count, Token { span, lower: join(|it| &it.lower), key: join(|it| &it.key), ..first.clone() })
         };
-        let is_known =
-            |it: &Token| language.cues(&it.lower, &it.key).is_some() || language.rewrite(&it.lower).is_some();
+        // In "turn the spell check off", the "off" belongs to "turn".
+        let switches = tokens.iter().any(|it: &Token| it.is(Cue::Change) || it.is(Cue::Toggle) || it.is(Cue::Copula));
+        let is_known = |it: &Token| match language.cues(&it.lower, &it.key) {
+            Some(cues) => !(switches && cues.has(Cue::On) && words[at + it.lower.matches(' ').count()].lower == "off"),
+            None => language.rewrite(&it.lower).is_some(),
+        };
+
         let (count, token) = (2..=alike).rev().map(joined).find(|(_, it)| is_known(it)).unwrap_or((1, first.clone()));
         match language.rewrite(&token.lower) {
             Some(plain) => tokens.extend(plain.split(' ').map(|part| Token {

@@ -97,7 +97,8 @@ fn case_text(row: &Row) -> String {
 }
 
 fn step_text(step: &CaseStep) -> String {
-    format!("{} \"{}\"", step.action, step.target.label)
+    let value = step.ensure.map_or("", |is_on| if is_on { " (on)" } else { " (off)" });
+    format!("{} \"{}\"{value}", step.action, step.target.label)
 }
 
 fn totals(rows: &[Row], redundancy: &Redundancy) -> String {
