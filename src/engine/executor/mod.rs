@@ -2,21 +2,18 @@
 
 mod by_hand;
 mod limits;
+mod observing;
+mod pictures;
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::gate::Gate;
 use super::recorder::{Deed, Recorder, Sighting};
-use super::settle::{Settled, settle};
 use super::{Going, Halt, gestures};
 use crate::analysis::cluster::Arrival;
 use crate::device::{Device, DeviceError, Input, Launch, Signals};
 use crate::model::*;
 use crate::screen::{Action, Screen, Verb};
-
-/// The most system dialogs answered after one action, and the most unreadable screens in a row.
-const MAX_QUESTIONS: usize = 6;
-const MAX_UNREADABLE: usize = 4;
 
 pub struct Executor {
     device: Box<dyn Device>,
@@ -301,63 +298,5 @@ impl Executor {
             && now.replacen(typed, "", 1) == before.detail
             && now != &before.detail;
         mixed.then(|| now.chars().count())
-    }
-
-    /// Settles, answering the system's questions on the way.
-    fn observe(&mut self, arrival: Option<Arrival>, signals: &mut Signals) -> Going<Sighting> {
-        let expected = self.expected(arrival);
-        let mut sighting = Recorder::sight_elsewhere("a system dialog", "");
-        self.keyboard = false;
-        for _ in 0..MAX_QUESTIONS {
-            match settle(self.device.as_mut(), &mut self.recorder, arrival, &expected)? {
-                Settled::Question(answer) => {
-                    self.send(&Input::Tap(answer))?;
-                    continue;
-                }
-                Settled::Unreadable(cause) => {
-                    self.unreadable += 1;
-                    if self.unreadable >= MAX_UNREADABLE {
-                        return Err(DeviceError::Unreadable(cause).into());
-                    }
-                    self.recorder.note("Unreadable screen", cause)?;
-                    sighting = Recorder::sight_elsewhere("an unreadable screen", "");
-                }
-                Settled::Screen { sighting: seen, keyboard } => {
-                    self.keyboard = keyboard && seen.tree.is_some();
-                    // The launcher can be read even when no screen of the app can.
-                    self.unreadable *= usize::from(seen.tree.is_none());
-                    sighting = *seen;
-                }
-            }
-            break;
-        }
-        let Signals { methods, crashes } = self.device.signals()?;
-        signals.methods.extend(self.unclaimed.drain(..).chain(methods));
-        signals.crashes.extend(crashes);
-        Ok(sighting)
-    }
-
-    fn expected(&self, arrival: Option<Arrival>) -> Vec<StateId> {
-        let knowledge = self.knowledge();
-        let Some((arrival, page)) = arrival.and_then(|arrival| Some((arrival, knowledge.page_of(arrival.from)?)))
-        else {
-            return Vec::new();
-        };
-        let key = arrival.action.widget.map_or("", |index| &self.live.widgets[index].key);
-        let earlier = knowledge.graph[page].edges.get(&Move::new(arrival.action.verb, key)).into_iter().flatten();
-        earlier.rev().take(8).map(|step| knowledge.steps[*step].to).filter(|to| *to != arrival.from).collect()
-    }
-
-    /// One picture a state. A run does not stop for want of one: an app may forbid them.
-    fn picture(&mut self, sighting: &Sighting) -> Going<Option<Vec<u8>>> {
-        let has_one =
-            self.recorder.known_state(sighting).is_some_and(|state| self.knowledge().states[state].picture.is_some());
-        if has_one || sighting.tree.is_none() {
-            return Ok(None);
-        }
-        match self.device.screenshot() {
-            Err(DeviceError::Interrupted) => Err(Halt::End(Ending::Interrupted)),
-            picture => Ok(picture.ok()),
-        }
     }
 }

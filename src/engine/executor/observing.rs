@@ -1,0 +1,60 @@
+//! What came of an action: the settled screen, and what the app ran on the way.
+
+use super::Executor;
+use crate::analysis::cluster::Arrival;
+use crate::device::{DeviceError, Input, Signals};
+use crate::engine::Going;
+use crate::engine::recorder::{Recorder, Sighting};
+use crate::engine::settle::{Settled, settle};
+use crate::model::{Move, StateId};
+
+/// The most system dialogs answered after one action, and the most unreadable screens in a row.
+const MAX_QUESTIONS: usize = 6;
+const MAX_UNREADABLE: usize = 4;
+
+impl Executor {
+    /// Settles, answering the system's questions on the way.
+    pub(super) fn observe(&mut self, arrival: Option<Arrival>, signals: &mut Signals) -> Going<Sighting> {
+        let expected = self.expected(arrival);
+        let mut sighting = Recorder::sight_elsewhere("a system dialog", "");
+        self.keyboard = false;
+        for _ in 0..MAX_QUESTIONS {
+            match settle(self.device.as_mut(), &mut self.recorder, arrival, &expected)? {
+                Settled::Question(answer) => {
+                    self.send(&Input::Tap(answer))?;
+                    continue;
+                }
+                Settled::Unreadable(cause) => {
+                    self.unreadable += 1;
+                    if self.unreadable >= MAX_UNREADABLE {
+                        return Err(DeviceError::Unreadable(cause).into());
+                    }
+                    self.recorder.note("Unreadable screen", cause)?;
+                    sighting = Recorder::sight_elsewhere("an unreadable screen", "");
+                }
+                Settled::Screen { sighting: seen, keyboard } => {
+                    self.keyboard = keyboard && seen.tree.is_some();
+                    // The launcher can be read even when no screen of the app can.
+                    self.unreadable *= usize::from(seen.tree.is_none());
+                    sighting = *seen;
+                }
+            }
+            break;
+        }
+        let Signals { methods, crashes } = self.device.signals()?;
+        signals.methods.extend(self.unclaimed.drain(..).chain(methods));
+        signals.crashes.extend(crashes);
+        Ok(sighting)
+    }
+
+    fn expected(&self, arrival: Option<Arrival>) -> Vec<StateId> {
+        let knowledge = self.knowledge();
+        let Some((arrival, page)) = arrival.and_then(|arrival| Some((arrival, knowledge.page_of(arrival.from)?)))
+        else {
+            return Vec::new();
+        };
+        let key = arrival.action.widget.map_or("", |index| &self.live.widgets[index].key);
+        let earlier = knowledge.graph[page].edges.get(&Move::new(arrival.action.verb, key)).into_iter().flatten();
+        earlier.rev().take(8).map(|step| knowledge.steps[*step].to).filter(|to| *to != arrival.from).collect()
+    }
+}
