@@ -22,6 +22,9 @@ pub enum AdbError {
     Lost,
     #[error("a command did not finish in time")]
     Unfinished,
+    /// The device's own words on a file that it cannot read or write.
+    #[error("{0}")]
+    File(String),
     #[error("a command printed more than the limit of {} MiB", super::shell::MAX_OUTPUT >> 20)]
     TooLarge,
 }

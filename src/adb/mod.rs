@@ -5,6 +5,7 @@ mod client;
 mod error;
 mod listing;
 mod shell;
+mod sync;
 pub mod wire;
 
 pub use address::Address;

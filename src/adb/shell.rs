@@ -51,6 +51,11 @@ impl Shell {
         &self.serial
     }
 
+    /// Opens another service of the same device, such as `tcp:9008`.
+    pub async fn open(&self, service: &str) -> Result<TcpStream, AdbError> {
+        self.client.open(&self.serial, service).await
+    }
+
     /// Runs a command to its end. `limit` counts from when the device accepts it.
     pub async fn run(&self, command: &str, limit: Duration) -> Result<Output, AdbError> {
         let suffix = if self.has_v2 { String::new() } else { format!("; echo {STATUS_MARK}$?") };
@@ -60,7 +65,7 @@ impl Shell {
 
     /// Starts a command. Dropping the stream hangs up on it.
     pub async fn stream(&self, command: &str) -> Result<Stream, AdbError> {
-        let open = async |service: &str| self.client.open(&self.serial, &format!("{service}:{command}")).await;
+        let open = async |service: &str| self.open(&format!("{service}:{command}")).await;
         let socket = match open(if self.has_v2 { "shell,v2,raw" } else { "exec" }).await {
             Err(AdbError::Refused(cause)) if !self.has_v2 && cause == "closed" => open("shell").await,
             opened => opened,

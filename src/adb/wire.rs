@@ -19,6 +19,9 @@ pub mod channel {
 /// adbd never sends a larger shell packet.
 pub const MAX_PACKET: usize = 1 << 20;
 
+/// Nor a larger sync frame.
+pub const MAX_FRAME: usize = 64 << 10;
+
 fn invalid(cause: String) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause)
 }
@@ -64,4 +67,24 @@ pub async fn read_packet(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<(u
     let mut data = vec![0; length];
     stream.read_exact(&mut data).await?;
     Ok((channel, data))
+}
+
+/// Writes a sync frame: its id, the length of its data, and the data.
+pub async fn write_frame(stream: &mut (impl AsyncWrite + Unpin), id: &[u8; 4], data: &[u8]) -> io::Result<()> {
+    stream.write_all(&[id, &(data.len() as u32).to_le_bytes(), data].concat()).await
+}
+
+/// Reads a sync frame: its id and data.
+pub async fn read_frame(stream: &mut (impl AsyncRead + Unpin)) -> io::Result<([u8; 4], Vec<u8>)> {
+    let mut id = [0; 4];
+    stream.read_exact(&mut id).await?;
+    let number = stream.read_u32_le().await? as usize;
+    // The number after DONE is the file's time.
+    let length = if id == *b"DONE" { 0 } else { number };
+    if length > MAX_FRAME {
+        return Err(invalid(format!("a sync frame of {length} bytes is larger than adb allows")));
+    }
+    let mut data = vec![0; length];
+    stream.read_exact(&mut data).await?;
+    Ok((id, data))
 }

@@ -7,6 +7,7 @@ mod runtime;
 mod score;
 mod server;
 mod shell;
+mod sync;
 mod system;
 mod truth;
 mod ui;
@@ -27,6 +28,8 @@ use self::server::Server;
 use self::system::System;
 
 const SERIAL: &str = "demo-phone";
+/// The phone simulates the agent, so any file does for its jar.
+pub const STAND_IN_JAR: &[u8] = b"a stand-in for u2.jar";
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -71,6 +71,10 @@ impl Server {
         if let Ok(Host::Answer(text)) = host_service(service) {
             return reply(socket, OKAY, &text).await;
         }
+        if service == "sync:" {
+            socket.write_all(OKAY).await?;
+            return super::sync::serve(self, socket).await;
+        }
         let (head, line) = service.split_once(':').unwrap_or_default();
         let options: Vec<_> = head.split(',').collect();
         if !matches!(options[..], ["shell" | "exec", ..]) {

@@ -6,6 +6,10 @@ use crate::demo::system::System;
 const WRITABLE: [&str; 3] = ["/sdcard/", "/storage/emulated/0/", "/data/local/tmp/"];
 const CAPACITY: usize = 32 << 20;
 
+pub fn is_folder(path: &str) -> bool {
+    WRITABLE.iter().any(|folder| folder.trim_end_matches('/') == path.trim_end_matches('/'))
+}
+
 pub fn read(system: &System, path: &str) -> Result<Vec<u8>, String> {
     let content = if path == "/dev/null" { Some(Vec::new()) } else { system.files.get(path).cloned() };
     content.ok_or_else(|| format!("{path}: No such file or directory"))

@@ -2,7 +2,7 @@
 
 mod activity;
 mod dumpsys;
-mod files;
+pub mod files;
 mod grep;
 mod input;
 mod logcat;
