@@ -34,8 +34,7 @@ impl Rig {
     }
 
     fn connect(&self) -> Android {
-        let (server, package) = (Some(self.address), self.package.clone());
-        let options = Options { server, serial: None, package, coverage_tag: "ANDROLOG".into() };
+        let options = Options::new(Some(self.address), &self.package);
         Android::connect(options, CancellationToken::new()).unwrap()
     }
 

@@ -50,12 +50,7 @@ impl User {
     }
 
     fn of(phone: Phone) -> Self {
-        let options = android::Options {
-            server: Some(phone.address()),
-            serial: Some(phone.serial().to_owned()),
-            package: phone.package().to_owned(),
-            coverage_tag: "ANDROLOG".to_owned(),
-        };
+        let options = android::Options::new(Some(phone.address()), phone.package());
         let mut user = Self { device: Android::connect(options, CancellationToken::new()).unwrap(), phone };
         user.restart();
         user

@@ -4,8 +4,11 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 
+use super::agent::AgentCommand;
 use super::bench::BenchOptions;
 use super::cases::CasesCommand;
+use super::device::DeviceOptions;
+use super::phone::PhoneOptions;
 use super::reasoner::ReasonerOptions;
 use crate::model::{Reset, Risk, Strategy};
 
@@ -78,30 +81,17 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Get the on-device agent, which reads the screen many times faster
+    #[command(subcommand)]
+    Agent(AgentCommand),
     /// Serve the built-in phone as an adb server, and print its address
-    Phone {
-        /// Which of the phone's apps
-        #[arg(long, value_name = "NAME", default_value = "media")]
-        app: String,
-        /// 0 takes any free port
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        port: u16,
-        /// Decides the phone's noise
-        #[arg(long, value_name = "N", default_value_t = 0)]
-        seed: u64,
-        /// 2 is the app's next release, in which features have moved and some have broken
-        #[arg(long, value_name = "N", default_value_t = 1)]
-        release: u32,
-    },
+    Phone(PhoneOptions),
     /// Compare the strategies, on the built-in phone or on an app of your own
     Bench(BenchOptions),
 }
 
 #[derive(Args, Default)]
 pub struct Options {
-    /// The device, as `adb devices` lists it [default: $ANDROID_SERIAL, or the only one]
-    #[arg(long, value_name = "SERIAL")]
-    pub device: Vec<String>,
     /// Where to keep the session [default: a new folder in your data folder]
     #[arg(long, value_name = "DIR")]
     pub session: Option<PathBuf>,
@@ -144,9 +134,8 @@ pub struct Options {
     /// The team's vetted dependencies, known crashes and bans. The workbench saves yours there
     #[arg(long, value_name = "FILE")]
     pub verdicts: Option<PathBuf>,
-    /// The logcat tag of AndroLog's lines [default: ANDROLOG]
-    #[arg(long, value_name = "TAG")]
-    pub coverage_tag: Option<String>,
+    #[command(flatten)]
+    pub phone: DeviceOptions,
     #[command(flatten)]
     pub reasoner: ReasonerOptions,
 }

@@ -9,7 +9,6 @@ use super::signals::Interruption;
 use super::{headless, open, output, places, summary};
 use crate::analysis::verdicts::unmatched;
 use crate::demo::{self, Phone};
-use crate::device::android::{self, Android};
 use crate::engine::link::{Mode, link};
 use crate::engine::{self, Run, warm_up};
 use crate::import::Recording;
@@ -77,9 +76,7 @@ enum Start {
 
 impl Start {
     fn check(options: &Options) -> Outcome<Self> {
-        if options.device.len() > 1 {
-            return Err(Error::usage("a run drives one device. Give --device once."));
-        }
+        options.phone.serial()?;
         match &options.session {
             Some(folder) if options.resume && is_session(folder) => {
                 return Ok(Self::Resumed(Box::new(Writer::resume(folder)?)));
@@ -173,12 +170,7 @@ fn explore(target: &str, server: Option<SocketAddr>, start: Start, options: Opti
     // Quitting the workbench must not wait for a model's answer.
     let stop_asking = cancel.child_token();
     let reasoner = options.reasoner.build(stop_asking.clone())?;
-    let coverage_tag = options.coverage_tag.clone().unwrap_or_else(|| "ANDROLOG".into());
-    let serial = options.device.first().cloned();
-    let device = Android::connect(
-        android::Options { server, serial, package: target.to_owned(), coverage_tag },
-        cancel.clone(),
-    )?;
+    let device = options.phone.connect(server, target, cancel.clone())?;
     let writer = start.into_writer(target, &options, &settings)?;
     save(&writer.session.folder);
     let so_far = (writer.session.knowledge.events, writer.session.knowledge.methods);

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::args::Options;
+use super::device::DeviceOptions;
 use super::error::{Exit, Outcome};
 use super::signals::Interruption;
 use super::{explore, open, output, places};
@@ -13,7 +14,8 @@ pub fn run() -> Outcome {
     match choose()? {
         Choice::Explore { serial, package } => {
             output::progress(&format!("Connecting to {package} on {serial}."));
-            explore::android(&package, Options { device: vec![serial], ..Options::default() })
+            let phone = DeviceOptions { device: vec![serial], ..DeviceOptions::default() };
+            explore::android(&package, Options { phone, ..Options::default() })
         }
         Choice::Demo(app) => explore::demo(Some(app), Options::default()),
         Choice::Open(folder) => open::open(Some(folder), None),

@@ -1,8 +1,10 @@
 //! The command line.
 
+mod agent;
 mod args;
 mod bench;
 mod cases;
+mod device;
 mod error;
 mod explore;
 mod headless;
@@ -48,7 +50,8 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Bench(options) => bench::run(&options),
-        Command::Phone { app, port, seed, release } => phone::serve(app, port, seed, release),
+        Command::Agent(command) => agent::run(&command),
+        Command::Phone(options) => phone::serve(options),
     };
     report(result)
 }

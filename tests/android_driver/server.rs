@@ -139,7 +139,7 @@ impl Server {
     }
 
     pub fn options(&self) -> Options {
-        Options { server: Some(self.address), serial: None, package: "org.example".into(), coverage_tag: "COV".into() }
+        Options { coverage_tag: "COV".into(), ..Options::new(Some(self.address), "org.example") }
     }
 
     pub fn try_connect(&self, options: Options) -> Result<Android, DeviceError> {

@@ -101,7 +101,7 @@ fn a_signal_closes_an_open_session() {
 #[test]
 fn a_lost_phone_fails_the_run_and_keeps_the_session() {
     let (phone, sandbox) = apps::media();
-    let mut run = sandbox.start(&format!("explore {} {ENDLESS}", phone.package()));
+    let mut run = sandbox.start(&format!("explore {} {ENDLESS} --device-wait 1s", phone.package()));
     run.wait_for_size(&sandbox.path(JOURNAL), UNDER_WAY);
     drop(phone);
     let said = run.finish().exits(3).stderr;

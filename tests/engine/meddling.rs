@@ -49,8 +49,7 @@ fn every_strategy_runs_to_its_budget_and_answers_every_edit() {
         [(Strategy::Full, 700), (Strategy::Epidroid, 400), (Strategy::Dfs, 200)].into_iter().enumerate()
     {
         let phone = Phone::start(Options::default()).unwrap();
-        let (server, package) = (Some(phone.address()), phone.package().to_owned());
-        let options = android::Options { server, serial: None, package, coverage_tag: "ANDROLOG".into() };
+        let options = android::Options::new(Some(phone.address()), phone.package());
         let device = Android::connect(options, Default::default()).unwrap();
         let mut tester = Tester::start(device, settings(strategy, Reset::Clear, events), Some(Mode::Step));
         let (mut random, mut edits) = (Rng::with_seed(seed as u64), 0);

@@ -7,8 +7,9 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::BenchOptions;
+use crate::cli::device::DeviceOptions;
 use crate::cli::error::{Error, Outcome};
-use crate::device::android::{self, Android};
+use crate::device::android::Android;
 use crate::device::{Device, DeviceError};
 use crate::engine::link::link;
 use crate::engine::{self, Failure, Run, warm_up};
@@ -39,10 +40,12 @@ impl<'a> Runner<'a> {
 
     pub fn connect(&self, server: Option<SocketAddr>, package: &str) -> Outcome<Android> {
         let (serial, coverage_tag) = (self.options.device.clone(), self.options.coverage_tag.clone());
-        Ok(Android::connect(
-            android::Options { server, serial, package: package.to_owned(), coverage_tag },
-            self.cancel.clone(),
-        )?)
+        let options = DeviceOptions {
+            device: Vec::from_iter(serial),
+            coverage_tag: Some(coverage_tag),
+            ..DeviceOptions::default()
+        };
+        options.connect(server, package, self.cancel.clone())
     }
 
     fn folder(&self, name: &str) -> PathBuf {

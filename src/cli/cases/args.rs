@@ -3,22 +3,20 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 
 use crate::cli::args::one_of;
+use crate::cli::device::DeviceOptions;
 use crate::cli::reasoner::ReasonerOptions;
 use crate::model::{Reset, Risk};
 
 #[derive(Subcommand)]
 pub enum CasesCommand {
     /// Map cases onto a session's graph, with no device
-    Map(SuiteOptions),
+    Map(Box<SuiteOptions>),
     /// Map what is not yet mapped, and run it on a device
-    Run(RunOptions),
+    Run(Box<RunOptions>),
 }
 
 #[derive(Args)]
 pub struct RunOptions {
-    /// The device, as `adb devices` lists it [default: $ANDROID_SERIAL, or the only one; for the demo, its own phone]
-    #[arg(long, value_name = "SERIAL")]
-    pub device: Option<String>,
     /// The package of another build of the app [default: the session's]
     #[arg(long, value_name = "PACKAGE")]
     pub target: Option<String>,
@@ -43,9 +41,8 @@ pub struct RunOptions {
     /// The team's vetted dependencies, known crashes and bans
     #[arg(long, value_name = "FILE")]
     pub verdicts: Option<PathBuf>,
-    /// The logcat tag of AndroLog's lines
-    #[arg(long, value_name = "TAG", default_value = "ANDROLOG")]
-    pub coverage_tag: String,
+    #[command(flatten)]
+    pub phone: DeviceOptions,
     #[command(flatten)]
     pub suite: SuiteOptions,
 }

@@ -12,7 +12,6 @@ use crate::cli::places::Provisional;
 use crate::cli::signals::Interruption;
 use crate::cli::{open, output};
 use crate::demo::{self, Phone};
-use crate::device::android::{self, Android};
 use crate::engine::link::{Mode, link};
 use crate::engine::{self, Run, Suite};
 use crate::export::junit;
@@ -47,15 +46,8 @@ pub fn run(options: &RunOptions) -> Outcome {
     let calls = adviser.finish(Some(&mut writer))?;
     let conventions = map::conventions(suite, &writer.session.knowledge)?;
     map::record(&mut writer, &cases)?;
-    let device = Android::connect(
-        android::Options {
-            server: phone.as_ref().map(|(_, phone)| phone.address()),
-            serial: options.device.clone(),
-            package: options.target.clone().unwrap_or_else(|| target.clone()),
-            coverage_tag: options.coverage_tag.clone(),
-        },
-        cancel.clone(),
-    )?;
+    let demo = phone.as_ref().map(|(_, phone)| phone.address());
+    let device = options.phone.connect(demo, options.target.as_ref().unwrap_or(&target), cancel.clone())?;
     let ids: Vec<CaseId> = cases.iter().map(|case| case.id).collect();
     let (settings, before) = (settings(options, &writer.session, phone.is_some()), writer.session.knowledge.clone());
     let snapshot = (!headless).then(|| Follower::open(&writer.session.folder)).transpose()?;
@@ -122,7 +114,7 @@ fn copy_aside(folder: &Path) -> Outcome<Provisional> {
 /// A session of the demo runs on the built-in phone, unless a device or a build is named.
 fn demo_phone(options: &RunOptions, session: &Session) -> Outcome<Option<(String, Phone)>> {
     let saved = explore::saved_demo(&options.suite.session);
-    let Some((app, data)) = saved.filter(|_| options.device.is_none() && options.target.is_none()) else {
+    let Some((app, data)) = saved.filter(|_| options.phone.device.is_empty() && options.target.is_none()) else {
         return match options.release {
             Some(_) => {
                 Err(Error::usage("--release is for the built-in phone. Install the other build, and leave it out."))

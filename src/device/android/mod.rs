@@ -15,6 +15,7 @@ pub mod logcat;
 mod observe;
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
@@ -37,6 +38,44 @@ pub struct Options {
     pub package: String,
     /// The log tag of AndroLog's lines.
     pub coverage_tag: String,
+    pub agent: AgentChoice,
+    pub entrance: Entrance,
+    /// Whether animations stay on, and the screen may go to sleep.
+    pub leave_settings: bool,
+}
+
+impl Options {
+    /// For the only device, with stock commands.
+    pub fn new(server: Option<SocketAddr>, package: &str) -> Self {
+        Self {
+            server,
+            serial: None,
+            package: package.to_owned(),
+            coverage_tag: "ANDROLOG".to_owned(),
+            agent: AgentChoice::Off,
+            entrance: Entrance::default(),
+            leave_settings: false,
+        }
+    }
+}
+
+/// Whether to use the uiautomator2 agent.
+#[derive(Clone, Debug)]
+pub enum AgentChoice {
+    Off,
+    On {
+        /// Or else why there is none, and the remedy. An agent that is running already needs no jar.
+        jar: Result<Arc<[u8]>, String>,
+        /// Whether to fail rather than fall back to stock commands.
+        required: bool,
+    },
+}
+
+/// Where every launch goes. With neither part, it is the launcher's activity.
+#[derive(Clone, Debug, Default)]
+pub struct Entrance {
+    pub link: Option<String>,
+    pub activity: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,12 +88,14 @@ pub struct Timeouts {
     pub recovery: Duration,
     /// For a marker to show in the log before the stream counts as stalled.
     pub marker: Duration,
+    /// For the app to begin to answer an input, when the agent watches.
+    pub response: Duration,
 }
 
 impl Default for Timeouts {
     fn default() -> Self {
-        let [request, command, recovery, marker] = [10, 25, 15, 3].map(Duration::from_secs);
-        Self { request, command, recovery, marker }
+        let [request, command, recovery, marker, response] = [10, 25, 30, 3, 1].map(Duration::from_secs);
+        Self { request, command, recovery, marker, response }
     }
 }
 
@@ -75,7 +116,7 @@ impl Android {
     }
 
     pub fn connect_with(options: Options, timeouts: Timeouts, cancel: CancellationToken) -> Result<Self, DeviceError> {
-        let Options { server, serial, package, coverage_tag } = options;
+        let Options { server, serial, package, coverage_tag, .. } = options;
         app::check_package_name(&package)?;
         log_reader::check_tag(&coverage_tag)?;
         let blocking = Blocking::new(cancel)?;
