@@ -8,9 +8,11 @@ use super::agent::AgentCommand;
 use super::bench::BenchOptions;
 use super::cases::CasesCommand;
 use super::device::DeviceOptions;
+use super::leave::Leave;
 use super::phone::PhoneOptions;
+use super::project::ProjectOptions;
 use super::reasoner::ReasonerOptions;
-use crate::model::{Reset, Risk, Strategy};
+use crate::model::Strategy;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,7 +41,7 @@ pub enum Command {
     },
     /// Explore an app on a phone or an emulator
     Explore {
-        /// The app's package name
+        /// The app's package name. epiweave.toml can give it
         target: String,
         #[command(flatten)]
         options: Options,
@@ -125,12 +127,8 @@ pub struct Options {
     /// A session or a recording to take as the warm-up
     #[arg(long, value_name = "PATH", conflicts_with = "resume")]
     pub from: Option<PathBuf>,
-    /// `clear` lets a run erase the app's data [default: restart; clear in the demo]
-    #[arg(long, value_parser = one_of(Reset::ALL, Reset::name))]
-    pub reset: Option<Reset>,
-    /// Lift the guard on these kinds of action [default: none; sending and deleting in the demo]
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = one_of(Risk::ALL, Risk::name))]
-    pub allow: Vec<Risk>,
+    #[command(flatten)]
+    pub leave: Leave,
     /// The team's vetted dependencies, known crashes and bans. The workbench saves yours there
     #[arg(long, value_name = "FILE")]
     pub verdicts: Option<PathBuf>,
@@ -138,6 +136,8 @@ pub struct Options {
     pub phone: DeviceOptions,
     #[command(flatten)]
     pub reasoner: ReasonerOptions,
+    #[command(flatten)]
+    pub project: ProjectOptions,
 }
 
 pub fn one_of<T: Copy + Send + Sync>(

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use crate::device::DeviceError;
 use crate::import::ImportError;
+use crate::import::toml_file::FileError;
 use crate::session::SessionError;
 use crate::session::verdicts::VerdictsError;
 use crate::{demo, engine};
@@ -64,6 +65,12 @@ impl From<SessionError> for Error {
 
 impl From<VerdictsError> for Error {
     fn from(error: VerdictsError) -> Self {
+        Self::usage(format!("{error}."))
+    }
+}
+
+impl From<FileError> for Error {
+    fn from(error: FileError) -> Self {
         Self::usage(format!("{error}."))
     }
 }

@@ -1,23 +1,23 @@
 //! Bare `epiweave`: shows the home screen, and carries out what is chosen there.
 
+use std::ffi::OsString;
 use std::path::Path;
 
-use super::args::Options;
-use super::device::DeviceOptions;
 use super::error::{Exit, Outcome};
 use super::signals::Interruption;
-use super::{explore, open, output, places};
+use super::{open, output, places};
 use crate::demo;
 use crate::tui::home::{self, Choice, DemoApp};
 
-pub fn run() -> Outcome {
+/// `call` carries out a command line.
+pub fn run(call: fn(Vec<OsString>) -> Outcome) -> Outcome {
+    let call = |arguments: &[&str]| call(["epiweave"].iter().chain(arguments).map(OsString::from).collect());
     match choose()? {
         Choice::Explore { serial, package } => {
             output::progress(&format!("Connecting to {package} on {serial}."));
-            let phone = DeviceOptions { device: vec![serial], ..DeviceOptions::default() };
-            explore::android(&package, Options { phone, ..Options::default() })
+            call(&["explore", &format!("--device={serial}"), "--", &package])
         }
-        Choice::Demo(app) => explore::demo(Some(app), Options::default()),
+        Choice::Demo(app) => call(&["demo", "--app", &app]),
         Choice::Open(folder) => open::open(Some(folder), None),
         Choice::Quit => Ok(Exit::Clean),
         Choice::Interrupt => Ok(Exit::Interrupted),

@@ -4,16 +4,20 @@ mod agent;
 mod args;
 mod bench;
 mod cases;
+mod demo_session;
 mod device;
+mod drive;
 mod error;
 mod explore;
 mod headless;
 mod home;
 mod inspect;
+mod leave;
 mod open;
 mod output;
 mod phone;
 mod places;
+mod project;
 mod reasoner;
 mod signals;
 mod summary;
@@ -25,35 +29,40 @@ use clap::{CommandFactory, Parser};
 
 use self::args::{Arguments, Command};
 use self::error::{Exit, Outcome};
+use self::project::Project;
 
 pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
+    report(call(args.collect()))
+}
+
+fn call(mut args: Vec<OsString>) -> Outcome {
+    let project = Project::complete(&mut args)?;
     let arguments = match Arguments::try_parse_from(args) {
         Ok(arguments) => arguments,
         Err(error) => {
             error.print().ok();
-            return if error.use_stderr() { Exit::Usage } else { Exit::Clean }.into();
+            return Ok(if error.use_stderr() { Exit::Usage } else { Exit::Clean });
         }
     };
     let Some(command) = arguments.command else {
         if output::is_terminal() {
-            return report(home::run());
+            return home::run(call);
         }
         Arguments::command().print_help().ok();
-        return Exit::Clean.into();
+        return Ok(Exit::Clean);
     };
-    let result = match command {
-        Command::Demo { app, options } => explore::demo(app, options),
-        Command::Explore { target, options } => explore::android(&target, options),
+    match command {
+        Command::Demo { app, options } => explore::demo(app, options, &project),
+        Command::Explore { target, options } => explore::android(&target, options, &project),
         Command::Open { path, verdicts } => open::open(path, verdicts),
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
-        Command::Cases(command) => cases::run(&command),
+        Command::Cases(command) => cases::run(&command, &project),
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Bench(options) => bench::run(&options),
         Command::Agent(command) => agent::run(&command),
         Command::Phone(options) => phone::serve(options),
-    };
-    report(result)
+    }
 }
 
 fn report(result: Outcome) -> ExitCode {

@@ -39,7 +39,7 @@ use self::pilot::Pilot;
 use self::recorder::Recorder;
 use crate::analysis::verdicts::Carrier;
 use crate::device::{Device, DeviceError};
-use crate::model::{Ending, Settings, Verdicts};
+use crate::model::{Ending, Playbook, Settings, Verdicts};
 use crate::reason::{Reasoner, Rejected};
 use crate::session::{Session, SessionError, Writer};
 
@@ -99,27 +99,33 @@ impl From<SessionError> for Halt {
     }
 }
 
+/// What a team brings to a run.
+#[derive(Default)]
+pub struct Team {
+    /// They are carried over as the run finds what they name.
+    pub verdicts: Verdicts,
+    pub playbook: Playbook,
+}
+
+pub enum Job {
+    /// Follow the strategy.
+    Explore,
+    /// Run these cases. With a tester, then idle until they finish.
+    Cases(Suite),
+}
+
 /// Runs a strategy to its end. The session comes back however it ended.
 pub fn run(run: Run) -> (Session, Result<Ending, Failure>) {
-    run_under(run, Verdicts::default())
+    run_job(run, Team::default(), Job::Explore)
 }
 
-/// The same, and a file's verdicts are carried over as the run finds what they name.
-pub fn run_under(run: Run, verdicts: Verdicts) -> (Session, Result<Ending, Failure>) {
-    conduct(run, verdicts, None)
-}
-
-/// Runs a suite's cases in place of a strategy. With a tester, it then idles until they finish.
-pub fn run_cases(run: Run, verdicts: Verdicts, suite: Suite) -> (Session, Result<Ending, Failure>) {
-    conduct(run, verdicts, Some(suite))
-}
-
-fn conduct(run: Run, verdicts: Verdicts, suite: Option<Suite>) -> (Session, Result<Ending, Failure>) {
+pub fn run_job(run: Run, team: Team, job: Job) -> (Session, Result<Ending, Failure>) {
+    let suite = if let Job::Cases(suite) = job { Some(suite) } else { None };
     let Run { writer, device, reasoner, settings, link, mode, pace, cancel } = run;
     let updates = link.updates;
     let gate = Gate::new(link.commands, updates.clone(), mode, pace, cancel);
     let mut recorder = Recorder::new(writer, Some(updates.clone()));
-    recorder.carrier = Carrier::new(verdicts);
+    recorder.carrier = Carrier::new(team.verdicts);
     let mut pilot = Pilot::new(Executor::new(device, recorder, gate, settings), reasoner);
     (pilot.executor.unbounded, pilot.suite) = (suite.is_some(), suite.unwrap_or_default());
     let ending = conduct::drive(&mut pilot);

@@ -10,4 +10,4 @@ pub mod verdicts;
 pub use blobs::Blobs;
 pub use error::SessionError;
 pub use follower::Follower;
-pub use store::{FORMAT, Header, Session, Writer, is_session};
+pub use store::{FORMAT, Header, Session, Writer, is_session, read_header};

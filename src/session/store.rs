@@ -71,7 +71,7 @@ impl Session {
     }
 }
 
-pub(super) fn read_header(folder: &Path) -> Result<Header, SessionError> {
+pub fn read_header(folder: &Path) -> Result<Header, SessionError> {
     let path = folder.join(HEADER);
     if !is_session(folder) {
         fs::metadata(folder).map_err(reading(folder))?;

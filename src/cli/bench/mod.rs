@@ -101,7 +101,7 @@ impl Contender {
             Self::Full => Strategy::Full,
         };
         let (stabilize, reasoning) = (self != Self::NoStabilize, self != Self::NoReasoning);
-        let depth = super::explore::DEFAULT_DEPTH;
+        let depth = super::leave::DEFAULT_DEPTH;
         Settings {
             strategy,
             seed,

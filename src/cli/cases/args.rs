@@ -2,10 +2,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use crate::cli::args::one_of;
 use crate::cli::device::DeviceOptions;
+use crate::cli::leave::Leave;
+use crate::cli::project::ProjectOptions;
 use crate::cli::reasoner::ReasonerOptions;
-use crate::model::{Reset, Risk};
 
 #[derive(Subcommand)]
 pub enum CasesCommand {
@@ -23,12 +23,8 @@ pub struct RunOptions {
     /// For a session of the demo: 2 runs the app's next release [default: 1]
     #[arg(long, value_name = "N")]
     pub release: Option<u32>,
-    /// `clear` erases the app's data before each case [default: restart; clear in the demo]
-    #[arg(long, value_parser = one_of(Reset::ALL, Reset::name))]
-    pub reset: Option<Reset>,
-    /// Lift the guard on these kinds of action. A case may send, delete and log out where its own words say so
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = one_of(Risk::ALL, Risk::name))]
-    pub allow: Vec<Risk>,
+    #[command(flatten)]
+    pub leave: Leave,
     /// Run a case that fails up to N more times. One that then passes is flaky
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=100))]
     pub retries: u32,
@@ -72,6 +68,8 @@ pub struct SuiteOptions {
     pub json: bool,
     #[command(flatten)]
     pub reasoner: ReasonerOptions,
+    #[command(flatten)]
+    pub project: ProjectOptions,
 }
 
 #[derive(Clone, Copy)]

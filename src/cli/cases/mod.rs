@@ -13,10 +13,11 @@ mod taken;
 pub use args::CasesCommand;
 
 use super::error::Outcome;
+use super::project::Project;
 
-pub fn run(command: &CasesCommand) -> Outcome {
+pub fn run(command: &CasesCommand, project: &Project) -> Outcome {
     match command {
         CasesCommand::Map(options) => map::run(options),
-        CasesCommand::Run(options) => run::run(options),
+        CasesCommand::Run(options) => run::run(options, project),
     }
 }
