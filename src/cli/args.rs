@@ -46,7 +46,7 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Open a session or a DroidBot recording, with no device
+    /// Open a session or another explorer's recording, with no device
     Open {
         /// The folder [default: the latest session]
         path: Option<PathBuf>,
@@ -54,9 +54,9 @@ pub enum Command {
         #[arg(long, value_name = "FILE")]
         verdicts: Option<PathBuf>,
     },
-    /// Turn a DroidBot recording into a session
+    /// Turn another explorer's recording into a session
     Import {
-        /// The folder that DroidBot wrote
+        /// The folder that DroidBot, Kea, LLMDroid, LLM-Explorer or Fastbot wrote
         path: PathBuf,
         /// The folder to make
         #[arg(long, value_name = "DIR")]

@@ -23,7 +23,7 @@ const MAX_NAMED: usize = 20;
 
 pub fn read_recording(path: &Path) -> Outcome<Recording> {
     let recording = import::read(path)?;
-    let skipped = &recording.report.skipped;
+    let (skipped, path) = (&recording.report.skipped, import::folder_of(path));
     for file in skipped.iter().take(MAX_NAMED) {
         output::progress(&format!("Skipped {}: {}.", path.join(&file.file).display(), file.cause));
     }

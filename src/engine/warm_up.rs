@@ -9,7 +9,7 @@ use crate::device::Signals;
 use crate::import::{RawEvent, Recording};
 use crate::model::*;
 use crate::reason::{Answer, CONFIDENT, Reasoner};
-use crate::screen::{Action, Role, Screen};
+use crate::screen::{Action, Bounds, Role, Screen, Verb};
 use crate::session::{Session, Writer};
 
 /// Passes a recording through the analysis that live steps get, then profiles it and proposes plans.
@@ -59,12 +59,15 @@ impl Importer<'_> {
         Ok(state)
     }
 
-    /// An event whose result was not saved teaches nothing.
+    /// An event whose result was not saved teaches nothing, and nor does one that hit nothing and changed nothing.
     fn step(&mut self, event: &RawEvent) -> Recorded {
         let Some(to) = event.to.filter(|_| event.from.is_some() || event.verb.is_launch()) else { return Ok(()) };
         let from = event.from.map(|from| self.state(from, None)).transpose()?;
         let screen = from.map(|from| self.recorder.knowledge().screen(from));
         let action = screen.map_or(Action::bare(event.verb), |screen| action_on(screen, event));
+        if action.verb == Verb::Other && event.from == event.to {
+            return Ok(());
+        }
         let arrival = from.filter(|_| !action.verb.is_launch()).map(|from| Arrival { from, action: &action });
         let to = self.state(to, arrival)?;
         let signals = Signals::default();
@@ -76,18 +79,26 @@ impl Importer<'_> {
 
 /// Explorers name the view under the finger, which is often a label inside the widget that takes the touch.
 fn action_on(screen: &Screen, event: &RawEvent) -> Action {
-    use crate::screen::Verb;
     let fits = |role: Role| match event.verb {
         Verb::Input => role == Role::Input,
         verb if verb.is_scroll() => role == Role::List,
         _ => role.is_interactive() && role != Role::List,
     };
-    let under = |target: crate::screen::Bounds| {
+    let under = |target: Bounds, fits: &dyn Fn(Role) -> bool| {
         let covering =
             screen.widgets.iter().enumerate().filter(|(_, it)| fits(it.role) && it.bounds.contains(target.centre()));
         covering.min_by_key(|(_, it)| (it.bounds != target, it.bounds.area())).map(|(index, _)| index)
     };
-    let widget = event.target.and_then(under).or(screen.main_list().filter(|_| event.verb.is_scroll()));
+    let otherwise = || match (event.verb, event.target) {
+        (verb, _) if verb.is_scroll() => screen.main_list(),
+        (Verb::Input, None) => screen.widgets.iter().position(|widget| widget.focused),
+        // A text may take touches without saying so.
+        (Verb::Tap | Verb::LongPress, Some(target)) if event.from != event.to => {
+            under(target, &|role| role == Role::Text)
+        }
+        _ => None,
+    };
+    let widget = event.target.and_then(|target| under(target, &fits)).or_else(otherwise);
     let needs_widget = matches!(event.verb, Verb::Tap | Verb::LongPress | Verb::Input) || event.verb.is_scroll();
     match widget.filter(|_| needs_widget) {
         None if needs_widget => Action::bare(Verb::Other),

@@ -42,19 +42,23 @@ fn import(path: &str) -> Value {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn droidbot_recordings_give_their_counts() {
+fn real_recordings_give_their_counts() {
     let rows = expected("corpus/traces");
-    let names: Vec<String> = names_in("corpus/traces").into_iter().filter(|it| it.starts_with("droidbot-")).collect();
-    assert!(!names.is_empty());
-    for name in names {
-        let row = rows.iter().find(|row| row["directory"] == name).unwrap();
+    let rows: Vec<_> = rows.iter().filter(|row| row["states"] != "-").collect();
+    assert!(rows.len() >= 5);
+    for row in rows {
+        let name = &row["directory"];
         let summary = import(&format!("corpus/traces/{name}"));
         assert_eq!(summary["target"], row["package"]);
         for key in ["states", "events"] {
             assert_eq!(summary["imported"][key].to_string(), row[key], "{key} of {name}");
         }
         // The table counts the activities of other apps too: launchers, a browser, the permission dialog.
-        let foreign = if name.ends_with("qqmusic") || name.ends_with("agram") { 2 } else { 0 };
+        let foreign = match name.rsplit('-').next().unwrap() {
+            "qqmusic" | "agram" => 2,
+            "myexpenses" | "tomatodo" => 1,
+            _ => 0,
+        };
         assert_eq!((list(&summary["activities"]).len() + foreign).to_string(), row["activities"], "{name}");
     }
 }
@@ -81,16 +85,10 @@ fn droidtask_apps_give_their_counts() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn other_explorers_recordings_are_refused() {
+fn a_monkey_log_is_refused_with_advice() {
     let sandbox = Sandbox::new();
-    for (name, words) in [
-        ("kea-2025-myexpenses", "by Kea"),
-        ("llmdroid-2026-tomatodo", "by LLMDroid"),
-        ("monkey-2014-tripcomputer", "is no recording"),
-    ] {
-        run_on(&sandbox, "import --session s", &format!("corpus/traces/{name}")).refuses(2, &[words]);
-        assert!(!sandbox.path("s").exists());
-    }
+    run_on(&sandbox, "import --session s", "corpus/traces/monkey-2014-tripcomputer").refuses(2, &["Monkey log"]);
+    assert!(!sandbox.path("s").exists());
 }
 
 #[test]
