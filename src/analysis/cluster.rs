@@ -33,7 +33,8 @@ impl Arrival<'_> {
     /// Scrolling, typing and ticking do not lead to another page.
     fn stays(&self, knowledge: &Knowledge) -> bool {
         let ticks = self.widget(knowledge).is_some_and(|widget| matches!(widget.role, Role::Switch | Role::Radio));
-        ticks || matches!(self.action.verb, Verb::ScrollDown | Verb::ScrollUp | Verb::Input)
+        let turns = self.action.verb.is_sideways() && self.widget(knowledge).is_some_and(|it| it.kind.is_sideways());
+        ticks || turns || matches!(self.action.verb, Verb::ScrollDown | Verb::ScrollUp | Verb::Input | Verb::Drag)
     }
 }
 
@@ -152,6 +153,7 @@ fn is_fixture(widget: &Widget) -> bool {
     let control = matches!(widget.role, Role::Button | Role::Switch | Role::Input | Role::Radio);
     control
         && !widget.in_bar
+        && !widget.slides
         && !cues::is_way_back(widget)
         && !widget.fleeting
         && (widget.group.is_none() || widget.role == Role::Radio)

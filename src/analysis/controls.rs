@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use super::trail::{Place, Trail};
+use super::{pagers, sliders};
 use crate::model::{Knowledge, Mse, MseId, MseKind, PageId, StateId, WidgetRef};
-use crate::screen::{Role, Screen};
+use crate::screen::{Kind, Role, Screen};
 
 /// An index of MSEs by their widgets.
 #[derive(Default)]
@@ -64,7 +65,9 @@ pub fn read(knowledge: &Knowledge, trail: &Trail, mse: &Mse, state: StateId) -> 
     let sign = |value: usize| mse.values.get(value)?.sign;
     match mse.kind {
         MseKind::Switch => mse.value(if shown(mse.at)?.on { "on" } else { "off" }),
-        MseKind::Radio => {
+        MseKind::Slider => sliders::read(mse, shown(mse.at)?),
+        MseKind::Pager => shown(mse.at).and(pagers::read(knowledge, mse, state)),
+        MseKind::Radio | MseKind::Dropdown | MseKind::Picker => {
             mse.values.iter().position(|value| value.setter.and_then(shown).is_some_and(|option| option.on)).or_else(
                 || {
                     let row = shown(mse.at).filter(|row| row.role != Role::Radio)?;
@@ -91,6 +94,22 @@ pub fn read(knowledge: &Knowledge, trail: &Trail, mse: &Mse, state: StateId) -> 
             mse.value(if has_rows(screen, group) { "populated" } else { "empty" })
         }
         MseKind::Form => None,
+    }
+}
+
+/// Whether a state from which no value can be read shows one that is not among them, such as a day between the stops.
+pub fn is_off_scale(knowledge: &Knowledge, mse: &Mse, state: StateId) -> bool {
+    let screen = knowledge.screen(state);
+    let own = screen.widget(&knowledge.widget(mse.at).key);
+    let is_its_page = |at: WidgetRef| knowledge.page_of(at.state) == knowledge.page_of(state);
+    match mse.kind {
+        MseKind::Slider => sliders::is_readable(mse) && own.is_some_and(|slider| !slider.detail.is_empty()),
+        MseKind::Pager => own.is_some_and(|pager| pager.kind == Kind::Pager),
+        MseKind::Picker => {
+            mse.values.iter().filter_map(|value| value.setter).any(is_its_page)
+                && screen.widgets.iter().any(|cell| cell.kind == Kind::Dial && cell.on)
+        }
+        _ => false,
     }
 }
 

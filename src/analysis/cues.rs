@@ -5,13 +5,13 @@ use crate::screen::{Role, Screen, Widget};
 
 /// Up, Cancel and the like, which do what Back does.
 pub fn is_way_back(widget: &Widget) -> bool {
-    widget.role == Role::Button && (widget.up || Sense::Cancel.is_all(&widget.label))
+    widget.role == Role::Button && widget.kind.is_plain() && (widget.up || Sense::Cancel.is_all(&widget.label))
 }
 
 /// `button1` is the positive button of Android's own dialogs, in every language.
 pub fn is_confirm(widget: &Widget) -> bool {
     let says_so = widget.id == "button1" || Sense::Confirm.leads(&widget.label);
-    widget.role == Role::Button && widget.group.is_none() && says_so && !is_way_back(widget)
+    widget.role == Role::Button && widget.kind.is_plain() && widget.group.is_none() && says_so && !is_way_back(widget)
 }
 
 /// The button that accepts a dialog or a form.

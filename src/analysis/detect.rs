@@ -1,12 +1,13 @@
 //! Spots mutable state elements in what a step did and showed.
 
 use super::controls::{self, Controls, has_rows, is_one_way};
-use super::cues;
+use super::pagers::Turn;
 use super::trail::{Mark, Place, Trail};
 use super::vocabulary::Sense;
-use crate::model::{Knowledge, Mse, MseKind, MseValue, StateId, Step, WidgetRef};
+use super::{choices, cues, sliders};
+use crate::model::{Knowledge, Mse, MseId, MseKind, MseValue, StateId, Step, WidgetRef};
 use crate::screen::selector::Diff;
-use crate::screen::{Role, Screen, Verb, Widget};
+use crate::screen::{Kind, Role, Screen, Verb, Widget};
 
 /// More ticks than this on one page are a list of items to pick from, not settings.
 const MAX_PER_PAGE: usize = 48;
@@ -20,7 +21,7 @@ pub struct Detector<'a> {
 }
 
 fn value(name: &str, seen: bool, setter: Option<WidgetRef>) -> MseValue {
-    MseValue { name: name.to_owned(), seen, setter, sign: None }
+    MseValue { name: name.to_owned(), seen, setter, ..MseValue::default() }
 }
 
 impl Detector<'_> {
@@ -29,12 +30,15 @@ impl Detector<'_> {
         let mark = self.trail.mark(step.id);
         let on_sight = |state: StateId, place: Option<Place>, opener| {
             let place = place.filter(|place| self.controls.on_page(place.page).len() < MAX_PER_PAGE)?;
-            self.switch(state, place).or_else(|| self.radio(state, place, opener))
+            let choice = || self.radio(state, place, opener).or_else(|| self.picker(state, place, opener));
+            self.switch(state, place).or_else(choice).or_else(|| self.slider(state, place))
         };
         let opener = Some(step).filter(|_| mark.from != mark.to && !mark.returned);
         step.from
             .and_then(|from| on_sight(from, mark.from, None))
             .or_else(|| on_sight(step.to, mark.to, opener))
+            .or_else(|| self.dragged(step, mark.from?))
+            .or_else(|| self.turned(step, mark.from?))
             .or_else(|| self.used(step, mark))
             .or_else(|| self.flipped(step, mark.to?))
             .or_else(|| self.container(step, mark.to?))
@@ -52,8 +56,11 @@ impl Detector<'_> {
     }
 
     fn switch(&self, state: StateId, place: Place) -> Option<Mse> {
-        let is_new =
-            |widget: &Widget| widget.role == Role::Switch && self.controls.set_by(place.page, &widget.key).is_empty();
+        let is_new = |widget: &Widget| {
+            widget.role == Role::Switch
+                && widget.kind.is_plain()
+                && self.controls.set_by(place.page, &widget.key).is_empty()
+        };
         // A row cut by the edge of its list shows the switch without the label.
         let is_whole = |widget: &Widget| !widget.in_list || widget.label_node.is_some() || self.trail.at_top(state);
         let widget =
@@ -64,8 +71,13 @@ impl Detector<'_> {
     fn radio(&self, state: StateId, place: Place, opener: Option<&Step>) -> Option<Mse> {
         let screen = self.knowledge.screen(state);
         let owner = |option: &Widget| self.controls.set_by(place.page, &option.key).first().copied();
-        let options =
-            || screen.widgets.iter().enumerate().filter(|(_, it)| it.role == Role::Radio && it.label_node.is_some());
+        let options = || {
+            screen
+                .widgets
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.role == Role::Radio && it.kind.is_plain() && it.label_node.is_some())
+        };
         options().filter(|(_, option)| owner(option).is_none()).find_map(|(index, option)| {
             let siblings = || options().filter(|(_, other)| other.group == option.group);
             let as_value =
@@ -80,22 +92,93 @@ impl Detector<'_> {
             if !values[0].seen {
                 values.insert(0, value("none", true, None));
             }
-            let row = opener.and_then(|step| self.knowledge.target_of(step));
-            let row = row.filter(|row| screen.overlay && self.knowledge.page_of(row.state).is_some());
-            let row = row.filter(|row| {
-                !self.knowledge.screen(row.state).overlay && self.knowledge.widget(*row).role == Role::Button
+            let is_dropdown = |row: &WidgetRef| self.knowledge.widget(*row).kind == Kind::Dropdown;
+            let row = self.opening(screen, opener).filter(|row| {
+                is_dropdown(row)
+                    || (!self.knowledge.screen(row.state).overlay && self.knowledge.widget(*row).role == Role::Button)
             });
+            let kind = if row.as_ref().is_some_and(is_dropdown) { MseKind::Dropdown } else { MseKind::Radio };
             let names = [row.map_or("", |row| &self.knowledge.widget(row).label), &option.context, &screen.title];
             let label =
                 names.into_iter().find(|name| !name.is_empty()).unwrap_or(self.knowledge.found_title(place.page));
-            Some(self.create(MseKind::Radio, label, row.unwrap_or(WidgetRef { state, widget: index }), values))
+            Some(self.create(kind, label, row.unwrap_or(WidgetRef { state, widget: index }), values))
         })
+    }
+
+    /// The widget of the app that opened this dialog.
+    fn opening(&self, screen: &Screen, opener: Option<&Step>) -> Option<WidgetRef> {
+        let row = self.knowledge.target_of(opener?)?;
+        Some(row).filter(|_| screen.overlay && self.knowledge.page_of(row.state).is_some())
+    }
+
+    fn picker(&self, state: StateId, place: Place, opener: Option<&Step>) -> Option<Mse> {
+        let (knowledge, screen) = (self.knowledge, self.knowledge.screen(state));
+        let cells: Vec<usize> = (0..screen.widgets.len()).filter(|it| screen.widgets[*it].kind == Kind::Dial).collect();
+        let is_its_own = |id: &MseId| {
+            let mut setters = knowledge.mses[*id].values.iter().filter_map(|value| value.setter);
+            knowledge.mses[*id].kind == MseKind::Picker && setters.any(|at| knowledge.page_at(at.state) == place.page)
+        };
+        if cells.len() < 2 || self.controls.on_page(place.page).iter().any(is_its_own) {
+            return None;
+        }
+        let chosen = cells.iter().position(|cell| screen.widgets[*cell].on);
+        let as_value = |(index, widget): (usize, &usize)| {
+            let cell = &screen.widgets[*widget];
+            let name = if cell.detail.contains(&cell.label) { &cell.detail } else { &cell.label };
+            let position = Some(index as i32 - chosen.unwrap_or(0) as i32);
+            MseValue { position, ..value(name, cell.on, Some(WidgetRef { state, widget: *widget })) }
+        };
+        let mut values: Vec<MseValue> = cells.iter().enumerate().map(as_value).collect();
+        values.sort_by_key(|value| !value.seen);
+        if chosen.is_none() {
+            values.insert(0, value("none", true, None));
+        }
+        let row = self.opening(screen, opener);
+        let label = row.map(|row| choices::name_of(knowledge.widget(row)));
+        let context = Some(&screen.widgets[cells[0]].context).filter(|it| !it.is_empty() && !screen.overlay);
+        let label = label.as_ref().or(context).map_or(knowledge.found_title(place.page), String::as_str);
+        Some(self.create(MseKind::Picker, label, row.unwrap_or(WidgetRef { state, widget: cells[0] }), values))
+    }
+
+    fn slider(&self, state: StateId, place: Place) -> Option<Mse> {
+        let widgets = &self.knowledge.screen(state).widgets;
+        let first_row = widgets.iter().position(|widget| widget.in_list);
+        // The edge of a list may have taken its caption.
+        let is_whole =
+            |index: usize| widgets[index].label_node.is_some() || first_row != Some(index) || self.trail.at_top(state);
+        let is_new = |it: &Widget| it.role == Role::Slider && self.controls.set_by(place.page, &it.key).is_empty();
+        let widget = (0..widgets.len()).find(|index| is_new(&widgets[*index]) && is_whole(*index))?;
+        let at = WidgetRef { state, widget };
+        Some(self.create(MseKind::Slider, &widgets[widget].label, at, vec![sliders::as_found(at, &widgets[widget])]))
+    }
+
+    fn dragged(&self, step: &Step, place: Place) -> Option<Mse> {
+        let key = &self.knowledge.widget(self.knowledge.target_of(step)?).key;
+        let mse =
+            self.controls.find(self.knowledge, self.trail, place, key).filter(|mse| mse.kind == MseKind::Slider)?;
+        sliders::after_drag(mse, step, self.knowledge.screen(step.to).widget(key))
+    }
+
+    fn turned(&self, step: &Step, place: Place) -> Option<Mse> {
+        let (knowledge, turn) = (self.knowledge, Turn::of(self.knowledge, step)?);
+        let (screen, pager) = (knowledge.screen(turn.pager.state), knowledge.widget(turn.pager));
+        if let Some(known) = self.controls.set_by(place.page, &pager.key).first() {
+            return turn.extend(knowledge, &knowledge.mses[*known]);
+        }
+        let above = screen.widgets[..turn.pager.widget].last().filter(|it| it.role == Role::Text && !it.slides);
+        let label = above.map_or(knowledge.found_title(place.page), |heading| &heading.label);
+        let values = vec![turn.value(knowledge, turn.gone, 0), turn.value(knowledge, turn.come, turn.by)];
+        Some(Mse { trigger: vec![step.id], ..self.create(MseKind::Pager, label, turn.pager, values) })
     }
 
     /// What the step's own widget turns out to be.
     fn used(&self, step: &Step, mark: Mark) -> Option<Mse> {
         let (at, place) = (self.knowledge.target_of(step)?, mark.from?);
         let widget = self.knowledge.widget(at);
+        // The Next of a pager, and the arrows of a calendar, are parts of those.
+        if !widget.kind.is_plain() || Turn::of(self.knowledge, step).is_some() {
+            return None;
+        }
         if step.crash.is_some() || self.controls.find(self.knowledge, self.trail, place, &widget.key).is_some() {
             return None;
         }
@@ -123,7 +206,8 @@ impl Detector<'_> {
             return None;
         }
         // The OK of a dialog of choices belongs to them.
-        let has_choices = before.widgets.iter().any(|other| matches!(other.role, Role::Radio | Role::Switch));
+        let has_choices =
+            before.widgets.iter().any(|other| matches!(other.role, Role::Radio | Role::Switch | Role::Slider));
         if before.overlay && has_choices && !mark.filled && cues::is_confirm(widget) {
             return None;
         }

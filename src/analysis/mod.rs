@@ -1,6 +1,7 @@
 //! Conclusions drawn from knowledge: pages, routes, MSEs, fragments and explanations. No I/O.
 
 pub mod case_edits;
+pub mod choices;
 pub mod cluster;
 pub mod contrast;
 pub mod controls;
@@ -13,9 +14,11 @@ pub mod ledger;
 pub mod mapping;
 pub mod matching;
 pub mod naming;
+pub mod pagers;
 pub mod redundancy;
 pub mod routes;
 pub mod sight;
+pub mod sliders;
 pub mod trail;
 pub mod values;
 pub mod verdicts;
@@ -48,7 +51,8 @@ impl Insight {
 
     /// Whether the step used an MSE that is more than a fold in its page.
     pub fn mutates(&self, knowledge: &Knowledge, step: &Step) -> bool {
-        let used = knowledge.move_of(step).filter(|(_, action)| matches!(action.verb, Verb::Tap | Verb::Input));
+        let used =
+            knowledge.move_of(step).filter(|(_, action)| matches!(action.verb, Verb::Tap | Verb::Input | Verb::Drag));
         used.is_some_and(|(page, action)| {
             self.controls.set_by(page, &action.key).iter().any(|mse| knowledge.mses[*mse].kind != MseKind::Expandable)
         })

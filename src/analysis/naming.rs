@@ -9,6 +9,7 @@ use crate::screen::text::{mask_numbers, words};
 use crate::screen::{Role, Screen, Verb, Widget};
 
 pub fn interpret(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
+    super::choices::interpret(knowledge, screen, arrival);
     name_choices(knowledge, screen, arrival);
     mark_field_errors(knowledge, screen, arrival);
     mute_old_messages(knowledge, screen, arrival);
@@ -45,7 +46,7 @@ fn name_choices(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
     let same_options = screen.with_role(Role::Radio).any(|option| before.position(&option.key).is_some());
     match opener(knowledge, arrival) {
         _ if before.overlay && (same_options || arrival.action.verb.is_scroll()) => screen.title = before.title.clone(),
-        Some(opener) => screen.title = opener.label.clone(),
+        Some(opener) => screen.title = super::choices::name_of(opener),
         None => {}
     }
 }

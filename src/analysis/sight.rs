@@ -1,8 +1,9 @@
 //! Whether a widget that is not in view is gone, or only scrolled away.
 
+use super::pagers;
 use super::trail::Trail;
 use crate::model::{Knowledge, StateId, WidgetRef};
-use crate::screen::Widget;
+use crate::screen::{Kind, Widget};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Presence {
@@ -11,6 +12,8 @@ pub enum Presence {
     Absent,
     Above,
     Below,
+    /// On another slide of its pager, or further along its sideways list.
+    Aside,
 }
 
 /// Judges by the rows that stood around the widget when it was seen.
@@ -20,7 +23,17 @@ pub fn presence(knowledge: &Knowledge, trail: &Trail, seen: WidgetRef, now: Stat
     if let Some(index) = screen.position(&widget.key) {
         return Presence::At(index);
     }
-    if !widget.in_list || screen.main_list().is_none() {
+    if let Some(pager) = then.pager_of(seen.widget) {
+        match presence(knowledge, trail, WidgetRef { widget: pager, ..seen }, now) {
+            Presence::At(_) => {}
+            elsewhere => return elsewhere,
+        }
+    }
+    if is_aside(knowledge, trail, seen, now) {
+        return Presence::Aside;
+    }
+    let in_strip = then.pager_of(seen.widget).is_some_and(|pager| then.widgets[pager].kind == Kind::Strip);
+    if !widget.in_list || in_strip || screen.main_list().is_none() {
         return Presence::Absent;
     }
     // A label that repeats down the list marks no one spot.
@@ -39,6 +52,16 @@ pub fn presence(knowledge: &Knowledge, trail: &Trail, seen: WidgetRef, now: Stat
         (false, false) if !end && !trail.at_top(seen.state) => Presence::Below,
         _ => Presence::Absent,
     }
+}
+
+/// A slide that scrolls by itself cannot be told from another while its top is out of view.
+pub fn is_aside(knowledge: &Knowledge, trail: &Trail, seen: WidgetRef, now: StateId) -> bool {
+    let (then, screen) = (knowledge.screen(seen.state), knowledge.screen(now));
+    let is_scrolled = |state: StateId| {
+        let screen = knowledge.screen(state);
+        !trail.at_top(state) && screen.main_list().is_some_and(|list| screen.widgets[list].slides)
+    };
+    pagers::is_turned_away(then, seen.widget, screen) && !is_scrolled(seen.state) && !is_scrolled(now)
 }
 
 /// Whether the widget was met before the rows now in view, which on a list read from the top means above them.

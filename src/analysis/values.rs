@@ -6,7 +6,7 @@ use super::controls::{self, Controls, is_one_way};
 use super::cues;
 use super::trail::{Mark, Trail};
 use crate::model::{Id, Knowledge, Mse, MseId, MseKind, Step, StepId};
-use crate::screen::Verb;
+use crate::screen::{Screen, Verb};
 
 /// An index into an MSE's values. None is unknown.
 pub type Value = Option<usize>;
@@ -54,6 +54,15 @@ impl History {
         self.known_at = Some(step);
     }
 
+    /// It shows a value that has no name. Unless this step gave it that, it may have had it for a while.
+    fn lose_track(&mut self, step: StepId, just_now: bool) {
+        if !just_now && self.now().is_some() {
+            self.doubt(None);
+        }
+        self.pending = None;
+        self.learn(step, None);
+    }
+
     fn lost_on_restart(&self) -> bool {
         self.forgets_on_restart && !self.stored
     }
@@ -64,6 +73,11 @@ impl History {
         self.changes.retain(|(step, _)| *step < first);
         self.changes.push((first, None));
     }
+}
+
+/// What is set in such a dialog counts only once it is accepted.
+fn waits_for_answer(screen: &Screen) -> bool {
+    screen.overlay && cues::confirm_button(screen).is_some()
 }
 
 #[derive(Default)]
@@ -122,10 +136,15 @@ impl Values {
         let used = self.act(knowledge, trail, controls, step, mark);
         if let Some(place) = mark.to {
             for mse in controls.on_page(place.page).iter().map(|id| &knowledge.mses[*id]) {
-                let shown = controls::read(knowledge, trail, mse, step.to)
-                    .filter(|_| controls::is_about(knowledge, trail, mse, place));
-                if let Some(shown) = shown {
-                    self.take_reading(knowledge, trail, mse, step, shown, used == Some(mse.id));
+                // A pager is also turned by the buttons around it, and by itself.
+                let used = used == Some(mse.id) || (mse.kind == MseKind::Pager && mark.from == mark.to);
+                let is_about = || controls::is_about(knowledge, trail, mse, place);
+                match controls::read(knowledge, trail, mse, step.to) {
+                    Some(shown) if is_about() => self.take_reading(knowledge, trail, mse, step, shown, used),
+                    None if controls::is_off_scale(knowledge, mse, step.to) && is_about() => {
+                        self.histories[mse.id.index()].lose_track(step.id, used || mark.from == mark.to);
+                    }
+                    _ => {}
                 }
             }
         }
@@ -164,7 +183,8 @@ impl Values {
         mark: Mark,
     ) -> Option<MseId> {
         let place = mark.from?;
-        let target = knowledge.target_of(step).filter(|_| matches!(step.action.verb, Verb::Tap | Verb::Input));
+        let target =
+            knowledge.target_of(step).filter(|_| matches!(step.action.verb, Verb::Tap | Verb::Input | Verb::Drag));
         if mark.from != mark.to {
             let accepted = target.is_some_and(|at| !cues::is_way_back(knowledge.widget(at)));
             for mse in controls.on_page(place.page) {
@@ -193,7 +213,17 @@ impl Values {
             MseKind::Form if !mark.filled => return Some(mse.id),
             MseKind::Button | MseKind::Switch if asks && !is_one_way(mse) => None,
             MseKind::Switch if mark.from != mark.to => mse.value(if widget.on { "off" } else { "on" }),
-            MseKind::Radio if mark.from != mark.to => mse.values.iter().position(sets),
+            MseKind::Slider => {
+                // A tap moves it too, to its middle.
+                let percent = step.action.percent().map_or(50, i32::from);
+                let value = mse.values.iter().position(|value| value.position == Some(percent));
+                if waits_for_answer(knowledge.screen(step.to)) && mark.from == mark.to && value.is_some() {
+                    self.histories[mse.id.index()].pending = value;
+                    return Some(mse.id);
+                }
+                value
+            }
+            kind if kind.is_choice() && mark.from != mark.to => mse.values.iter().position(sets),
             MseKind::Button | MseKind::Form => mse.values.iter().position(sets),
             _ => return Some(mse.id),
         };
@@ -215,8 +245,8 @@ impl Values {
     fn take_reading(&mut self, knowledge: &Knowledge, trail: &Trail, mse: &Mse, step: &Step, shown: usize, used: bool) {
         let screen = knowledge.screen(step.to);
         let history = &mut self.histories[mse.id.index()];
-        let in_dialog = screen.overlay && cues::confirm_button(screen).is_some();
-        if in_dialog && matches!(mse.kind, MseKind::Switch | MseKind::Radio) && (used || history.pending.is_some()) {
+        let is_set_in_place = mse.kind.is_choice() || matches!(mse.kind, MseKind::Switch | MseKind::Slider);
+        if waits_for_answer(screen) && is_set_in_place && (used || history.pending.is_some()) {
             history.pending = Some(shown);
             return;
         }

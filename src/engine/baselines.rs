@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::Going;
 use super::pilot::Pilot;
-use crate::model::{PageId, Purpose, Stage, StepId, WidgetRef};
-use crate::screen::{Action, Role, Verb};
+use crate::model::{PageId, Purpose, Stage, StepId, Strategy, WidgetRef};
+use crate::screen::{Action, Kind, Role, Verb};
 
 /// One in this many random actions is Back.
 const BACK_ODDS: usize = 12;
@@ -16,7 +16,12 @@ const MAX_SCROLLS: usize = 10;
 fn use_widget(pilot: &mut Pilot, widget: usize) -> Going<Option<StepId>> {
     let (verb, text) = match pilot.screen().widgets[widget].role {
         Role::Input => (Verb::Input, Some(pilot.value_for(widget)?)),
+        Role::List if pilot.screen().widgets[widget].kind.is_sideways() => (Verb::ScrollRight, None),
         Role::List => (Verb::ScrollDown, None),
+        Role::Slider => {
+            let is_random = pilot.executor.settings.strategy == Strategy::Random;
+            (Verb::Drag, Action::drag(widget, if is_random { pilot.random.u8(..=4) * 25 } else { 100 }).text)
+        }
         _ => (Verb::Tap, None),
     };
     pilot.executor.act(Action { verb, widget: Some(widget), text }, Purpose::Explore)
@@ -30,7 +35,11 @@ pub fn random(pilot: &mut Pilot) -> Going {
         let usable = |index: &usize| {
             let (widget, at) = (&pilot.screen().widgets[*index], WidgetRef { state, widget: *index });
             let known_held = pilot.executor.held_record(at).is_some() && pilot.executor.is_held(at);
-            widget.role.is_interactive() && !widget.disabled && !known_held && !pilot.executor.is_banned(at)
+            widget.role.is_interactive()
+                && widget.kind != Kind::PickerPart
+                && !widget.disabled
+                && !known_held
+                && !pilot.executor.is_banned(at)
         };
         let choices: Vec<usize> = (0..pilot.screen().widgets.len()).filter(usable).collect();
         let choice = pilot.random.choice(choices).filter(|_| pilot.random.usize(..BACK_ODDS) != 0);
@@ -38,7 +47,8 @@ pub fn random(pilot: &mut Pilot) -> Going {
         match choice.map(|index| (index, &pilot.screen().widgets[index])) {
             None => pilot.send(Verb::Back, Purpose::Explore)?,
             Some((index, widget)) if rarely && widget.role == Role::List => {
-                pilot.executor.act(Action::on(Verb::ScrollUp, index), Purpose::Explore)?
+                let verb = if widget.kind.is_sideways() { Verb::ScrollLeft } else { Verb::ScrollUp };
+                pilot.executor.act(Action::on(verb, index), Purpose::Explore)?
             }
             Some((index, widget)) if rarely && widget.long_press => {
                 pilot.executor.act(Action::on(Verb::LongPress, index), Purpose::Explore)?
@@ -110,8 +120,14 @@ fn next_widget(pilot: &Pilot, visit: &Visit, used: &HashSet<(PageId, String)>) -
     let unused =
         knowledge.graph[visit.page].candidates.iter().filter(|(key, _)| !used.contains(&(visit.page, (*key).clone())));
     let is_list = |at: WidgetRef| knowledge.widget(at).role == Role::List;
+    // Each turn of a wheel shows another number.
+    let is_spare = |at: WidgetRef| {
+        let cell = knowledge.widget(at);
+        cell.kind == Kind::Dial && pilot.insight().controls.set_by(visit.page, &cell.key).is_empty()
+    };
     let open = unused
         .map(|(_, it)| it)
+        .filter(|it| !is_spare(it.last))
         .filter(|it| !knowledge.widget(it.last).disabled && (!is_list(it.last) || visit.scrolls < MAX_SCROLLS));
     open.min_by_key(|candidate| (is_list(candidate.last), candidate.order)).map(|candidate| candidate.last)
 }

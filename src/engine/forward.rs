@@ -1,11 +1,11 @@
 //! The forward explorer: untried widgets first, by the shortest path.
 
 use super::Going;
-use super::frontier::{Task, Tier};
+use super::frontier::{STOPS, Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
 use crate::analysis::routes::Hop;
-use crate::model::{Purpose, Stage, StepId, Strategy};
-use crate::screen::{Action, Verb};
+use crate::model::{Move, Purpose, Stage, StepId, Strategy};
+use crate::screen::{Action, Role, Verb};
 
 /// This many rounds in a row with nothing new end the run.
 const DRY_ROUNDS: usize = 2;
@@ -126,25 +126,45 @@ impl Pilot {
         Ok(())
     }
 
+    /// The place that a slider has yet to be dragged to in this round.
+    fn next_stop(&self, task: &Task) -> u8 {
+        let knowledge = self.knowledge();
+        let drags = knowledge.graph[task.place.page].edges.get(&Move::new(Verb::Drag, &knowledge.widget(task.at).key));
+        STOPS[drags.into_iter().flatten().filter(|step| **step >= self.frontier.since).count() % STOPS.len()]
+    }
+
     /// Does a task at the current place. None if it could not be done as asked.
     pub fn perform(&mut self, task: &Task, purpose: Purpose) -> Going<Option<StepId>> {
         let before = self.haul();
+        let values: usize = self.knowledge().mses.iter().map(|it| it.values.len()).sum();
         if task.fill {
             self.fill_form(purpose)?;
         }
         let Some(found) = self.reveal(task.at, purpose)? else { return Ok(None) };
         let same = self.screen().widgets[found].key == self.knowledge().widget(task.at).key;
-        let widget = if task.verb == Verb::ScrollDown { self.screen().main_list() } else { Some(found) };
+        let widget = match task.verb {
+            Verb::ScrollDown => self.screen().main_list(),
+            verb if verb.is_sideways() && self.screen().widgets[found].role != Role::List => {
+                self.screen().pager_of(found)
+            }
+            _ => Some(found),
+        };
         let Some(widget) = widget.filter(|widget| same && !self.screen().widgets[*widget].disabled) else {
             return Ok(None);
         };
         let text = (task.verb == Verb::Input).then(|| self.value_for(widget)).transpose()?;
-        let step = self.executor.act(Action { verb: task.verb, widget: Some(widget), text }, purpose)?;
+        let action = match task.verb {
+            Verb::Drag => Action::drag(widget, self.next_stop(task)),
+            verb => Action { verb, widget: Some(widget), text },
+        };
+        let step = self.executor.act(action, purpose)?;
         if let Some(gamble) = task.gamble {
             self.frontier.settle_gamble(gamble, self.haul() != before);
         }
-        if task.verb == Verb::ScrollDown {
-            // The row may no longer be the last in view, and then this scroll would not count as one from it.
+        let was_in_vain =
+            task.verb.is_sideways() && self.knowledge().mses.iter().map(|it| it.values.len()).sum::<usize>() == values;
+        if task.verb == Verb::ScrollDown || was_in_vain {
+            // The row or the slide may no longer be the last in view, and then this would not count as a move from it.
             self.frontier.give_up(self.executor.knowledge(), task);
         }
         Ok(step)

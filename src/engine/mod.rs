@@ -13,6 +13,7 @@ mod full;
 mod gate;
 mod gestures;
 mod guard;
+mod handling;
 pub mod link;
 mod mutate;
 mod pilot;

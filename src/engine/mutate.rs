@@ -41,11 +41,17 @@ impl Pilot {
         if submits {
             self.fill_form(Purpose::Mutate)?;
         }
-        let widget = if holds(self) { None } else { self.reveal(setter, Purpose::Navigate)? };
+        if mse.kind == MseKind::Picker && !holds(self) {
+            self.turn_dial(&mse, value)?;
+        }
+        // A slide is had by bringing it into view.
+        let sought = mse.values[value].sign.filter(|_| mse.kind == MseKind::Pager);
+        let purpose = if sought.is_some() { Purpose::Mutate } else { Purpose::Navigate };
+        let widget = if holds(self) { None } else { self.reveal(sought.unwrap_or(setter), purpose)? };
         if holds(self) {
             return Ok(Ok(()));
         }
-        let Some(widget) = widget.filter(|widget| !self.screen().widgets[*widget].disabled) else {
+        let Some(widget) = widget.filter(|it| sought.is_none() && !self.screen().widgets[*it].disabled) else {
             return Ok(Err(format!("\"{}\" is missing or disabled on {page}", self.knowledge().label(setter))));
         };
         let text = match mse.kind {
@@ -54,7 +60,13 @@ impl Pilot {
             _ => None,
         };
         let action = Action { verb: if text.is_some() { Verb::Input } else { Verb::Tap }, widget: Some(widget), text };
-        if self.executor.act(action, Purpose::Mutate)?.is_none() {
+        if mse.kind == MseKind::Slider {
+            if !self.slide_to(&mse, value, widget)? {
+                return Ok(Err(format!("no way is known to make {} {}", mse.label, mse.values[value].name)));
+            }
+        } else if mse.kind == MseKind::Picker && self.screen().widgets[widget].on {
+            // It waits only for the dialog's OK. A tap on the middle of a wheel would open the keyboard.
+        } else if self.executor.act(action, Purpose::Mutate)?.is_none() {
             return Ok(Err(format!("the guard holds \"{}\"", mse.label)));
         }
         let goal = plans::setting(&mse, value);

@@ -256,7 +256,9 @@ impl Pilot {
         // What another explorer typed may be anything, or not typeable here, and a password is not on record.
         let is_taught = self.executor.taught(WidgetRef { state: self.state(), widget }).is_some();
         let text = match step.action.text {
-            Some(_) if step.events == 0 || is_taught => Some(self.value_for(widget)?),
+            Some(_) if step.action.verb == Verb::Input && (step.events == 0 || is_taught) => {
+                Some(self.value_for(widget)?)
+            }
             text => text,
         };
         self.executor.act(Action { verb: step.action.verb, widget: Some(widget), text }, purpose)
@@ -268,6 +270,7 @@ impl Pilot {
         let mut unfolded = false;
         let started_at_top = self.insight().trail.at_top(self.state());
         let mut scrolls: Vec<Verb> = Vec::new();
+        let mut turned = false;
         for _ in 0..MAX_REVEALS {
             if self.here() != start {
                 break;
@@ -276,6 +279,10 @@ impl Pilot {
             let list = self.screen().main_list();
             let opener = if unfolded { None } else { self.fold_over(seen).or_else(|| self.filter_over(seen)) };
             match (presence(knowledge, &self.insight().trail, seen, state), list) {
+                (found, _) if !turned && self.is_on_another_slide(seen, found) => {
+                    turned = true;
+                    self.turn_to(seen, purpose).map(|()| None)?
+                }
                 (Presence::At(widget), _) => return Ok(Some(widget)),
                 _ if self.executor.keyboard => self.send(Verb::HideKeyboard, purpose)?,
                 _ if opener.is_some() => {

@@ -7,10 +7,10 @@ use super::frontier::{Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
 use super::plans::Mishap;
 use crate::analysis::controls::is_one_way;
-use crate::analysis::cues;
 use crate::analysis::ledger::Site;
 use crate::analysis::sight::{Presence, presence};
 use crate::analysis::trail::Place;
+use crate::analysis::{cues, pagers};
 use crate::model::{Id, Move, MseKind, PageId, Purpose, StepId, WidgetRef};
 use crate::screen::{Action, Role, Verb};
 
@@ -73,6 +73,7 @@ impl Pilot {
             let refused_switch =
                 widget.role == Role::Switch && cues::refusal(knowledge.screen(knowledge.steps[*last].to)).is_some();
             if (widget.role != Role::Button && !refused_switch)
+                || widget.kind.is_of_picker()
                 || verdict.way_back
                 || verdict.takes_away
                 || crashes_again
@@ -87,7 +88,9 @@ impl Pilot {
             let has_fields = knowledge.screen(candidate.first.state).has(Role::Input);
             let is_unsent_form =
                 verdict.confirms && has_fields && !steps.iter().any(|step| insight.trail.mark(*step).filled);
+            let turns = pagers::Turn::of(knowledge, &knowledge.steps[*last]).is_some();
             if (flips && !refused_switch)
+                || turns
                 || is_unsent_form
                 || (is_sent_form && matches!(presses, Presses::Harmless | Presses::Quick))
                 || (remembered && presses == Presses::Harmless)
@@ -243,7 +246,9 @@ impl Pilot {
         let (mark, step) = (trail.mark(step), &knowledge.steps[step]);
         match errand {
             Errand::Look => {
-                mark.to == Some(*place) && (knowledge.screen(step.to).main_list().is_none() || trail.at_end(step.to))
+                mark.to == Some(*place)
+                    && (knowledge.screen(step.to).main_list().is_none() || trail.at_end(step.to))
+                    && self.pagers_to_leaf(place.page).is_empty()
             }
             Errand::Find(at) => {
                 mark.to == Some(*place) && matches!(presence(knowledge, trail, *at, step.to), Presence::At(_))
@@ -262,10 +267,12 @@ impl Pilot {
     pub fn run_errand(&mut self, place: Place, errand: Errand) -> Going {
         match errand {
             Errand::Look => {
+                self.leaf_through(Purpose::Replay)?;
                 for _ in 0..MAX_SCROLLS {
                     let goes_on = self.here() == Some(place) && !self.insight().trail.at_end(self.state());
                     let Some(list) = self.screen().main_list().filter(|_| goes_on) else { break };
                     self.executor.act(Action::on(Verb::ScrollDown, list), Purpose::Replay)?;
+                    self.leaf_through(Purpose::Replay)?;
                 }
             }
             Errand::Find(at) => drop(self.reveal(at, Purpose::Replay)?),

@@ -90,7 +90,7 @@ fn action_on(screen: &Screen, event: &RawEvent) -> Action {
         covering.min_by_key(|(_, it)| (it.bounds != target, it.bounds.area())).map(|(index, _)| index)
     };
     let otherwise = || match (event.verb, event.target) {
-        (verb, _) if verb.is_scroll() => screen.main_list(),
+        (verb, _) if verb.is_scroll() => screen.list_for(verb),
         (Verb::Input, None) => screen.widgets.iter().position(|widget| widget.focused),
         // A text may take touches without saying so.
         (Verb::Tap | Verb::LongPress, Some(target)) if event.from != event.to => {

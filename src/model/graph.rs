@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{PageId, State, StateId, Step, StepId, Table, WidgetRef};
-use crate::screen::{Role, Verb};
+use crate::screen::{Kind, Verb};
 
 /// An action as it is known on a page, whichever state it is taken in.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -97,7 +97,7 @@ impl Graph {
             let here = WidgetRef { state: state.id, widget: index };
             if let Some(known) = candidates.get_mut(&widget.key) {
                 known.last = here;
-            } else if widget.role.is_interactive() && !widget.fleeting && widget.role != Role::Slider {
+            } else if widget.role.is_interactive() && !widget.fleeting && widget.kind != Kind::PickerPart {
                 candidates.insert(widget.key.clone(), Candidate { order: candidates.len(), first: here, last: here });
             }
         }

@@ -15,7 +15,20 @@ named!(MseKind {
     Button "button",
     /// Fields with the button that submits them.
     Form "form",
+    Slider "slider",
+    Dropdown "dropdown",
+    /// A calendar, a clock or a wheel.
+    Picker "picker",
+    /// A pager, or a list that scrolls sideways.
+    Pager "pager",
 });
+
+impl MseKind {
+    /// Each of its values has an option to tap.
+    pub fn is_choice(self) -> bool {
+        matches!(self, Self::Radio | Self::Dropdown | Self::Picker)
+    }
+}
 
 named!(
     /// How far a change reaches, in the order of the queue.
@@ -37,7 +50,7 @@ pub struct Mse {
     pub trigger: Vec<StepId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MseValue {
     pub name: String,
     /// It has had this value.
@@ -47,6 +60,12 @@ pub struct MseValue {
     /// A widget that is there only under this value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sign: Option<WidgetRef>,
+    /// Where it lies: in percent along a slider, or in slides or notches from the first value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<i32>,
+    /// The text that a slider or a pager shows under this value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<String>,
 }
 
 impl Mse {

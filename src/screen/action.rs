@@ -9,6 +9,8 @@ pub enum Verb {
     LongPress,
     /// Focus a field and replace what it holds.
     Input,
+    /// Move a slider. The action's text says how far along, such as `30%`.
+    Drag,
     /// Show what is further down.
     ScrollDown,
     ScrollUp,
@@ -33,6 +35,7 @@ impl Verb {
             Self::Tap => "tap",
             Self::LongPress => "long press",
             Self::Input => "type into",
+            Self::Drag => "drag",
             Self::ScrollDown => "scroll down",
             Self::ScrollUp => "scroll up",
             Self::ScrollRight => "scroll right",
@@ -51,6 +54,10 @@ impl Verb {
         matches!(self, Self::Resume | Self::Restart | Self::Wipe)
     }
 
+    pub fn is_sideways(self) -> bool {
+        matches!(self, Self::ScrollRight | Self::ScrollLeft)
+    }
+
     pub fn is_scroll(self) -> bool {
         matches!(self, Self::ScrollDown | Self::ScrollUp | Self::ScrollRight | Self::ScrollLeft)
     }
@@ -63,7 +70,7 @@ pub struct Action {
     /// An index into that screen's widgets.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub widget: Option<usize>,
-    /// What was typed.
+    /// What was typed, or where a slider was dragged to.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
 }
@@ -77,15 +84,26 @@ impl Action {
         Self { verb, widget: Some(widget), text: None }
     }
 
+    pub fn drag(slider: usize, percent: u8) -> Self {
+        Self { verb: Verb::Drag, widget: Some(slider), text: Some(format!("{percent}%")) }
+    }
+
+    /// How far along its slider a drag ends.
+    pub fn percent(&self) -> Option<u8> {
+        let number = self.text.as_ref().filter(|_| self.verb == Verb::Drag)?.trim().trim_end_matches('%');
+        number.trim().parse().ok().filter(|percent| *percent <= 100)
+    }
+
     /// For people: `tap "Settings"`. It leaves out typed text, which may be a secret.
     pub fn describe(&self, screen: Option<&Screen>) -> String {
         let widget = self.widget.zip(screen).and_then(|(index, screen)| screen.widgets.get(index));
-        match widget.filter(|_| !self.verb.is_scroll()) {
+        let what = match widget.filter(|_| !self.verb.is_scroll()) {
             Some(widget) if widget.label.is_empty() => {
                 format!("{} an unlabelled {}", self.verb.name(), widget.role.name())
             }
             Some(widget) => format!("{} \"{}\"", self.verb.name(), widget.label),
             None => self.verb.name().to_owned(),
-        }
+        };
+        self.percent().map_or(what.clone(), |percent| format!("{what} to {percent}%"))
     }
 }

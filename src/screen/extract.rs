@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use super::captions::{is_dropdown, is_slider, name_controls};
 use super::layout::{Layout, is_adapter, kind_of};
 use super::regions::{drop_cut_rows, group, mark_bare_chrome};
 use super::text::clean;
-use super::{Node, Role, Screen, Tree, Widget, naming};
+use super::{Node, Role, Screen, Tree, Widget, naming, pickers, sideways};
 
 /// Longer texts are cut: they are content, and the stored hierarchy has them whole.
 const MAX_TEXT: usize = 200;
@@ -15,7 +16,10 @@ impl Screen {
         let layout = Layout::new(tree);
         let mut widgets = merge(&layout, &roles(&layout));
         drop_cut_rows(&layout, &mut widgets);
+        pickers::mark(&layout, &mut widgets);
+        sideways::mark(&layout, &mut widgets);
         mark_bare_chrome(&layout, &mut widgets);
+        name_controls(&layout, &mut widgets);
         naming::borrow_labels(&layout, &mut widgets);
         group(&layout, &mut widgets);
         naming::assign_keys(&mut widgets);
@@ -32,6 +36,16 @@ impl Screen {
             structure: structure.into_iter().collect(),
             widgets,
         }
+    }
+
+    /// Takes the rows of a menu for the options of a choice that has this value.
+    pub fn make_options(&mut self, rows: &[usize], value: &str) {
+        for row in rows {
+            let row = &mut self.widgets[*row];
+            (row.role, row.group, row.on) = (Role::Radio, Some(1), row.label == value);
+            (row.key, row.long_press) = (String::new(), false);
+        }
+        naming::assign_keys(&mut self.widgets);
     }
 }
 
@@ -60,14 +74,17 @@ fn roles(layout: &Layout) -> Vec<Option<Role>> {
     let mut roles = vec![None; layout.nodes.len()];
     for index in layout.shown() {
         let node = &layout.nodes[index];
-        let is_row = layout.parents[index].is_some_and(|parent| is_adapter(&layout.nodes[parent]));
-        let class = node.short_class();
-        roles[index] = if node.editable {
+        let parent = layout.parents[index].map(|parent| &layout.nodes[parent]);
+        let is_row = parent.is_some_and(is_adapter);
+        // The numbers of the platform's clock take taps without saying so.
+        roles[index] = if is_dropdown(layout, index) || node.class.ends_with("RadialPickerTouchHelper") {
+            Some(Role::Button)
+        } else if node.editable {
             Some(Role::Input)
-        } else if class.ends_with("SeekBar") || class.ends_with("RatingBar") {
-            Some(Role::Slider)
-        } else if node.scrollable && class != "Spinner" {
-            Some(Role::List)
+        } else if is_slider(node) {
+            (!parent.is_some_and(is_slider)).then_some(Role::Slider)
+        } else if node.scrollable {
+            (!(parent.is_some_and(|it| it.scrollable) && layout.is_inside_of_pager(index))).then_some(Role::List)
         } else if node.checkable {
             Some(checkable_role(&layout.nodes[index..layout.ends[index]]))
         } else if (node.clickable || node.long_clickable || is_row) && !is_adapter(node) {

@@ -92,7 +92,7 @@ impl<'a> Layout<'a> {
             let mut region = Region::default();
             if let Some(parent) = self.parents[index].filter(|_| index != root) {
                 region = self.regions[parent];
-                if is_list(&self.nodes[parent]) {
+                if is_list(&self.nodes[parent]) && !self.is_inside_of_pager(parent) {
                     region.list = Some(parent);
                 }
             }
@@ -103,6 +103,15 @@ impl<'a> Layout<'a> {
             self.overlay |= region.shown && matches!(id, "parentPanel" | "design_bottom_sheet" | "touch_outside");
             self.regions[index] = region;
         }
+    }
+
+    /// A `ViewPager2` keeps its slides in a nameless `RecyclerView`, which each of them fills.
+    pub fn is_inside_of_pager(&self, index: usize) -> bool {
+        let node = &self.nodes[index];
+        node.id.is_empty()
+            && node.class.ends_with("RecyclerView")
+            && self.parents[index].is_some_and(|parent| is_pager(&self.nodes[parent]))
+            && self.children(index).any(|slide| self.nodes[slide].bounds == node.bounds)
     }
 
     fn is_bar(&self, node: &Node) -> bool {
@@ -118,10 +127,13 @@ fn floats(window: Bounds) -> bool {
     (window.left > 0 && window.top > 0) || window.top * 8 > window.bottom
 }
 
+pub fn is_pager(node: &Node) -> bool {
+    node.short_class().contains("Pager")
+}
+
 /// A pager scrolls, but what it holds is a page's own content.
 pub fn is_list(node: &Node) -> bool {
-    let class = node.short_class();
-    (node.scrollable && !class.contains("Pager")) || class.ends_with("RecyclerView") || is_adapter(node)
+    (node.scrollable && !is_pager(node)) || node.class.ends_with("RecyclerView") || is_adapter(node)
 }
 
 /// Its rows take taps without saying so.

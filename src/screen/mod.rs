@@ -1,12 +1,15 @@
 //! What is on a screen: hierarchies, widgets, selectors, actions and diffs. No I/O.
 
 mod action;
+mod captions;
 mod extract;
 mod geometry;
 mod layout;
 mod naming;
+mod pickers;
 mod regions;
 pub mod selector;
+mod sideways;
 pub mod text;
 mod tree;
 mod widget;
@@ -15,7 +18,7 @@ pub mod xml;
 pub use action::{Action, Verb};
 pub use geometry::{Bounds, Point};
 pub use tree::{MAX_DEPTH, MAX_NODES, Node, Tree};
-pub use widget::{Role, Screen, Widget, short_hash};
+pub use widget::{Kind, Role, Screen, Widget, short_hash};
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

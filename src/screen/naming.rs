@@ -75,7 +75,14 @@ fn is_up(layout: &Layout, widget: &Widget) -> bool {
         && (says_up || (widget.in_bar && widget.label.is_empty() && widget.id.is_empty()))
 }
 
+/// A button that is labelled with the date or the time that it lets one pick.
+fn shows_moment(widget: &Widget) -> bool {
+    let says_so = || words(&widget.id).iter().any(|word| word == "date" || word == "time");
+    widget.group.is_none() && widget.detail.is_empty() && widget.label.contains(char::is_numeric) && says_so()
+}
+
 /// Numbers in a label are masked, since counts change, unless they are what tells two widgets apart.
+/// A key that is given already is kept.
 pub fn assign_keys(widgets: &mut [Widget]) {
     let stem = |widget: &Widget, name: &str| {
         format!(
@@ -96,6 +103,8 @@ pub fn assign_keys(widgets: &mut [Widget]) {
             let masked = stem(widget, &mask_numbers(&widget.label));
             let told_apart = spellings.get(&masked).is_some_and(|(_, differs)| *differs) && !has_clock(&widget.label);
             match widget.role {
+                _ if !widget.key.is_empty() => widget.key.clone(),
+                Role::Button if shows_moment(widget) => stem(widget, ""),
                 Role::Input | Role::List => stem(widget, ""),
                 role if role == Role::Radio || told_apart => stem(widget, &widget.label.to_lowercase()),
                 _ => masked,
@@ -113,7 +122,7 @@ pub fn assign_keys(widgets: &mut [Widget]) {
 pub fn title(layout: &Layout, widgets: &[Widget]) -> String {
     let window = layout.window;
     let worded = |widget: &&Widget| widget.label.chars().any(char::is_alphabetic) && !has_clock(&widget.label);
-    let texts = || widgets.iter().filter(|widget| widget.role == Role::Text).filter(worded);
+    let texts = || widgets.iter().filter(|widget| widget.role == Role::Text && !widget.slides).filter(worded);
     let named_title = |widget: &&Widget| widget.id.to_lowercase().contains("title") && !widget.in_list;
     let at_top = |widget: &&Widget| (widget.bounds.centre().y - window.top) * 8 < window.height();
     let heading = if layout.overlay {

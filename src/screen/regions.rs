@@ -31,14 +31,19 @@ pub fn mark_bare_chrome(layout: &Layout, widgets: &mut [Widget]) {
     if layout.overlay || widgets.iter().any(|widget| widget.in_bar) {
         return;
     }
-    for widget in widgets.iter_mut().filter(|widget| !widget.in_list && widget.role != Role::Tab) {
+    for widget in widgets.iter_mut().filter(|widget| !widget.in_list && !widget.slides && widget.role != Role::Tab) {
         widget.in_bar = (widget.bounds.bottom - window.top) * 9 < window.height();
     }
     let is_floating = |last: &&mut Widget| {
         let (bounds, inside) = (last.bounds, &layout.nodes[last.node..layout.ends[last.node]]);
         let spans = bounds.width() < window.width() && bounds.width() * 100 > window.width() * 93;
         let is_bare = last.id.is_empty() && inside.iter().all(|node| !node.class.ends_with("Button"));
-        spans && is_bare && !last.in_list && !last.label.is_empty() && bounds.top * 4 > window.bottom * 3
+        spans
+            && is_bare
+            && !last.in_list
+            && !last.slides
+            && !last.label.is_empty()
+            && bounds.top * 4 > window.bottom * 3
     };
     if let Some(last) =
         widgets.last_mut().filter(|last| matches!(last.role, Role::Button | Role::Text)).filter(is_floating)
@@ -76,7 +81,7 @@ pub fn group(layout: &Layout, widgets: &mut [Widget]) {
                 );
             radio_group += u32::from(!continues);
             widget.group = Some(radio_group);
-        } else if matches!(widget.role, Role::Button | Role::Switch) && !widget.in_bar {
+        } else if matches!(widget.role, Role::Button | Role::Switch) && !widget.in_bar && widget.kind.is_plain() {
             let stacked = lines.get(&(parent, shape(widget))).is_some_and(|tops| tops.len() >= 3);
             let list = layout.regions[widget.node].list.map(|list| &layout.nodes[list]);
             let recycled = list.is_some_and(|list| !list.class.ends_with("ScrollView"));

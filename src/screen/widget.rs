@@ -2,7 +2,7 @@ use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
-use super::Bounds;
+use super::{Bounds, Verb};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,6 +42,38 @@ impl Role {
     }
 }
 
+/// What a widget is beyond its role, where that changes how it is used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Plain,
+    /// A button that shows its value as its detail, and opens a list of options.
+    Dropdown,
+    /// A list that shows one slide at a time.
+    Pager,
+    /// A list that scrolls sideways.
+    Strip,
+    /// One of the few days, hours or numbers that stand for all those of a picker.
+    Dial,
+    /// Any other part of a picker.
+    PickerPart,
+}
+
+impl Kind {
+    pub fn is_plain(&self) -> bool {
+        *self == Self::Plain
+    }
+
+    pub fn is_sideways(self) -> bool {
+        matches!(self, Self::Pager | Self::Strip)
+    }
+
+    pub fn is_of_picker(self) -> bool {
+        matches!(self, Self::Dial | Self::PickerPart)
+    }
+}
+
 /// What a person sees as one thing: a row with its label and switch, a button, a line of text.
 ///
 /// Every text here is one clean line (see [`super::text::clean`]).
@@ -51,6 +83,8 @@ pub struct Widget {
     /// Unique on its screen, and the same on other screens of the page.
     pub key: String,
     pub role: Role,
+    #[serde(skip_serializing_if = "Kind::is_plain")]
+    pub kind: Kind,
     /// What a person reads on or beside it.
     pub label: String,
     /// Its other texts: a setting's summary, or what a field holds.
@@ -85,6 +119,9 @@ pub struct Widget {
     /// Inside a list or a scrolling view.
     #[serde(skip_serializing_if = "Not::not")]
     pub in_list: bool,
+    /// Inside a pager or a list that scrolls sideways.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub slides: bool,
     /// Inside the toolbar.
     #[serde(skip_serializing_if = "Not::not")]
     pub in_bar: bool,
@@ -136,10 +173,33 @@ impl Screen {
         self.widgets.iter().any(|widget| widget.role == role)
     }
 
-    /// The largest thing that scrolls.
+    /// The largest thing that scrolls up and down.
     pub fn main_list(&self) -> Option<usize> {
-        let lists = self.widgets.iter().enumerate().filter(|(_, widget)| widget.role == Role::List);
-        lists.max_by_key(|(_, widget)| widget.bounds.area()).map(|(index, _)| index)
+        self.largest(|widget| widget.role == Role::List && widget.kind.is_plain())
+    }
+
+    /// What a scroll in this direction is most likely meant for.
+    pub fn list_for(&self, verb: Verb) -> Option<usize> {
+        let own = self.largest(|widget| widget.kind.is_sideways() && verb.is_sideways());
+        own.or(self.main_list()).or_else(|| self.largest(|widget| widget.role == Role::List))
+    }
+
+    fn largest(&self, fits: impl Fn(&Widget) -> bool) -> Option<usize> {
+        let fitting = self.widgets.iter().enumerate().filter(|(_, widget)| fits(widget));
+        fitting.max_by_key(|(_, widget)| widget.bounds.area()).map(|(index, _)| index)
+    }
+
+    /// The pager or sideways list that a widget is in.
+    pub fn pager_of(&self, index: usize) -> Option<usize> {
+        let widget = self.widgets.get(index).filter(|widget| widget.slides)?;
+        self.widgets[..index].iter().rposition(|it| it.kind.is_sideways() && it.bounds.contains(widget.bounds.centre()))
+    }
+
+    /// What a pager or a sideways list shows, as indices.
+    pub fn slide(&self, pager: usize) -> std::ops::Range<usize> {
+        let bounds = self.widgets[pager].bounds;
+        let is_inside = |widget: &&Widget| widget.slides && bounds.contains(widget.bounds.centre());
+        pager + 1..pager + 1 + self.widgets[pager + 1..].iter().take_while(is_inside).count()
     }
 }
 

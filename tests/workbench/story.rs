@@ -108,8 +108,12 @@ impl Story {
 
     pub fn mse(&mut self, kind: MseKind, state: StateId, widget: usize, values: &[(&str, bool)]) -> MseId {
         let (id, at) = (self.knowledge.mses.next_id(), WidgetRef { state, widget });
-        let value =
-            |(name, seen): &(&str, bool)| MseValue { name: (*name).into(), seen: *seen, setter: Some(at), sign: None };
+        let value = |(name, seen): &(&str, bool)| MseValue {
+            name: (*name).into(),
+            seen: *seen,
+            setter: Some(at),
+            ..MseValue::default()
+        };
         let (label, values) = (self.knowledge.widget(at).label.clone(), values.iter().map(value).collect());
         self.record(Record::Mse(Mse { id, kind, label, at, values, trigger: Vec::new() }));
         id

@@ -55,7 +55,11 @@ impl<'a> Designer<'a> {
         let is_settable = |mse: MseId, value: usize| !stuck.contains(&(mse, value)) && !gates.knowledge.is_banned(mse);
         let setter = |mse: MseId, value: usize| {
             let (place, before) = gates.before_setting(mse, value).filter(|_| is_settable(mse, value))?;
-            let events = if gates.knowledge.mses[mse].kind == MseKind::Form { 4.0 } else { 1.3 };
+            let events = match gates.knowledge.mses[mse].kind {
+                MseKind::Form => 4.0,
+                MseKind::Picker | MseKind::Pager => 2.5,
+                _ => 1.3,
+            };
             Some(Setter { place, gates: before, events })
         };
         let values =

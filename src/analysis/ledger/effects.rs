@@ -134,6 +134,7 @@ pub fn collect(knowledge: &Knowledge, insight: &Insight) -> Vec<Pool> {
             let field_error = cues::refusal(knowledge.screen(step.to)).is_some_and(|message| !message.fleeting);
             let interrupted = mark.to.is_some_and(|to| interruptions.contains(&to.page));
             if presses_button
+                && !widget.kind.is_of_picker()
                 && !interrupted
                 && !cues::is_way_back(widget)
                 && !widget.disabled
@@ -209,6 +210,7 @@ fn shown(knowledge: &Knowledge, insight: &Insight, place: Place, visits: &[Sampl
             let cut_off = widget.in_list && widget.label_node.is_none() && widget.id.is_empty();
             if widget.fleeting
                 || cut_off
+                || widget.kind.is_of_picker()
                 || matches!(widget.role, Role::Message | Role::List)
                 || is_noise(&knowledge.noise, location, widget)
             {

@@ -7,7 +7,7 @@ use super::effects::{Effect, Pool, Sample, Sign};
 use super::{World, world};
 use crate::analysis::Insight;
 use crate::analysis::controls::is_one_way;
-use crate::model::{Knowledge, MseId, MseKind, PageId, PlanKind, Scope, StepId};
+use crate::model::{Knowledge, MseId, MseKind, PageId, PlanKind, Scope, StepId, WidgetRef};
 use crate::screen::Role;
 
 /// Things are far more often shown by a change than hidden by one.
@@ -231,10 +231,9 @@ impl<'a> Explainer<'a> {
                 .map(|at| knowledge.widget(at).key.as_str())
                 .collect();
             let shows_value = |sign: &Sign| !matches!(sign, Sign::Crashes);
-            effect
-                .signs
-                .iter()
-                .all(|(sign, at)| shows_value(sign) && keys.contains(&knowledge.widget(*at).key.as_str()))
+            let is_on_slide = |at: &WidgetRef| mse.kind == MseKind::Pager && knowledge.widget(*at).slides;
+            let is_part = |at: &WidgetRef| keys.contains(&knowledge.widget(*at).key.as_str()) || is_on_slide(at);
+            effect.signs.iter().all(|(sign, at)| shows_value(sign) && is_part(at))
         };
         let near = |id: &MseId| {
             self.insight.controls.on_page(page).contains(id) || knowledge.screen(knowledge.mses[*id].at.state).overlay

@@ -14,7 +14,7 @@ pub use explain::Inquiry;
 
 use super::{Insight, cues};
 use crate::model::{Knowledge, Mse, MseId, MseKind, StepId};
-use crate::screen::Role;
+use crate::screen::{Kind, Role};
 
 /// For each variable, the bit of its value, or 0 when that is unknown.
 pub type World = Vec<u32>;
@@ -35,7 +35,12 @@ pub fn is_variable(knowledge: &Knowledge, insight: &Insight, mse: &Mse) -> bool 
     match mse.kind {
         MseKind::Expandable | MseKind::Container => false,
         MseKind::Input => persists == Some(true) && !on_form(),
-        MseKind::Switch | MseKind::Radio if persists.is_none() => !on_form(),
+        MseKind::Pager => persists == Some(true) && knowledge.widget(mse.at).kind == Kind::Pager,
+        MseKind::Switch | MseKind::Radio | MseKind::Slider | MseKind::Dropdown | MseKind::Picker
+            if persists.is_none() =>
+        {
+            !on_form()
+        }
         _ => persists != Some(false),
     }
 }

@@ -25,6 +25,7 @@ pub fn case_step(knowledge: &Knowledge, step: &Step, part: Part) -> Option<CaseS
         Verb::Tap => (Gesture::Tap, None),
         Verb::LongPress => (Gesture::LongPress, None),
         Verb::Input => (Gesture::Input, None),
+        Verb::Drag => (Gesture::Drag, None),
         Verb::ScrollDown => (Gesture::Scroll, Some(Direction::Down)),
         Verb::ScrollUp => (Gesture::Scroll, Some(Direction::Up)),
         Verb::ScrollRight => (Gesture::Swipe, Some(Direction::Right)),

@@ -176,11 +176,12 @@ impl Carrier {
 /// Whether a widget with the MSE's label sets it. A choice has its label on the row that only opens it.
 fn sets(kind: Option<MseKind>, role: Role) -> bool {
     match kind {
-        None => matches!(role, Role::Button | Role::Switch | Role::Input),
+        None => matches!(role, Role::Button | Role::Switch | Role::Input | Role::Slider),
         Some(MseKind::Switch) => role == Role::Switch,
         Some(MseKind::Input) => role == Role::Input,
         Some(MseKind::Button | MseKind::Form | MseKind::Expandable) => role == Role::Button,
-        Some(MseKind::Radio | MseKind::Container) => false,
+        Some(MseKind::Slider) => role == Role::Slider,
+        Some(MseKind::Radio | MseKind::Dropdown | MseKind::Picker | MseKind::Pager | MseKind::Container) => false,
     }
 }
 

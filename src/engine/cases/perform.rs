@@ -102,7 +102,7 @@ impl Attempt<'_> {
         }
         let own =
             widgets::same(self.knowledge(), &step.target, self.pilot.state()).filter(|_| step.target.at.is_some());
-        let widget = if verb.is_scroll() { own.or(self.screen().main_list()) } else { None };
+        let widget = if verb.is_scroll() { own.or(self.screen().list_for(verb)) } else { None };
         if verb.is_scroll() && widget.is_none() {
             let doubt = format!("{} had nothing to scroll.", self.name(index));
             self.doubt = self.doubt.take().or((step.part == Part::Goal).then_some(doubt));

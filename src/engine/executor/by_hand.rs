@@ -49,9 +49,14 @@ impl Executor {
                 let field = widget.filter(|index| self.live.widgets[*index].role == Role::Input);
                 Ok(Action { text: Some(text.unwrap_or_default()), ..on(field, "Choose a text field to type into.")? })
             }
+            Verb::Drag => {
+                let slider = widget.filter(|index| self.live.widgets[*index].role == Role::Slider);
+                let percent = Action { verb, widget, text }.percent().ok_or("Give a place from 0 to 100.")?;
+                slider.map(|slider| Action::drag(slider, percent)).ok_or("Choose a slider to drag.")
+            }
             _ if verb.is_scroll() => {
                 let list = widget.filter(|index| self.live.widgets[*index].role == Role::List);
-                on(list.or(self.live.main_list()), "Nothing on this screen scrolls.")
+                on(list.or(self.live.list_for(verb)), "Nothing on this screen scrolls.")
             }
             _ => on(widget, "Choose a widget first."),
         }

@@ -96,7 +96,7 @@ impl Executor {
         };
         let is_banned = |widget| self.is_banned(WidgetRef { state, widget });
         match action.verb {
-            Verb::Tap | Verb::LongPress | Verb::Input => action.widget.is_some_and(is_banned),
+            Verb::Tap | Verb::LongPress | Verb::Input | Verb::Drag => action.widget.is_some_and(is_banned),
             // Enter may send the form.
             Verb::Enter => cues::confirm_button(&self.live).into_iter().chain(action.widget).any(is_banned),
             Verb::Wipe => !self.can_wipe() && self.testers_plan().is_none(),

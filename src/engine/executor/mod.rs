@@ -232,7 +232,10 @@ impl Executor {
             (Verb::LongPress, Some((_, point))) => self.send(&Input::LongPress(point))?,
             (Verb::Input, Some((field, _))) => self.type_into(field, action.text.as_deref().unwrap_or_default())?,
             (verb, Some((list, _))) if verb.is_scroll() => {
-                self.send(&gestures::scroll(self.live.widgets[list].bounds, verb))?
+                self.send(&gestures::scroll(&self.live.widgets[list], verb))?
+            }
+            (Verb::Drag, Some((slider, _))) => {
+                self.send(&gestures::drag(&self.live, slider, action.percent().unwrap_or(100)))?
             }
             (Verb::Back | Verb::HideKeyboard, _) => self.send(&Input::Back)?,
             (Verb::Enter, _) => self.send(&Input::Enter)?,
@@ -291,7 +294,8 @@ impl Executor {
 
     /// The length of a field whose supposed hint turned out to be text, and is now around what was typed.
     fn mixed_with_old_text(&self, action: &Action, after: &Screen) -> Option<usize> {
-        let (typed, before) = (action.text.as_ref()?, &self.live.widgets[action.widget?]);
+        let (typed, before) =
+            (action.text.as_ref().filter(|_| action.verb == Verb::Input)?, &self.live.widgets[action.widget?]);
         let now = &after.widget(&before.key)?.detail;
         let mixed = !typed.is_empty()
             && !before.detail.is_empty()

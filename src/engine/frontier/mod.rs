@@ -1,10 +1,12 @@
 //! What is left to try on each page, and how promising it is.
 
+mod sliding;
 mod survey;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+pub use self::sliding::STOPS;
 use self::survey::{Survey, Turn};
 use super::executor::Executor;
 use crate::analysis::cues;
@@ -44,7 +46,7 @@ pub enum Gamble {
 pub struct Task {
     pub place: Place,
     pub verb: Verb,
-    /// The widget to use, or for a scroll, the row to scroll on from.
+    /// The widget to use, or for a scroll or a swipe, what to go on from.
     pub at: WidgetRef,
     /// Fill the page's fields first.
     pub fill: bool,

@@ -8,7 +8,7 @@ use crate::analysis::vocabulary::Sense;
 use crate::engine::executor::Executor;
 use crate::model::{Move, MseKind, MseValue, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::reason::View;
-use crate::screen::{Role, Verb};
+use crate::screen::{Kind, Role, Verb};
 
 /// The most rows of one kind that are opened once they stop bringing anything.
 const MAX_DULL_ROWS: usize = 6;
@@ -22,13 +22,14 @@ pub enum Turn {
     EmptyForm,
     Field,
     Tick,
+    Slide,
     Submit,
     Press,
     Scroll,
     Tab,
 }
 
-type Offer = (Tier, Turn, Task);
+pub type Offer = (Tier, Turn, Task);
 
 pub struct Survey<'a> {
     pub frontier: &'a Frontier,
@@ -39,13 +40,13 @@ pub struct Survey<'a> {
 
 impl Survey<'_> {
     /// The times that a move has been made in this round.
-    fn tries(&self, verb: Verb, key: &str) -> &[StepId] {
+    pub(super) fn tries(&self, verb: Verb, key: &str) -> &[StepId] {
         let steps =
             self.view.knowledge.graph[self.place.page].edges.get(&Move::new(verb, key)).map_or(&[][..], Vec::as_slice);
         &steps[steps.partition_point(|step| *step < self.frontier.since)..]
     }
 
-    fn offer(&self, tier: Tier, turn: Turn, verb: Verb, at: WidgetRef) -> Offer {
+    pub(super) fn offer(&self, tier: Tier, turn: Turn, verb: Verb, at: WidgetRef) -> Offer {
         (tier, turn, Task { place: self.place, verb, at, fill: false, gamble: None })
     }
 
@@ -59,7 +60,7 @@ impl Survey<'_> {
         let untried = |verb: Verb| self.tries(verb, &widget.key).is_empty();
         let known_held = self.executor.held_record(at).is_some_and(|held| !held.allowed) && self.executor.is_held(at);
         let first = match widget.role {
-            _ if widget.disabled || known_held => None,
+            _ if widget.disabled || known_held || widget.kind == Kind::PickerPart => None,
             Role::Input if untried(Verb::Input) => Some(self.offer(Tier::Fresh, Turn::Field, Verb::Input, at)),
             Role::Input
                 if untried(Verb::Enter) && Sense::Search.within(&format!("{} {}", knowledge.label(at), widget.id)) =>
@@ -78,10 +79,9 @@ impl Survey<'_> {
                     .is_some_and(|step| step >= self.frontier.since);
                 (!used).then(|| self.offer(Tier::Fresh, Turn::Tab, Verb::Tap, at))
             }
-            Role::List
-                if untried(Verb::ScrollRight)
-                    && (widget.bounds.height() * 3 <= widget.bounds.width() || widget.id.contains("pager")) =>
-            {
+            Role::Slider => self.slider(at),
+            Role::List if widget.kind.is_sideways() => self.pager(at),
+            Role::List if untried(Verb::ScrollRight) && self.may_go_sideways(at) => {
                 Some(self.offer(Tier::Similar, Turn::Scroll, Verb::ScrollRight, at))
             }
             Role::Button => self.button(at),
@@ -128,7 +128,10 @@ impl Survey<'_> {
         let tried = |value: &MseValue| {
             value.setter.is_some_and(|option| !self.tries(Verb::Tap, &knowledge.widget(option).key).is_empty())
         };
-        let index = mse.value(&widget.label).filter(|index| !tried(&mse.values[*index]))?;
+        let is_it = |value: &MseValue| value.setter.is_some_and(|option| knowledge.widget(option).key == widget.key);
+        let index =
+            if widget.kind == Kind::Dial { mse.values.iter().position(is_it) } else { mse.value(&widget.label) };
+        let index = index.filter(|index| !tried(&mse.values[*index]))?;
         let count = mse.values.iter().filter(|value| tried(value)).count();
         match index {
             _ if widget.on || insight.values.now(mse.id) == Some(index) => None,

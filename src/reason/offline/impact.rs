@@ -206,7 +206,8 @@ fn own_terms(view: View, mse: &Mse) -> BTreeMap<String, (f64, String)> {
     let knowledge = view.knowledge;
     let widget = knowledge.widget(mse.at);
     let title = &knowledge.pages[knowledge.mse_page(mse.id)].title;
-    let is_section = matches!(mse.kind, MseKind::Switch | MseKind::Radio) && !Sense::Settings.within(title);
+    let is_section = (mse.kind.is_choice() || matches!(mse.kind, MseKind::Switch | MseKind::Slider))
+        && !Sense::Settings.within(title);
     let is_form = mse.kind == MseKind::Form;
     let mut texts: Vec<(&str, f64)> = vec![
         (
@@ -222,7 +223,12 @@ fn own_terms(view: View, mse: &Mse) -> BTreeMap<String, (f64, String)> {
         (&widget.detail, 0.4),
         (&mse.label, if is_form { 0.3 } else { 1.0 }),
     ];
-    texts.extend(mse.values.iter().filter(|_| mse.kind == MseKind::Radio).map(|value| (value.name.as_str(), 0.5)));
+    texts.extend(
+        mse.values
+            .iter()
+            .filter(|_| matches!(mse.kind, MseKind::Radio | MseKind::Dropdown))
+            .map(|value| (value.name.as_str(), 0.5)),
+    );
     texts.extend(knowledge.screen(mse.at.state).with_role(Role::Input).filter(|_| is_form).filter_map(|field| {
         let candidate = knowledge.graph[knowledge.mse_page(mse.id)].candidates.get(&field.key)?;
         Some((knowledge.label(candidate.first), 0.6))

@@ -27,6 +27,7 @@ pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
             judged(false, Scope::IntraPage, "A row of a list, whose press changed nothing on the screen.".into())
         }
         MseKind::Expandable => local("It folds part of its own page."),
+        MseKind::Pager if persists != Some(true) => local("It shows another part of its own page."),
         MseKind::Input if screen.widgets.iter().any(cues::is_confirm) => {
             local("A field of a form: it counts when the form is submitted.")
         }
@@ -34,7 +35,7 @@ pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
         _ if persists == Some(false) => local("Its value is lost on leaving the page."),
         _ if Sense::Local.within(&mse.label) && !on_settings => local("It sorts or filters its own page."),
         MseKind::Container => judged(true, Scope::InterPage, "Other pages can use what this list holds.".into()),
-        MseKind::Radio
+        MseKind::Radio | MseKind::Dropdown | MseKind::Picker
             if best.is_none() && (on_settings || widget_opens_dialog) && !Sense::Global.within(&mse.label) =>
         {
             judged(
@@ -43,7 +44,7 @@ pub fn assess(view: View, id: MseId, impacts: &[Impact]) -> Assessment {
                 format!("{kept}It is a choice among settings, and no one page shares its words."),
             )
         }
-        MseKind::Switch | MseKind::Radio if Sense::Global.within(&mse.label) => {
+        MseKind::Switch | MseKind::Radio | MseKind::Dropdown | MseKind::Slider if Sense::Global.within(&mse.label) => {
             let word = Sense::Global.find(&mse.label).unwrap_or_default().trim_end_matches('*');
             judged(true, Scope::Global, format!("{kept}\"{word}\" names a setting of the whole app."))
         }

@@ -29,7 +29,7 @@ impl App {
                 let around =
                     |index: usize| under(screen, screen.widgets[index].bounds.centre(), |role| role == Role::List);
                 let nearest = aimed.filter(|_| sideways).and_then(around);
-                nearest.or(screen.main_list()).ok_or("Nothing on this screen scrolls.")?
+                nearest.or(screen.list_for(verb)).ok_or("Nothing on this screen scrolls.")?
             }
             _ => return Ok((state, screen::Action::bare(verb))),
         };
