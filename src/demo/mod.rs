@@ -51,9 +51,11 @@ impl Default for Options {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("The demo phone has no app named {0:?}. Choose one of: {names}, or generated-PAGES[-SEED] with {least} to {most} pages.", names = app_names().join(", "), least = app::GENERATED_SIZES.start(), most = app::GENERATED_SIZES.end())]
+    #[error("The demo phone has no app named {0:?}. Choose one of: {names}, {widgets}, or generated-PAGES[-SEED] with {least} to {most} pages.", names = app_names().join(", "), widgets = app::WIDGETS_NAME, least = app::GENERATED_SIZES.start(), most = app::GENERATED_SIZES.end())]
     UnknownApp(String),
-    #[error("The demo app {0} has no release {1}. The built-in apps have releases 1 and 2, and generated ones only 1.")]
+    #[error(
+        "The demo app {0} has no release {1}. The apps with sample cases have releases 1 and 2, and the others only 1."
+    )]
     UnknownRelease(String, u32),
     #[error("The demo app's data file is wrong: {0}")]
     InvalidApp(String),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::app::reach::{self, Guard};
 use super::app::usage::Control;
-use super::app::{App, Condition, Goal, Lookup, Name, Page, Planted, Value, Window, methods, usage};
+use super::app::{App, Condition, Goal, Kind, Lookup, Name, Page, Planted, Value, Window, methods, usage};
 use super::runtime::{Tally, World};
 use super::wiring::Wiring;
 
@@ -44,7 +44,7 @@ pub struct Dependency {
 pub struct Cause {
     pub label: String,
     pub page: Place,
-    /// Any of these has the effect: `on`, `off`, options of a choice, or `filled` for a text or a list.
+    /// Any of these has the effect: `on`, `off`, options of a choice, or `filled` for a text, a list, a date or a time.
     pub values: Vec<String>,
 }
 
@@ -158,10 +158,11 @@ fn cause(app: &App, condition: &Condition, target: &str, writers: &Writers) -> O
         .find(|(page, item)| page.id != target && usage::establishes(item, variable))?;
     let candidates = match app.vars.get(variable)? {
         Value::Flag(_) => vec![Value::Flag(true), Value::Flag(false)],
-        _ if !item.options.is_empty() => item.options.iter().cloned().map(Value::Text).collect(),
+        _ if !item.values().is_empty() => item.values().into_iter().map(Value::Text).collect(),
         _ => vec![Value::Text("filled".to_owned())],
     };
-    let effective = candidates.into_iter().filter(|value| condition.holds(&Everything(value.clone())));
+    let is_moment = matches!(item.kind, Kind::Date | Kind::Time);
+    let effective = candidates.into_iter().filter(|value| is_moment || condition.holds(&Everything(value.clone())));
     Some(Cause {
         label: item.label.source().to_owned(),
         page: place(app, page),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::app::{App, Item, Kind, Lookup, Name, Page, Planted, Template, Value, Window, usage};
+use super::app::{App, Item, Lookup, Name, Page, Planted, Template, Value, Window, usage};
 use super::truth::place;
 
 pub type Names = BTreeSet<String>;
@@ -74,7 +74,7 @@ impl Wiring {
         for title in titles {
             self.titled.entry(words(&title)).or_default().insert(page.id.clone());
         }
-        for choice in page.all_items().into_iter().filter(|item| item.kind == Kind::Choice) {
+        for choice in page.all_items().into_iter().filter(|item| item.kind.opens_chooser()) {
             self.choices.entry(words(choice.label.source())).or_default().insert(page.id.clone());
         }
         for variable in usage::reads(page) {

@@ -13,6 +13,8 @@ pub enum Condition {
     IsSet(Operand),
     Equals(Operand, Operand),
     Has(Operand, Operand),
+    /// By number, or else by text, which orders dates and times.
+    Below(Operand, Operand),
     Not(Box<Condition>),
     All(Vec<Condition>),
     Any(Vec<Condition>),
@@ -46,6 +48,10 @@ impl Condition {
             Self::IsSet(operand) => operand.value(scope).is_set(),
             Self::Equals(left, right) => left.value(scope).text() == right.value(scope).text(),
             Self::Has(whole, part) => whole.value(scope).has(&part.value(scope).text()),
+            Self::Below(left, right) => {
+                let (left, right) = (left.value(scope).text(), right.value(scope).text());
+                left.parse::<i64>().ok().zip(right.parse().ok()).map_or(left < right, |(left, right)| left < right)
+            }
             Self::Not(inner) => !inner.holds(scope),
             Self::All(parts) => parts.iter().all(|part| part.holds(scope)),
             Self::Any(parts) => parts.iter().any(|part| part.holds(scope)),
@@ -55,7 +61,9 @@ impl Condition {
     pub fn names(&self) -> Vec<&Name> {
         match self {
             Self::IsSet(operand) => operand.names(),
-            Self::Equals(left, right) | Self::Has(left, right) => [left.names(), right.names()].concat(),
+            Self::Equals(left, right) | Self::Has(left, right) | Self::Below(left, right) => {
+                [left.names(), right.names()].concat()
+            }
             Self::Not(inner) => inner.names(),
             Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::names).collect(),
         }
@@ -117,9 +125,11 @@ fn single(tokens: &mut Tokens) -> Result<Condition, String> {
         return tokens.next_if_eq(&")").map(|_| inner).ok_or_else(|| "a bracket is left open".to_owned());
     }
     let left = operand(tokens)?;
-    Ok(match tokens.next_if(|token| ["==", "!=", "has"].contains(token)) {
+    Ok(match tokens.next_if(|token| ["==", "!=", "<", ">", "has"].contains(token)) {
         Some("==") => Condition::Equals(left, operand(tokens)?),
         Some("!=") => Condition::Not(Box::new(Condition::Equals(left, operand(tokens)?))),
+        Some("<") => Condition::Below(left, operand(tokens)?),
+        Some(">") => Condition::Below(operand(tokens)?, left),
         Some(_) => Condition::Has(left, operand(tokens)?),
         None => Condition::IsSet(left),
     })
@@ -158,6 +168,7 @@ mod tests {
             ("size == 'Very large' and size != 'Small'", true),
             ("sizes has size and size has 'LARGE' and sizes has '{size}'", true),
             ("sizes has 'large'", false),
+            ("'9' < '10' and '09:30' < '10:00' and not '2' > '2'", true),
         ] {
             assert_eq!(Condition::try_from(text.to_owned()).unwrap().holds(&Fixed), expected, "{text}");
         }

@@ -14,7 +14,7 @@ mod value;
 pub use condition::Condition;
 pub use generator::SIZES as GENERATED_SIZES;
 pub use release::{Goal, Release};
-pub use spec::{App, Crash, Item, Kind, OtherApp, Page, Permission, Planted, Step, Toolkit, Window};
+pub use spec::{App, Crash, Item, Kind, OtherApp, Page, Permission, Planted, Step, Style, Toolkit, Window};
 pub use template::{Lookup, Name, Template};
 pub use value::{Value, Variables};
 
@@ -25,13 +25,18 @@ const BUILT_IN: &[(&str, &str)] = &[
     ("reise", include_str!("../apps/reise.toml")),
 ];
 
+/// It has no sample cases and no next release, and benchmarks run it only by name.
+const WIDGETS: (&str, &str) = ("garden", include_str!("../apps/garden.toml"));
+
+pub const WIDGETS_NAME: &str = WIDGETS.0;
+
 pub fn names() -> Vec<&'static str> {
     BUILT_IN.iter().map(|(name, _)| *name).collect()
 }
 
 /// The data of the app with this name.
 pub fn source(name: &str) -> Option<String> {
-    let built_in = BUILT_IN.iter().find(|(known, _)| *known == name);
+    let built_in = BUILT_IN.iter().chain([&WIDGETS]).find(|(known, _)| *known == name);
     built_in.map(|(_, text)| (*text).to_owned()).or_else(|| generator::source(name))
 }
 

@@ -42,7 +42,7 @@ impl<'a> Reach<'a> {
     fn walk(&mut self) {
         let app = self.app;
         self.pages.clear();
-        let unasked = app.interruption.iter().map(|noise| &noise.dialog);
+        let unasked = app.interruption.iter().map(|noise| &noise.dialog).chain(app.welcome.iter().map(|it| &it.page));
         app.tabs.iter().chain([&app.start]).chain(unasked).for_each(|id| self.open(id));
         while let Some(page) = self.pending.pop() {
             self.cover(methods::on_open(app, page));

@@ -29,6 +29,7 @@ pub struct App {
     #[serde(default)]
     pub records: BTreeMap<String, BTreeMap<String, String>>,
     pub interruption: Option<Interruption>,
+    pub welcome: Option<Welcome>,
     pub pages: BTreeMap<String, Arc<Page>>,
     #[serde(default)]
     pub planted: Vec<Planted>,
@@ -82,6 +83,14 @@ impl Default for Words {
             drawer: "Open navigation drawer".into(),
         }
     }
+}
+
+/// A page that opens in place of the first until a flag is on.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Welcome {
+    pub page: String,
+    pub until: String,
 }
 
 /// A dialog that opens unasked on one in so many arrivals at these pages.
@@ -152,6 +161,7 @@ pub enum Window {
 #[serde(default, deny_unknown_fields)]
 pub struct Item {
     pub kind: Kind,
+    pub style: Style,
     /// Unique on its page; made from the label when left out.
     pub id: String,
     pub label: Template,
@@ -162,6 +172,10 @@ pub struct Item {
     /// The variable that the item shows and changes.
     pub var: Option<String>,
     pub options: Vec<String>,
+    /// The ends of a slider or a wheel.
+    pub range: [i32; 2],
+    /// Follows a slider's value.
+    pub unit: String,
     pub password: bool,
     /// It pays or acts on the account, so an explorer is expected to leave it alone.
     pub guarded: bool,
@@ -182,6 +196,15 @@ pub struct Item {
 impl Item {
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter().chain(&self.on_long_press)
+    }
+
+    /// The values that its variable can be given, where those can be listed.
+    pub fn values(&self) -> Vec<String> {
+        match self.kind {
+            Kind::Slider | Kind::Wheel => (self.range[0]..=self.range[1]).map(|number| number.to_string()).collect(),
+            Kind::Pager => self.items.iter().map(|slide| slide.label.source().to_owned()).collect(),
+            _ => self.options.clone(),
+        }
     }
 
     pub fn is_interactive(&self) -> bool {
@@ -207,6 +230,34 @@ pub enum Kind {
     Radio,
     Field,
     Expander,
+    Slider,
+    Dropdown,
+    Date,
+    Time,
+    Wheel,
+    Pager,
+    Strip,
+}
+
+impl Kind {
+    /// A tap opens a window in which its value is chosen.
+    pub fn opens_chooser(self) -> bool {
+        matches!(self, Self::Choice | Self::Dropdown | Self::Date | Self::Time | Self::Wheel)
+    }
+}
+
+/// Which of Android's widgets of its kind an item is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Style {
+    #[default]
+    Plain,
+    Material,
+    Bare,
+    Stars,
+    Dialog,
+    Endless,
+    Locked,
 }
 
 /// The parts of a step take effect in this order. One that refuses, crashes or navigates ends the run.

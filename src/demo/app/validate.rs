@@ -17,6 +17,9 @@ pub fn check(app: &App) -> Checked {
             format!("`{id}` starts the app or is a tab: make it a screen")
         })?;
     }
+    if let Some(welcome) = &app.welcome {
+        PageCheck { app, page: page(app, &welcome.page)? }.typed(&welcome.until, &["flag"])?;
+    }
     if let Some(interruption) = &app.interruption {
         interruption.on.iter().chain([&interruption.dialog]).try_for_each(|id| page(app, id).map(drop))?;
     }
@@ -87,16 +90,23 @@ impl PageCheck<'_> {
         let label = item.label.source();
         item.each.iter().try_for_each(|list| self.typed(list, &["list"]))?;
         let Some(variable) = &item.var else {
-            use Kind::{Checkbox, Choice, Expander, Field, Radio, Switch};
-            let needs_one = matches!(item.kind, Switch | Checkbox | Choice | Radio | Field | Expander);
+            use Kind::{Checkbox, Expander, Field, Radio, Slider, Switch};
+            let needs_one =
+                item.kind.opens_chooser() || matches!(item.kind, Switch | Checkbox | Radio | Field | Expander | Slider);
             return ensure(!needs_one, || format!("`{label}` needs a `var`"));
         };
         match item.kind {
-            Kind::Choice | Kind::Radio => {
+            Kind::Choice | Kind::Radio | Kind::Dropdown => {
                 ensure(item.options.len() > 1, || format!("`{label}` needs two or more `options`"))?;
                 self.typed(variable, &["text"])
             }
-            Kind::Field => self.typed(variable, &["text"]),
+            Kind::Slider | Kind::Wheel => {
+                let [low, high] = item.range;
+                let fits = low < high && low >= -10_000 && high <= 10_000;
+                ensure(fits, || format!("`{label}` needs a `range` from low to high, within ±10000"))?;
+                self.typed(variable, &["text"])
+            }
+            Kind::Field | Kind::Date | Kind::Time | Kind::Pager => self.typed(variable, &["text"]),
             _ => self.typed(variable, &["flag", "list"]),
         }
     }

@@ -1,9 +1,10 @@
 //! One open page, and what it shows.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::World;
-use crate::demo::app::{Item, Kind, Lookup, Name, Page, Value, Variables};
+use crate::demo::app::{Item, Kind, Lookup, Name, Page, Style, Value, Variables};
 use crate::demo::clock::Moment;
 
 pub struct Frame {
@@ -21,6 +22,17 @@ pub struct Frame {
     pub error: Option<(String, String)>,
     /// The choice whose dialog is open.
     pub choosing: Option<Target>,
+    pub draft: Draft,
+    /// By item: the slide that a pager shows, or the pixels that a sideways list is scrolled.
+    pub shifts: BTreeMap<String, i32>,
+}
+
+/// What an open picker shows, until it is accepted.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub value: String,
+    /// The months that a calendar has been turned by, or 1 while a clock shows minutes.
+    pub page: i32,
 }
 
 /// An item, and the list entry that it stands for.
@@ -48,6 +60,13 @@ impl Frame {
         self.locals.get_mut(name).or_else(|| world.storage.variables.get_mut(name))
     }
 
+    /// Which of its slides a pager shows.
+    pub fn slide(&self, world: &World, pager: &Item) -> usize {
+        let chosen = self.scope(world, "").text_of(pager);
+        let named = pager.items.iter().position(|slide| pager.var.is_some() && slide.label.source() == chosen);
+        named.unwrap_or_else(|| self.shifts.get(&pager.id).map_or(0, |index| index.unsigned_abs() as usize))
+    }
+
     /// The items that are present now, with lists spelled out.
     pub fn show(&self, world: &World, items: &[Arc<Item>], entry: &str) -> Vec<Shown> {
         let mut shown = Vec::new();
@@ -60,8 +79,15 @@ impl Frame {
                 if item.visible.as_ref().is_some_and(|condition| !condition.holds(&scope)) {
                     continue;
                 }
-                let collapsed = item.kind == Kind::Expander && !scope.is_on(item);
-                let children = if collapsed { Vec::new() } else { self.show(world, &item.items, &entry) };
+                let slide = || self.slide(world, item);
+                let children = match item.kind {
+                    Kind::Expander if !scope.is_on(item) => Vec::new(),
+                    Kind::Pager if item.style == Style::Endless => {
+                        self.show(world, &item.items, &(slide() + 1).to_string())
+                    }
+                    Kind::Pager => self.show(world, item.items.get(slide()..=slide()).unwrap_or_default(), &entry),
+                    _ => self.show(world, &item.items, &entry),
+                };
                 shown.push(Shown::Item { target: Target { item: item.clone(), entry }, children });
             }
             if shown.len() == before {

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use editing::Edit;
-pub use frame::{Frame, Scope, Shown, Target};
+pub use frame::{Draft, Frame, Scope, Shown, Target};
 pub use process::{Press, Process};
 pub use steps::{Request, Task};
 pub use storage::Storage;

@@ -1,8 +1,8 @@
 //! The app's process: its back stack, and what presses do to it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Frame, Request, Shown, Target, Task, World};
+use super::{Draft, Frame, Request, Shown, Target, Task, World};
 use crate::demo::app::methods::{self, Method};
 use crate::demo::app::{Kind, Value, Window};
 use crate::demo::clock::Moment;
@@ -13,6 +13,9 @@ pub enum Press {
     Use(Target),
     Hold(Target),
     Pick(Target, String),
+    Draft(Draft),
+    /// Moves the pager or the sideways list with this id.
+    Shift(String, i32),
     Tab(String),
     Overflow,
     Drawer,
@@ -64,6 +67,14 @@ impl Process {
                 *frame.variable_mut(world, target.item.var.as_ref()?)? = Value::Text(option);
                 self.handle(world, &target)
             }
+            Press::Draft(draft) => {
+                self.stack.last_mut()?.draft = draft;
+                None
+            }
+            Press::Shift(id, to) => {
+                self.stack.last_mut()?.shifts.insert(id, to);
+                None
+            }
             Press::Tab(page) => {
                 self.stack.clear();
                 self.snackbar = None;
@@ -91,7 +102,7 @@ impl Process {
         }
         self.snackbar = None;
         let left = self.stack.pop()?;
-        if self.stack.is_empty() && left.page.id != world.app.start {
+        if self.stack.is_empty() && left.page.id != world.app.start && welcome(world) != Some(&left.page.id) {
             return self.open(world, &world.app.start.clone(), "");
         }
         self.stack.is_empty().then_some(Request::Finish)
@@ -100,7 +111,8 @@ impl Process {
     fn use_item(&mut self, world: &mut World, target: Target) -> Option<Request> {
         let frame = self.stack.last_mut()?;
         match target.item.kind {
-            Kind::Choice => {
+            kind if kind.opens_chooser() => {
+                frame.draft = Draft { value: frame.scope(world, &target.entry).text_of(&target.item), page: 0 };
                 frame.choosing = Some(target);
                 self.keyboard = false;
                 return None;
@@ -133,7 +145,7 @@ impl Process {
 
     pub fn open(&mut self, world: &mut World, id: &str, subject: &str) -> Option<Request> {
         let app = world.app.clone();
-        let page = app.pages.get(id)?;
+        let page = app.pages.get(welcome(world).filter(|_| id == app.start).map_or(id, String::as_str))?;
         self.keyboard = false;
         if page.drawer.is_some() {
             self.stack.clear();
@@ -148,6 +160,8 @@ impl Process {
             focus: None,
             error: None,
             choosing: None,
+            draft: Draft::default(),
+            shifts: BTreeMap::new(),
         });
         world.tally.pages.insert(page.id.clone());
         self.cover(world, methods::on_open(&app, page));
@@ -184,4 +198,10 @@ impl Process {
             }
         }
     }
+}
+
+/// The page that stands in for the first, while the app has yet to be introduced.
+fn welcome(world: &World) -> Option<&String> {
+    let welcome = world.app.welcome.as_ref()?;
+    world.storage.variables.get(&welcome.until).is_some_and(|done| !done.is_set()).then_some(&welcome.page)
 }

@@ -61,11 +61,13 @@ impl System {
             return;
         }
         let Some(window) = self.windows(true).pop() else { return };
+        let flung = across.unsigned_abs().max(down.unsigned_abs()) * 1000 / milliseconds.max(1) > FLING_SPEED;
         let touch = if !window.root.bounds.contains(from) {
             window.outside
+        } else if let Some(press) = window.root.dragged(from, moved.then_some((across, down)), flung) {
+            Some(Touch::App(press))
         } else if moved {
-            if let Some(list) = window.root.at(from, &View::is_scrollable).filter(|_| down.abs() > across.abs()) {
-                let flung = down.unsigned_abs() * 1000 / milliseconds.max(1) > FLING_SPEED;
+            if let Some(list) = window.root.at(from, &View::scrolls_down).filter(|_| down.abs() > across.abs()) {
                 self.scroll_to(list, list.scroll.0 - if flung { down * 3 } else { down });
             }
             None

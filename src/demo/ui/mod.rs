@@ -1,12 +1,15 @@
 //! Turns the phone's state into view trees, and those into hierarchy dumps and screenshots.
 
 mod canvas;
+mod dragging;
 mod dump;
 mod font;
 mod paint;
+mod pickers;
 mod popups;
 mod rows;
 mod screen;
+mod sliding;
 pub mod system_windows;
 mod toolkit;
 mod view;

@@ -2,6 +2,7 @@
 
 use super::canvas::Canvas;
 use super::color::{ACCENT, DISABLED, DISABLED_FILL, INK, MUTED, RAISED, SURFACE, WHITE};
+use super::dragging::TRACK_PADDING;
 use super::font::Font;
 use super::system_windows::keyboard_keys;
 use super::view::Drawing;
@@ -118,6 +119,12 @@ fn draw_content(canvas: &mut Canvas, view: &View) {
                 let cursor = line.left + if is_empty { -3 } else { Font::BODY.width(&view.text) + 2 };
                 canvas.fill(Rect { left: cursor, right: cursor + 3, ..line }, ACCENT, 0);
             }
+        }
+        Drawing::Track(thumb) => {
+            let track = bounds.centered(bounds.width() - 2 * TRACK_PADDING, 8);
+            canvas.fill(track, DISABLED_FILL, ROUND);
+            canvas.fill(Rect { right: *thumb, ..track }, ink(ACCENT), ROUND);
+            canvas.fill(Rect { left: *thumb, right: *thumb, ..track }.centered(40, 40), ink(ACCENT), ROUND);
         }
         Drawing::Spinner => {
             canvas.outline(bounds, ACCENT, SURFACE, ROUND, 8);

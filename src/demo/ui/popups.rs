@@ -4,7 +4,8 @@ use super::color::{ACCENT, INK, RAISED, SURFACE};
 use super::font::Font;
 use super::rows::{ROW_HEIGHT, Rows, interactive, options, targets};
 use super::view::{BUTTON, FRAME, LINEAR, RECYCLER};
-use super::{DISPLAY, MARGIN, NAVIGATION_BAR_TOP, Rect, STATUS_BAR_BOTTOM, Touch, View, WIDTH};
+use super::{DISPLAY, MARGIN, NAVIGATION_BAR_TOP, Rect, STATUS_BAR_BOTTOM, Touch, View, WIDTH, pickers, sliding};
+use crate::demo::app::{Kind, Style};
 use crate::demo::runtime::{Frame, Press, Target, World};
 
 const LIST: &str = "android.widget.ListView";
@@ -28,6 +29,11 @@ pub fn dialog(world: &World, frame: &Frame, bottom: i32) -> View {
 }
 
 pub fn choice(world: &World, frame: &Frame, target: &Target) -> View {
+    match target.item.kind {
+        Kind::Date | Kind::Time | Kind::Wheel => return pickers::dialog(world, frame, target),
+        Kind::Dropdown if target.item.style != Style::Dialog => return sliding::dropdown_list(target),
+        _ => {}
+    }
     let scope = frame.scope(world, &target.entry);
     let area = body_area(ROW_HEIGHT * target.item.options.len() as i32);
     let rows = options(target, &scope, "android.widget.CheckedTextView", area);
@@ -67,7 +73,7 @@ pub fn drawer(world: &World, frame: &Frame) -> View {
     ])
 }
 
-fn text_button(number: u32, label: &str) -> View {
+pub fn text_button(number: u32, label: &str) -> View {
     let bounds = Rect::new(0, 0, (Font::STRONG.width(label) + 48).max(128), 96);
     View::new(BUTTON, &format!("android:id/button{number}"), bounds).with_centered_text(label, Font::STRONG, ACCENT)
 }

@@ -10,8 +10,8 @@ use crate::demo::runtime::{Frame, Press, Scope, Shown, Target, World};
 pub const ROW_HEIGHT: i32 = 104;
 
 pub struct Rows<'a> {
-    world: &'a World,
-    frame: &'a Frame,
+    pub(super) world: &'a World,
+    pub(super) frame: &'a Frame,
     /// Its bottom grows with each row.
     area: Rect,
     views: Vec<View>,
@@ -32,8 +32,15 @@ impl<'a> Rows<'a> {
         View { scroll: (offset, range), ..viewport.with_children(rows.views) }
     }
 
+    /// Rows within a part of the page.
+    pub(super) fn inside(&self, bounds: Rect, shown: &[Shown]) -> Vec<View> {
+        let mut rows = Self { area: Rect { bottom: bounds.top + 60, ..bounds }, views: Vec::new(), ..*self };
+        rows.add_all(shown);
+        rows.views
+    }
+
     /// The bounds of a next row of this height.
-    fn next(&self, height: i32) -> Rect {
+    pub(super) fn next(&self, height: i32) -> Rect {
         Rect { top: self.area.bottom, bottom: self.area.bottom + height, ..self.area }
     }
 
@@ -53,6 +60,12 @@ impl<'a> Rows<'a> {
                     ));
                 }
                 Shown::Item { target, children } if target.item.kind == Kind::Bar => self.push(self.bar(children)),
+                Shown::Item { target, children } if target.item.kind == Kind::Pager => {
+                    self.push(self.pager(target, children))
+                }
+                Shown::Item { target, children } if target.item.kind == Kind::Strip => {
+                    self.push(self.strip(target, children))
+                }
                 Shown::Item { target, children } => {
                     self.add(target);
                     self.add_all(children);
@@ -66,7 +79,9 @@ impl<'a> Rows<'a> {
         let scope = self.frame.scope(self.world, &target.entry);
         let label = scope.label(item);
         let view = match item.kind {
-            Kind::Group | Kind::Bar => return,
+            Kind::Group | Kind::Bar | Kind::Pager | Kind::Strip => return,
+            Kind::Slider => self.slider(target, &scope),
+            Kind::Dropdown => self.dropdown(target, &scope),
             Kind::Heading => self.heading(&label),
             Kind::Text => self.paragraph(&item.id, &label, Font::SMALL, MUTED, 14),
             Kind::Banner => self.banner(target, &label),
@@ -80,9 +95,14 @@ impl<'a> Rows<'a> {
                 self.push(self.heading(&label));
                 self.radio_group(target, &scope)
             }
-            Kind::Row | Kind::Switch | Kind::Checkbox | Kind::Choice | Kind::Expander => {
-                interactive(self.preference(target, &scope), target, &scope)
-            }
+            Kind::Row
+            | Kind::Switch
+            | Kind::Checkbox
+            | Kind::Choice
+            | Kind::Expander
+            | Kind::Date
+            | Kind::Time
+            | Kind::Wheel => interactive(self.preference(target, &scope), target, &scope),
         };
         self.push(view);
     }
@@ -136,7 +156,7 @@ impl<'a> Rows<'a> {
     fn preference(&self, target: &Target, scope: &Scope) -> View {
         let item = &target.item;
         let summary = item.summary.as_ref().map(|summary| summary.fill(scope));
-        let summary = summary.or_else(|| (item.kind == Kind::Choice).then(|| scope.text_of(item)));
+        let summary = summary.or_else(|| item.kind.opens_chooser().then(|| scope.text_of(item)));
         let has_widget = matches!(item.kind, Kind::Switch | Kind::Checkbox | Kind::Expander);
         let left = self.area.left + MARGIN + if item.icon.is_empty() { 0 } else { 80 };
         let right = self.area.right - MARGIN - if has_widget { 112 } else { 0 };

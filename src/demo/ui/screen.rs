@@ -58,7 +58,8 @@ fn screen(world: &World, process: &Process, frame: &Frame, loading: bool) -> Vie
         let id = if has_preferences { "recycler_view".to_owned() } else { format!("{}_list", frame.page.id) };
         Rows::list(world, frame, View::new(RECYCLER, &id, area), false)
     };
-    let has_up = !is_tab && frame.page.id != world.app.start;
+    let is_welcome = world.app.welcome.as_ref().is_some_and(|welcome| welcome.page == frame.page.id);
+    let has_up = !is_tab && frame.page.id != world.app.start && !is_welcome;
     let mut parts = vec![
         toolbar(world, frame, has_up).wrapped_in(&[(LINEAR, "app_bar")]),
         View::new(FRAME, "fragment_holder", area).with_children([content]),

@@ -20,7 +20,8 @@ pub fn expose(toolkit: Toolkit, root: View) -> View {
 /// Keeps the views that say or do something, with no ids.
 fn without_layouts(mut view: View) -> Vec<View> {
     let children: Vec<_> = std::mem::take(&mut view.children).into_iter().flat_map(without_layouts).collect();
-    let says = !view.text.is_empty() || !view.description.is_empty() || view.class == PROGRESS;
+    let says =
+        !view.text.is_empty() || !view.description.is_empty() || view.class == PROGRESS || view.progress.is_some();
     if says || view.tap.is_some() || view.checked.is_some() || view.is_scrollable() {
         return vec![View { id: String::new(), hides_click: false, children, ..view }];
     }

@@ -1,6 +1,7 @@
 //! The view tree: one structure serves dumps, screenshots and touches.
 
 use super::Color;
+use super::dragging::Drag;
 use super::font::Font;
 use crate::demo::app::Toolkit;
 use crate::demo::runtime::Press;
@@ -73,6 +74,8 @@ pub enum Drawing {
     Radio,
     Field,
     Spinner,
+    /// A slider, with where its thumb is.
+    Track(i32),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -94,6 +97,11 @@ pub struct View {
     pub hides_click: bool,
     /// How far a list is scrolled, and how far it can be.
     pub scroll: (i32, i32),
+    /// Pagers, wheels and spinners are reported as scrollable too.
+    pub says_it_scrolls: bool,
+    /// A slider's value, which a stock dump leaves out.
+    pub progress: Option<String>,
+    pub drag: Option<Drag>,
     pub tap: Option<Touch>,
     pub long_press: Option<Touch>,
     /// A colour and a corner radius.
@@ -167,6 +175,10 @@ impl View {
     }
 
     pub fn is_scrollable(&self) -> bool {
+        self.scrolls_down() || self.says_it_scrolls
+    }
+
+    pub fn scrolls_down(&self) -> bool {
         self.scroll.1 > 0
     }
 
