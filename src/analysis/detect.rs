@@ -124,7 +124,8 @@ impl Detector<'_> {
         let chosen = cells.iter().position(|cell| screen.widgets[*cell].on);
         let as_value = |(index, widget): (usize, &usize)| {
             let cell = &screen.widgets[*widget];
-            let name = if cell.detail.contains(&cell.label) { &cell.detail } else { &cell.label };
+            // A bare number does not say whether it is a day or an hour, and its key does.
+            let name = cell.key.rsplit(':').next().filter(|_| cell.label.parse::<u32>().is_ok()).unwrap_or(&cell.label);
             let position = Some(index as i32 - chosen.unwrap_or(0) as i32);
             MseValue { position, ..value(name, cell.on, Some(WidgetRef { state, widget: *widget })) }
         };

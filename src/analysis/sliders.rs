@@ -36,6 +36,11 @@ pub fn is_readable(mse: &Mse) -> bool {
     mse.values[0].reading.is_some()
 }
 
+/// A slider that shows no number cannot be put back to where it was found.
+pub fn can_be_set(value: &MseValue) -> bool {
+    value.position.is_some() || value.reading.as_deref().and_then(number).is_some()
+}
+
 pub fn read(mse: &Mse, slider: &Widget) -> Option<usize> {
     mse.values.iter().position(|value| value.reading.as_ref() == Some(&slider.detail))
 }

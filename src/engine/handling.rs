@@ -138,7 +138,11 @@ impl Pilot {
         let (knowledge, insight) = (self.knowledge(), self.insight());
         let mses = insight.controls.on_page(page).iter().map(|id| &knowledge.mses[*id]);
         let is_free = |mse: &&Mse| !is_variable(knowledge, insight, mse) && self.executor.may_change(mse.id);
-        mses.filter(|mse| mse.kind == MseKind::Pager).filter(is_free).cloned().collect()
+        // One that goes on and on is content.
+        mses.filter(|mse| mse.kind == MseKind::Pager && !pagers::is_full(knowledge, mse))
+            .filter(is_free)
+            .cloned()
+            .collect()
     }
 
     /// Goes on to the last known slide of each such pager in view.

@@ -23,7 +23,10 @@ pub fn mark(layout: &Layout, widgets: &mut [Widget]) {
     }
     let mut numbered: BTreeMap<Option<usize>, Vec<usize>> = BTreeMap::new();
     for (index, widget) in widgets.iter().enumerate().filter(|(_, it)| layout.overlay || framed[it.node]) {
-        if matches!(widget.role, Role::Button | Role::Switch | Role::Radio) && widget.label.contains(char::is_numeric) {
+        // The chosen cell makes those on its line look like tabs.
+        if matches!(widget.role, Role::Button | Role::Switch | Role::Radio | Role::Tab)
+            && widget.label.contains(char::is_numeric)
+        {
             numbered.entry(layout.parents[widget.node]).or_default().push(index);
         }
     }
@@ -40,6 +43,9 @@ pub fn mark(layout: &Layout, widgets: &mut [Widget]) {
         if (is_part && !answers) || (widget.id.ends_with("timepicker_mode_button") && is_icon) {
             widget.kind = Kind::PickerPart;
             widget.in_list &= !layout.overlay;
+            if widget.role == Role::Tab {
+                (widget.role, widget.on) = (Role::Button, false);
+            }
         }
         if in_wheel && widget.role == Role::Input {
             (widget.role, widget.focused, widget.on) = (Role::Radio, false, true);
@@ -94,18 +100,29 @@ fn mark_month(layout: &Layout, widgets: &mut [Widget], days: &[usize]) {
     days.iter().for_each(|day| widgets[*day].on = is_chosen(layout, &widgets[*day]));
     let mut open = days.iter().copied().filter(|day| !widgets[*day].disabled);
     let stops = [open.next(), open.next_back()];
-    make_dial(widgets, days.iter().zip(1..).map(|(day, number): (_, u8)| (*day, number.to_string())).collect(), stops);
+    make_dial(
+        widgets,
+        days.iter().zip(1..).map(|(day, number): (_, u8)| (*day, format!("day {number}"))).collect(),
+        stops,
+    );
 }
 
 /// The dial is the hour. A tap on one turns the face to minutes, and then only the header shows it.
 fn mark_clock(layout: &Layout, widgets: &mut [Widget], face: &[usize]) {
-    let is_header = |index: &usize| widgets[*index].label.len() <= 2 && widgets[*index].role.is_interactive();
+    let is_header = |index: &usize| {
+        let widget = &widgets[*index];
+        widget.role.is_interactive() && [&widget.label, &widget.detail].iter().any(|text| text.parse::<u8>().is_ok())
+    };
     let header = (0..face[0]).filter(is_header).find_map(|index| Some((index, number(&widgets[index])?)));
     let mut cells: Vec<(u32, usize)> = face.iter().filter_map(|cell| Some((number(&widgets[*cell])?, *cell))).collect();
     cells.sort_unstable();
     if cells.last().is_some_and(|(highest, _)| *highest > 24) {
         header.iter().for_each(|(index, _)| widgets[*index].on = true);
-        return make_dial(widgets, header.iter().map(|(index, hour)| (*index, hour.to_string())).collect(), [None; 2]);
+        return make_dial(
+            widgets,
+            header.iter().map(|(index, hour)| (*index, format!("{hour} o'clock"))).collect(),
+            [None; 2],
+        );
     }
     for (hour, cell) in &cells {
         widgets[*cell].on = header.map_or(is_chosen(layout, &widgets[*cell]), |(_, shown)| shown == *hour);
@@ -113,7 +130,7 @@ fn mark_clock(layout: &Layout, widgets: &mut [Widget], face: &[usize]) {
     // On a face of twelve hours, 12 comes before 1.
     let mut open = cells.iter().filter(|(hour, cell)| *hour != 12 && !widgets[*cell].disabled).map(|it| it.1);
     let stops = [open.next(), open.next_back()];
-    make_dial(widgets, cells.iter().map(|(hour, cell)| (*cell, hour.to_string())).collect(), stops);
+    make_dial(widgets, cells.iter().map(|(hour, cell)| (*cell, format!("{hour} o'clock"))).collect(), stops);
 }
 
 fn wheel_of(layout: &Layout, widget: &Widget) -> Option<usize> {

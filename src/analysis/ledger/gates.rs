@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::{Inquiry, Ledger, Sign};
-use crate::analysis::Insight;
 use crate::analysis::routes::{EVENT, Router, Way};
 use crate::analysis::trail::Place;
-use crate::model::{Knowledge, Move, MseId, PageId};
+use crate::analysis::{Insight, sliders};
+use crate::model::{Knowledge, Move, MseId, MseKind, PageId};
 
 /// The most gates, one behind another, that are traced back.
 const MAX_CHAIN: usize = 32;
@@ -72,7 +72,8 @@ impl<'a> Gates<'a> {
     /// Where a value is set, and the gates before that.
     pub fn before_setting(&self, mse: MseId, value: usize) -> Option<(Place, Vec<usize>)> {
         let mse = &self.knowledge.mses[mse];
-        let setter = mse.values.get(value)?.setter?;
+        let setter =
+            mse.values.get(value).filter(|it| mse.kind != MseKind::Slider || sliders::can_be_set(it))?.setter?;
         let place = self.insight.trail.place_of_use(self.knowledge, mse, setter)?;
         Some((place, self.before(place, Some(&self.knowledge.widget(setter).key))?))
     }

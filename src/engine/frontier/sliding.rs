@@ -51,24 +51,24 @@ impl Survey<'_> {
             let (tier, verb) = way.into_iter().find(|(_, verb)| self.tries(*verb, &pager.key).is_empty())?;
             return Some(self.offer(tier, turn, verb, at));
         };
-        let last = (0..mse.values.len()).max_by_key(|value| mse.values[*value].position)?;
+        let last = (0..mse.values.len())
+            .max_by_key(|value| mse.values[*value].position)
+            .filter(|_| !pagers::is_full(knowledge, mse))?;
         let sign = mse.values[last].sign?;
         let from_last = |step: &StepId| {
             knowledge.steps[*step].from.is_some_and(|from| pagers::read(knowledge, mse, from) == Some(last))
         };
         // In a later round, the slides are gone through again for what they may have gained.
         if !self.tries(Verb::ScrollRight, &pager.key).iter().any(from_last) {
-            let is_first_round = self.frontier.since == StepId(0);
-            let goes_on = !pagers::is_full(knowledge, mse) || !is_first_round;
             let in_view =
                 screen.widgets.iter().position(|widget| widget.slides && widget.label == knowledge.widget(sign).label);
             let sign = in_view.map_or(sign, |widget| WidgetRef { widget, ..at });
-            return goes_on.then(|| self.offer(Tier::Fresh, turn, Verb::ScrollRight, sign));
+            return Some(self.offer(Tier::Fresh, turn, Verb::ScrollRight, sign));
         }
         let then = knowledge.screen(sign.state);
         let widget = then.widgets.iter().position(|widget| pagers::is_next_button(then, widget))?;
         let taps = self.tries(Verb::Tap, &then.widgets[widget].key);
-        let is_open = !taps.is_empty() && !taps.iter().any(from_last) && !pagers::is_full(knowledge, mse);
+        let is_open = !taps.is_empty() && !taps.iter().any(from_last);
         is_open.then(|| self.offer(Tier::Fresh, Turn::Press, Verb::Tap, WidgetRef { state: sign.state, widget }))
     }
 

@@ -50,6 +50,10 @@ impl App {
                 let question = Question::Type { state, widget, secret: field.password };
                 self.dialog = Some(Dialog::ask(question, format!("Type into \"{label}\""), held));
             }
+            Some((widget, slider)) if slider.role == Role::Slider => {
+                self.dialog =
+                    Some(Dialog::ask(Question::Drag { state, widget }, format!("Drag \"{}\"", slider.label), ""));
+            }
             _ => self.send_action(state, action),
         }
     }

@@ -115,7 +115,11 @@ impl CaseDraft {
         let is_expectation = matches!(self.pieces.get(at), Some(Piece::Expect(_)));
         let changes = [
             (!is_expectation, Step::Open(Menu::Widgets(at, 1)), "Use another widget…"),
-            (is_expectation || gesture == Some(Gesture::Input), Step::Open(Menu::Text(at)), "Change the text…"),
+            (
+                is_expectation || matches!(gesture, Some(Gesture::Input | Gesture::Drag)),
+                Step::Open(Menu::Text(at)),
+                "Change the text…",
+            ),
             (role == Some(Role::Switch), Step::Ensure(at, Some(true)), "Turn it on"),
             (role == Some(Role::Switch), Step::Ensure(at, Some(false)), "Turn it off"),
             (gesture == Some(Gesture::Tap), Step::Gesture(at, Gesture::LongPress), "Long-press it"),
@@ -129,7 +133,11 @@ impl CaseDraft {
     /// Returns the place of the new step.
     fn put_widget(&mut self, knowledge: &Knowledge, widget: WidgetRef, at: usize, replaced: usize) -> usize {
         let role = knowledge.widget(widget).role;
-        let gesture = if role == Role::Input { Gesture::Input } else { Gesture::Tap };
+        let gesture = match role {
+            Role::Input => Gesture::Input,
+            Role::Slider => Gesture::Drag,
+            _ => Gesture::Tap,
+        };
         let mut step = CaseStep::new(gesture, Part::Goal, selector(knowledge, widget));
         match self.pieces.get(at).filter(|_| replaced > 0) {
             Some(Piece::Step(old)) => {
@@ -177,7 +185,10 @@ impl App {
             (Step::Open(menu), ..) => draft.menu = menu,
             (Step::Use(widget), Menu::Widgets(at, replaced), _) => {
                 let at = draft.put_widget(knowledge, widget, at, replaced);
-                if matches!(&draft.pieces[at], Piece::Step(CaseStep { action: Gesture::Input, text: None, .. })) {
+                if matches!(
+                    &draft.pieces[at],
+                    Piece::Step(CaseStep { action: Gesture::Input | Gesture::Drag, text: None, .. })
+                ) {
                     draft.menu = Menu::Text(at);
                 }
             }

@@ -54,6 +54,10 @@ pub enum Question {
         widget: usize,
         secret: bool,
     },
+    Drag {
+        state: StateId,
+        widget: usize,
+    },
     SearchTimeline,
     SaveVerdicts,
     NameCase,
@@ -92,6 +96,7 @@ impl Question {
             Self::Rename(_) | Self::NameSplit(_) => "The page's title",
             Self::Type { secret: true, .. } => "A password is sent, and not recorded",
             Self::Type { .. } => "It replaces what the field holds",
+            Self::Drag { .. } => "From 0 to 100: how far along it",
             Self::SearchTimeline => "Words of an action, a page or a crash, or a step such as e120",
             Self::NameCase => "What the case does, in a sentence",
             Self::Expected { .. } => "Such as: \"Saved\" is shown. It may be empty; Esc drops the recording",
@@ -225,6 +230,9 @@ impl App {
             Question::NameSplit(states) => self.request(Request::Split { states, title: text }),
             Question::Type { state, widget, .. } => {
                 self.send_action(state, screen::Action { verb: Verb::Input, widget: Some(widget), text: Some(text) });
+            }
+            Question::Drag { state, widget } => {
+                self.send_action(state, screen::Action { verb: Verb::Drag, widget: Some(widget), text: Some(text) });
             }
             Question::SearchTimeline => self.search_timeline(&text),
             Question::SaveVerdicts | Question::NameCase if text.trim().is_empty() => {}

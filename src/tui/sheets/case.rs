@@ -41,6 +41,7 @@ pub fn describe(knowledge: &Knowledge, step: &CaseStep) -> Line {
         (Gesture::Enter, ..) => "press Enter".into(),
         (Gesture::Scroll | Gesture::Swipe, ..) => format!("scroll {}", step.direction.map_or("", |it| it.name())),
         (Gesture::Input, _, Some(text)) => format!("type \"{}\" into {name}", if secret { "••••" } else { text }),
+        (Gesture::Drag, _, Some(place)) => format!("drag {name} to {place}"),
         (Gesture::Input, ..) => format!("fill in {name}"),
         (_, Some(_), _) if step.target.role == crate::screen::Role::Radio => format!("choose {name}"),
         (_, Some(on), _) => format!("turn {name} {}", if on { "on" } else { "off" }),
