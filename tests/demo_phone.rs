@@ -126,7 +126,7 @@ fn the_server_answers_host_queries() {
     assert_eq!(ask(&phone, &["host:devices"]), "OKAY0012demo-phone\tdevice\n");
     assert_eq!(ask(&phone, &["host-serial:demo-phone:get-state"]), "OKAY0006device");
     assert_eq!(ask(&phone, &["host:transport:other"]), "FAIL0018device 'other' not found");
-    assert_eq!(ask(&phone, &["host:transport-any", "sync:"]), "OKAYFAIL0006closed");
+    assert_eq!(ask(&phone, &["host:transport-any", "tcp:9008"]), "OKAYFAIL0006closed");
     assert_eq!(ask(&phone, &["host:tport:any", "exec:echo hi"]).len(), "OKAY".len() + 8 + "OKAYhi\n".len());
     let mut first_listing = String::new();
     BufReader::new(send(&phone, &["host:track-devices"])).read_line(&mut first_listing).unwrap();

@@ -5,7 +5,7 @@ use clap::Args;
 use super::error::{Exit, Outcome};
 use super::output;
 use super::signals::Interruption;
-use crate::demo::{Options, Phone};
+use crate::demo::{Fault, Options, Phone};
 
 #[derive(Args)]
 pub struct PhoneOptions {
@@ -21,11 +21,24 @@ pub struct PhoneOptions {
     /// 2 is the app's next release, in which features have moved and some have broken
     #[arg(long, value_name = "N", default_value_t = 1)]
     release: u32,
+    /// Take as long as a real phone, with screens that take time to change
+    #[arg(long)]
+    slow: bool,
+    #[arg(long, value_name = "NAME[=VALUE],…", value_delimiter = ',', help = fault_help())]
+    fault: Vec<Fault>,
 }
 
-pub fn serve(PhoneOptions { app, port, seed, release }: PhoneOptions) -> Outcome {
+fn fault_help() -> String {
+    format!("What goes wrong; =N is after every N events. Any of: {}", Fault::names())
+}
+
+pub fn serve(PhoneOptions { app, port, seed, release, slow, fault }: PhoneOptions) -> Outcome {
     let interruption = Interruption::watch()?;
     let phone = Phone::start_release(Options { app, port, seed, data: None }, release)?;
+    if slow {
+        phone.slow_down(1);
+    }
+    fault.into_iter().for_each(|fault| phone.inflict(fault));
     let address = phone.address();
     output::text(&address.to_string())?;
     output::progress(&format!(

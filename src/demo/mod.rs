@@ -2,12 +2,13 @@
 
 mod app;
 mod clock;
+mod fault;
 mod logbook;
+mod pace;
 mod runtime;
 mod score;
 mod server;
 mod shell;
-mod sync;
 mod system;
 mod truth;
 mod ui;
@@ -19,6 +20,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread::JoinHandle;
 
 pub use app::Goal;
+pub use fault::Fault;
 pub use score::{Claim, ClaimedCause, Score};
 use tokio_util::sync::CancellationToken;
 pub use truth::{Cause, Dependency, Effect, Link, Place, Truth};
@@ -114,7 +116,7 @@ impl Phone {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|cause| Error::Port { port, cause })?;
         listener.set_nonblocking(true)?;
         let (address, package) = (listener.local_addr()?, app.package.clone());
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = {
             let _context = runtime.enter();
             tokio::net::TcpListener::from_std(listener)?
@@ -145,6 +147,30 @@ impl Phone {
     pub fn data(&self) -> String {
         let world = &self.server.system().world;
         world.storage.save(&world.app)
+    }
+
+    pub fn inflict(&self, fault: Fault) {
+        self.server.change(|system| system.inflict(fault));
+    }
+
+    /// From now on commands take as long as on a real phone, divided by `speedup`, and screens take time to change.
+    pub fn slow_down(&self, speedup: u32) {
+        self.server.system().pace = Some(pace::Pace(speedup));
+    }
+
+    /// For tests and benchmarks only: how many dumps have failed and requests been dropped by chance.
+    pub fn faults_struck(&self) -> (u64, u64) {
+        self.server.system().faults.struck
+    }
+
+    /// For tests and benchmarks only: whether the latest dump of a slowed phone was of a screen still to change.
+    pub fn served_stale_screen(&self) -> bool {
+        self.server.system().served.is_stale()
+    }
+
+    /// For tests and benchmarks only: whether a screenshot of a slowed phone shows what its latest dump did.
+    pub fn shows_latest_dump(&self, picture: &[u8]) -> bool {
+        self.server.system().served.shows_latest_dump(picture)
     }
 
     /// For tests and benchmarks only.

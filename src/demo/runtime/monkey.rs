@@ -38,8 +38,8 @@ fn act(process: &mut Process, world: &mut World) -> bool {
     let types = matches!(&press, Press::Use(target) if target.item.kind == Kind::Field);
     let mut request = process.press(world, press);
     if types {
-        process.edit(world, Edit::Insert("a".into()));
-        request = process.edit(world, Edit::Enter);
+        process.edit_at(world, Edit::Insert("a".into()), &mut 0);
+        request = process.edit_at(world, Edit::Enter, &mut 0);
     }
     if let Some(Request::Permission(permission, task)) = request {
         world.storage.granted.insert(permission.name);

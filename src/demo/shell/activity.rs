@@ -1,5 +1,6 @@
 //! `am` and `pidof`.
 
+use super::intent::{self, Destination};
 use super::{Outcome, Output, unsupported};
 use crate::demo::system::{Event, System};
 
@@ -19,34 +20,23 @@ pub fn am(system: &mut System, arguments: &[&str]) -> Outcome {
 }
 
 fn start(system: &mut System, arguments: &[&str]) -> Outcome {
-    let after = |option| arguments.iter().skip_while(|word| **word != option).nth(1);
-    let target = after("-n").or(arguments.last()).ok_or("Error: No intent supplied")?;
-    let (app, launcher) = (system.world.app.clone(), system.launcher_component());
-    let class = match target.split_once('/') {
-        Some((package, class)) if package == app.package && class.starts_with('.') => format!("{package}{class}"),
-        Some((package, class)) if package == app.package => class.to_owned(),
-        None if *target == app.package => launcher.class.clone(),
-        _ => String::new(),
-    };
-    if class != launcher.class {
-        return Err(if app.pages.values().any(|page| app.activity(page) == class) {
-            format!("java.lang.SecurityException: Permission Denial: starting Intent {{ cmp={target} }} not exported")
-        } else {
-            format!("Error type 3\nError: Activity class {{{target}}} does not exist.")
-        });
+    let Destination { component, page, exported } = intent::resolve(system, arguments)?;
+    if !exported {
+        let intent = format!("Intent {{ cmp={} }}", component.short());
+        return Err(format!("java.lang.SecurityException: Permission Denial: starting {intent} not exported"));
     }
     if arguments.contains(&"-S") {
         system.force_stop();
     }
-    let flags = after("-f").and_then(|text| match text.strip_prefix("0x") {
+    let flags = intent::option(arguments, "-f").and_then(|text| match text.strip_prefix("0x") {
         Some(digits) => u32::from_str_radix(digits, 16).ok(),
         None => text.parse().ok(),
     });
     let clears_task =
         flags.is_some_and(|flags| flags & CLEAR_TASK != 0) || arguments.contains(&"--activity-clear-task");
     let state = if system.app_pid().is_some() { "HOT" } else { "COLD" };
-    system.receive(Event::Launch { clears_task });
-    let mut report = format!("Starting: Intent {{ cmp={} }}\n", launcher.short());
+    system.receive(Event::Launch { clears_task, page });
+    let mut report = format!("Starting: Intent {{ cmp={} }}\n", component.short());
     if arguments.contains(&"-W") {
         let activity = system.resumed_activity().short();
         report += &format!(

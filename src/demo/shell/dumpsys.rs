@@ -1,25 +1,39 @@
 //! `dumpsys`, with the lines that tools read.
 
 use super::{Outcome, Output, unsupported};
-use crate::demo::system::System;
+use crate::demo::fault::Quirk;
+use crate::demo::system::{Focus, System};
 use crate::demo::ui::{DENSITY, HEIGHT, WIDTH};
 
+/// The outer display of a flip phone.
+const COVER_DISPLAY: &str = "  Display: mDisplayId=1\n  mCurrentFocus=null\n  \
+    mFocusedApp=ActivityRecord{7e1 u0 com.android.systemui/.subscreen.SubHomeActivity} t3}\n    mAwake=false\n";
+
 pub fn run(system: &System, arguments: &[&str]) -> Outcome {
-    let record = format!("ActivityRecord{{5d1c07e u0 {} t12}}", system.resumed_activity().short());
-    let focus =
-        format!("  mCurrentFocus=Window{{8b42f31 u0 {}}}\n  mFocusedApp={record}\n", system.focused_window_title());
+    let Focus { activity, title, keyboard } = system.focus();
+    let record = format!("ActivityRecord{{5d1c07e u0 {} t12}}", activity.short());
+    let focus = format!("  mCurrentFocus=Window{{8b42f31 u0 {title}}}\n  mFocusedApp={record}\n");
     Ok(Output::text(match arguments {
-        ["window", ..] => format!(
-            "WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)\n  Display: mDisplayId=0\n    \
-             init={WIDTH}x{HEIGHT} {DENSITY}dpi cur={WIDTH}x{HEIGHT}\n{focus}"
-        ),
+        ["window", "windows"] => format!("WINDOW MANAGER WINDOWS (dumpsys window windows)\n  Window #0 {title}\n"),
+        ["window", ..] => {
+            let cover_display = if system.faults.has(Quirk::TwoDisplays) { COVER_DISPLAY } else { "" };
+            let (width, height) = if system.landscape { (HEIGHT, WIDTH) } else { (WIDTH, HEIGHT) };
+            format!(
+                "WINDOW MANAGER DISPLAY CONTENTS (dumpsys window displays)\n{cover_display}  Display: mDisplayId=0\n    \
+                 init={WIDTH}x{HEIGHT} {DENSITY}dpi cur={width}x{height}\n{focus}    mAwake={}\n    \
+                 mShowingDream=false mDreamingLockscreen={}\n",
+                !system.is_dark(),
+                system.is_locked()
+            )
+        }
         ["activity", ..] => format!(
             "ACTIVITY MANAGER ACTIVITIES (dumpsys activity activities)\nDisplay #0 (activities from top to bottom):\n    \
              topResumedActivity={record}\n    * Hist  #0: {record}\n\n  ResumedActivity: {record}\n\n{focus}"
         ),
         ["input_method", ..] => {
-            let shown = system.shows_keyboard();
-            format!("Current Input Method Manager state:\n  mRequestedShowExplicitly={shown}\n  mInputShown={shown}\n")
+            format!(
+                "Current Input Method Manager state:\n  mRequestedShowExplicitly={keyboard}\n  mInputShown={keyboard}\n"
+            )
         }
         ["package", name] if *name == system.world.app.package => package(system),
         ["package", name] => format!("Unable to find package: {name}\n"),

@@ -1,6 +1,7 @@
 //! The phone's files, which live in memory.
 
 use super::{Outcome, Output};
+use crate::demo::fault::Quirk;
 use crate::demo::system::System;
 
 const WRITABLE: [&str; 3] = ["/sdcard/", "/storage/emulated/0/", "/data/local/tmp/"];
@@ -25,7 +26,8 @@ pub fn write(system: &mut System, path: &str, bytes: &[u8], append: bool) -> Res
     if !append {
         system.files.remove(path);
     }
-    if system.files.values().map(Vec::len).sum::<usize>() + bytes.len() > CAPACITY {
+    if system.faults.has(Quirk::FullDisk) || system.files.values().map(Vec::len).sum::<usize>() + bytes.len() > CAPACITY
+    {
         return Err(format!("{path}: No space left on device"));
     }
     system.files.entry(path.to_owned()).or_default().extend(bytes);

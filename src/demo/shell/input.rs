@@ -1,13 +1,19 @@
 //! `input`.
 
 use super::{Outcome, Output, unsupported};
+use crate::demo::fault::Quirk;
 use crate::demo::runtime::Edit;
 use crate::demo::system::{Event, Key, System};
 
 const UNTYPEABLE: &str = "Exception occurred while executing 'text':\n\
     java.lang.NullPointerException: Attempt to get length of null array";
+pub const INJECTION_REFUSED: &str =
+    "java.lang.SecurityException: Injecting input events requires the INJECT_EVENTS permission";
 
 pub fn run(system: &mut System, arguments: &[&str]) -> Outcome {
+    if system.faults.has(Quirk::NoInput) {
+        return Ok(Output::failure(255, INJECTION_REFUSED));
+    }
     let has_source = matches!(arguments, ["touchscreen" | "keyboard", ..]);
     let event = match &arguments[usize::from(has_source)..] {
         ["tap", x, y] => Event::Touch { from: point(x, y)?, to: point(x, y)?, milliseconds: 0 },
@@ -17,6 +23,10 @@ pub fn run(system: &mut System, arguments: &[&str]) -> Outcome {
         }
         ["text", text, ..] if !text.is_ascii() => return Ok(Output::failure(255, UNTYPEABLE)),
         ["text", text, ..] => Event::Keys(typed(&text.replace("%s", " "))),
+        ["keyevent", "224" | "KEYCODE_WAKEUP"] => {
+            system.wake();
+            return Ok(Output::default());
+        }
         ["keyevent", codes @ ..] if !codes.is_empty() => {
             Event::Keys(codes.iter().filter_map(|code| key(code)).collect())
         }
@@ -46,7 +56,7 @@ fn typed(text: &str) -> Vec<Key> {
 }
 
 /// Other keys do nothing.
-fn key(code: &str) -> Option<Key> {
+pub fn key(code: &str) -> Option<Key> {
     Some(match code.strip_prefix("KEYCODE_").unwrap_or(code) {
         "3" | "HOME" => Key::Home,
         "4" | "BACK" => Key::Back,

@@ -4,17 +4,21 @@ mod activity;
 mod dumpsys;
 pub mod files;
 mod grep;
-mod input;
+pub mod input;
+mod intent;
 mod logcat;
 mod packages;
 mod parse;
 mod properties;
 mod screen;
+mod timing;
+
+use std::time::Duration;
 
 pub use logcat::Follower;
 
 use super::system::System;
-use parse::{Command, Redirection, Runs};
+use parse::{Command, Pipeline, Redirection, Runs};
 
 #[derive(Default)]
 pub struct Output {
@@ -23,6 +27,8 @@ pub struct Output {
     pub status: u8,
     /// Set when the command goes on printing the log until it is hung up on.
     pub follower: Option<Follower>,
+    /// Set when the command goes on as the agent, with this process id.
+    pub agent: Option<u32>,
 }
 
 impl Output {
@@ -46,39 +52,70 @@ fn unsupported(program: &str, arguments: &[&str]) -> String {
     format!("{program}: the demo phone does not simulate `{}`", arguments.join(" "))
 }
 
-/// Runs a command line. With `merged`, standard error goes to standard output, as on a terminal.
-pub fn run(system: &mut System, line: &str, merged: bool) -> Output {
-    let mut total = Output::default();
-    let mut collect = |mut output: Output| {
-        total.stdout.append(&mut output.stdout);
-        if merged { &mut total.stdout } else { &mut total.stderr }.append(&mut output.stderr);
-        (total.status, total.follower) = (output.status, output.follower);
-    };
-    let script = parse::parse(line).unwrap_or_else(|cause| {
-        collect(Output::failure(1, &format!("/system/bin/sh: syntax error: {cause}")));
-        Vec::new()
-    });
-    let mut status = 0;
-    for pipeline in script {
-        if pipeline.runs != Runs::Always && (pipeline.runs == Runs::AfterSuccess) != (status == 0) {
-            continue;
+/// A command line that is being run, a pipeline at a time, so that each can take its own time.
+pub struct Script {
+    pending: std::vec::IntoIter<Pipeline>,
+    current: Option<Pipeline>,
+    /// Standard error goes to standard output, as on a terminal.
+    merged: bool,
+    total: Output,
+}
+
+impl Script {
+    pub fn new(line: &str, merged: bool) -> Self {
+        let mut script = Self { pending: Default::default(), current: None, merged, total: Output::default() };
+        match parse::parse(line) {
+            Ok(pipelines) => script.pending = pipelines.into_iter(),
+            Err(cause) => script.collect(Output::failure(1, &format!("/system/bin/sh: syntax error: {cause}"))),
         }
+        script
+    }
+
+    /// Goes on to the next pipeline that is to run, if there is one.
+    pub fn advance(&mut self) -> bool {
+        let succeeded = self.total.status == 0;
+        self.current = self.pending.find(|it| it.runs == Runs::Always || (it.runs == Runs::AfterSuccess) == succeeded);
+        self.current.is_some()
+    }
+
+    /// See [`timing::of`]. None on an instant phone.
+    pub fn timing(&self, system: &System) -> Option<(Duration, Duration)> {
+        let (pace, command) = (system.pace?, self.current.as_ref()?.commands.first()?);
+        let words: Vec<_> = command.words.iter().map(|word| word.expand(0)).collect();
+        Some(timing::of(system, &words.iter().map(String::as_str).collect::<Vec<_>>(), pace))
+    }
+
+    pub fn step(&mut self, system: &mut System) {
+        let Some(pipeline) = self.current.take() else { return };
         let mut piped = Output::default();
         for command in &pipeline.commands {
             let earlier_errors = std::mem::take(&mut piped.stderr);
-            piped = run_command(system, command, piped, status);
+            piped = run_command(system, command, piped, self.total.status);
             piped.stderr.splice(..0, earlier_errors);
         }
         let exits =
             matches!(&pipeline.commands[..], [only] if only.words.first().is_some_and(|it| it.expand(0) == "exit"));
-        let is_last = exits || piped.follower.is_some();
-        status = piped.status;
-        collect(piped);
-        if is_last {
-            break;
+        if exits || piped.follower.is_some() || piped.agent.is_some() {
+            self.pending = Default::default();
         }
+        self.collect(piped);
     }
-    total
+
+    /// In place of a step, for a last command that was run elsewhere.
+    pub fn end_with(&mut self, stdout: Result<Vec<u8>, String>) {
+        self.collect(stdout.map_or_else(|message| Output::failure(1, &message), Output::text));
+    }
+
+    fn collect(&mut self, mut output: Output) {
+        let total = &mut self.total;
+        total.stdout.append(&mut output.stdout);
+        if self.merged { &mut total.stdout } else { &mut total.stderr }.append(&mut output.stderr);
+        (total.status, total.follower, total.agent) = (output.status, output.follower, output.agent);
+    }
+
+    pub fn output(self) -> Output {
+        self.total
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -149,7 +186,12 @@ fn execute(system: &mut System, words: &[&str], input: Output, last_status: u8) 
         ["grep", rest @ ..] => grep::run(system, rest, input),
         ["uiautomator", rest @ ..] => screen::uiautomator(system, rest),
         ["screencap", rest @ ..] => screen::screencap(system, rest),
-        ["wm", rest @ ..] => screen::wm(rest),
+        ["wm", rest @ ..] => screen::wm(system, rest),
+        ["cmd", "statusbar", "collapse"] => {
+            system.close_shade();
+            Ok(Output::default())
+        }
+        [classpath, "app_process", rest @ ..] => screen::agent(system, classpath, rest),
         ["input", rest @ ..] => input::run(system, rest),
         ["am", rest @ ..] | ["cmd", "activity", rest @ ..] => activity::am(system, rest),
         ["pidof", rest @ ..] => Ok(activity::pidof(system, rest)),

@@ -1,6 +1,7 @@
 //! `pm`, which is also `cmd package`.
 
-use super::{Outcome, Output, unsupported};
+use super::{Outcome, Output, intent, unsupported};
+use crate::demo::fault::Quirk;
 use crate::demo::system::System;
 use crate::demo::ui::system_windows::{LAUNCHER, PERMISSION_CONTROLLER};
 
@@ -23,6 +24,19 @@ pub fn pm(system: &mut System, arguments: &[&str]) -> Outcome {
             Ok(Output::text("Success\n"))
         }
         ["clear", ..] => Err("Failed".to_owned()),
+        ["resolve-activity", rest @ ..] if rest.contains(&"-d") || rest.contains(&"-n") => {
+            Ok(Output::text(intent::resolve(system, rest).map_or("No activity found\n".to_owned(), |found| {
+                let (class, package, exported) = (found.component.class, &app.package, found.exported);
+                format!("ActivityInfo:\n  name={class}\n  packageName={package}\n  enabled=true exported={exported}\n")
+            })))
+        }
+        ["resolve-activity", ..] if names_app && system.faults.has(Quirk::TwoLaunchers) => {
+            Ok(Output::text("android/com.android.internal.app.ResolverActivity\n"))
+        }
+        ["query-activities", ..] if names_app && system.faults.has(Quirk::TwoLaunchers) => {
+            let (package, own) = (&app.package, system.launcher_component().short());
+            Ok(Output::text(format!("  {package}/leakcanary.internal.activity.LeakLauncherActivity\n  {own}\n")))
+        }
         ["resolve-activity" | "query-activities", ..] if names_app => Ok(Output::text(format!(
             "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=false\n{}\n",
             system.launcher_component().short()

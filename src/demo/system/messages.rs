@@ -53,6 +53,9 @@ pub fn force_stopped(world: &mut World) {
 
 pub fn crashed(world: &mut World, pid: u32, crash: &Crash, methods: &[Method]) {
     let package = world.app.package.clone();
+    if crash.exception.starts_with("SIG") {
+        return crashed_natively(world, pid, crash);
+    }
     let own_frames = methods.iter().rev().map(|Method { class, name, .. }| {
         let file = class.rsplit('.').next().unwrap_or(class);
         format!("{class}.{name}({file}.java:{})", 40 + name.bytes().map(usize::from).sum::<usize>() % 300)
@@ -65,4 +68,29 @@ pub fn crashed(world: &mut World, pid: u32, crash: &Crash, methods: &[Method]) {
     world.log(pid, 'E', "AndroidRuntime", &report);
     world.log(pid, 'I', "Process", &format!("Sending signal. PID: {pid} SIG: 9"));
     world.log(SYSTEM_PID, 'I', "ActivityManager", &format!("Process {package} (pid {pid}) has died: fg  TOP"));
+}
+
+fn crashed_natively(world: &mut World, pid: u32, Crash { exception, message }: &Crash) {
+    let (package, library) = (world.app.package.clone(), "/data/app/lib/arm64/libapp.so");
+    let signal = format!("signal {} ({exception}), code -1 (SI_QUEUE)", if exception == "SIGSEGV" { 11 } else { 6 });
+    world.log(pid, 'F', "libc", &format!("Fatal {signal} in tid {pid} (main), pid {pid} (main)"));
+    let report = format!(
+        "*** *** *** *** *** *** *** ***\npid: {pid}, tid: {pid}, name: main  >>> {package} <<<\n{signal}\n\
+         Abort message: '{message}'\nbacktrace:\n      #00 pc 000000000004e1c4  {library} (process+164)\n      \
+         #01 pc 0000000000012a30  {library} (dispatch+48)"
+    );
+    world.log(pid + 1, 'F', "DEBUG", &report);
+}
+
+pub fn not_responding(world: &mut World, pid: u32, activity: &Component) {
+    let (package, activity) = (&activity.package, activity.short());
+    let report = format!("ANR in {package} ({activity})\nPID: {pid}\nReason: Input dispatching timed out");
+    world.log(SYSTEM_PID, 'E', "ActivityManager", &report);
+}
+
+/// The end of a shell tool, which names no process and is no crash of the app.
+pub fn already_registered(world: &mut World) {
+    let report =
+        "FATAL EXCEPTION: main\nPID: 3051\njava.lang.IllegalStateException: UiAutomationService already registered!";
+    world.log(3051, 'E', "AndroidRuntime", report);
 }

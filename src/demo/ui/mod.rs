@@ -14,7 +14,7 @@ pub mod system_windows;
 mod toolkit;
 mod view;
 
-pub use dump::hierarchy;
+pub use dump::{Dialect, hierarchy, in_landscape};
 pub use paint::{Decor, screenshot};
 pub use screen::app_windows;
 pub use view::{Rect, Touch, View, Window};
@@ -23,7 +23,7 @@ pub const WIDTH: i32 = 720;
 pub const HEIGHT: i32 = 1520;
 pub const DENSITY: i32 = 320;
 pub const KEYBOARD_TOP: i32 = 1000;
-const STATUS_BAR_BOTTOM: i32 = 48;
+pub const STATUS_BAR_BOTTOM: i32 = 48;
 const NAVIGATION_BAR_TOP: i32 = 1472;
 const DISPLAY: Rect = Rect::new(0, 0, WIDTH, HEIGHT);
 const MARGIN: i32 = 32;

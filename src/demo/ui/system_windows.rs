@@ -5,12 +5,14 @@ use super::font::Font;
 use super::popups::{alert, body_area};
 use super::screen::{TOOLBAR, activity_root, toolbar_title};
 use super::view::{BUTTON, FRAME, GROUP, LINEAR, TEXT};
-use super::{DISPLAY, KEYBOARD_TOP, MARGIN, NAVIGATION_BAR_TOP, Rect, Touch, View, WIDTH, Window};
+use super::{DISPLAY, KEYBOARD_TOP, MARGIN, NAVIGATION_BAR_TOP, Rect, STATUS_BAR_BOTTOM, Touch, View, WIDTH, Window};
 use crate::demo::app::{OtherApp, Permission};
 use crate::demo::clock::Moment;
 
 pub const LAUNCHER: &str = "com.android.launcher3";
 pub const PERMISSION_CONTROLLER: &str = "com.android.permissioncontroller";
+const SYSTEM_UI: &str = "com.android.systemui";
+const KEYBOARD: &str = "com.android.inputmethod.latin";
 
 pub fn launcher(app_name: &str, now: Moment) -> Window {
     let clock = View::new(TEXT, "clock", Rect::new(0, 220, WIDTH, 420));
@@ -44,6 +46,43 @@ pub fn crash_dialog(app_name: &str) -> Window {
     let buttons = [("aerr_app_info", "App info", Touch::Absorb), ("aerr_close", "Close app", Touch::CloseCrashReport)];
     let dialog = system_dialog("android", "alertTitle", &format!("{app_name} keeps stopping"), &buttons);
     Window { outside: Some(Touch::CloseCrashReport), ..dialog }
+}
+
+pub fn hang_dialog(app_name: &str) -> Window {
+    let buttons = [("aerr_close", "Close app", Touch::CloseCrashReport), ("aerr_wait", "Wait", Touch::Absorb)];
+    system_dialog("android", "alertTitle", &format!("{app_name} isn’t responding"), &buttons)
+}
+
+pub fn battery_dialog() -> Window {
+    system_dialog("android", "alertTitle", "Battery low", &[("button1", "OK", Touch::CloseCrashReport)])
+}
+
+fn full_screen(package: &str, id: &str, text: &str, touch: Option<Touch>) -> Window {
+    let label = View::new(TEXT, id, DISPLAY.centered(WIDTH, 200)).with_centered_text(text, Font::TITLE, WHITE);
+    let backdrop = View::new(FRAME, "", DISPLAY).with_background(INK, 0).with_children([View { tap: touch, ..label }]);
+    Window::new(package, backdrop.wrapped_in(&[(FRAME, "")]))
+}
+
+pub fn splash(package: &str, app_name: &str) -> Window {
+    full_screen(package, "splash_title", app_name, None)
+}
+
+pub fn lock_screen(now: Moment) -> Window {
+    full_screen(SYSTEM_UI, "keyguard_clock", &now.hours_and_minutes(), None)
+}
+
+pub fn shade() -> Window {
+    full_screen(SYSTEM_UI, "tile_label", "Aeroplane mode", Some(Touch::Absorb))
+}
+
+/// The windows that only the agent reports.
+pub fn bars_and_keyboard(has_keyboard: bool) -> Vec<Window> {
+    let window = |package, bounds: Rect| {
+        let parts = ["first", "second", "third"].map(|id| View::new(BUTTON, id, bounds).on_tap(Touch::Absorb));
+        Window::new(package, View::new(FRAME, "", bounds).with_children(parts))
+    };
+    let keyboard = has_keyboard.then(|| window(KEYBOARD, Rect { top: KEYBOARD_TOP, ..DISPLAY }));
+    keyboard.into_iter().chain([window(SYSTEM_UI, Rect { bottom: STATUS_BAR_BOTTOM, ..DISPLAY })]).collect()
 }
 
 fn system_dialog(package: &str, title_id: &str, title: &str, buttons: &[(&str, &str, Touch)]) -> Window {

@@ -5,9 +5,9 @@ use std::io;
 use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 
-use super::server::Server;
-use super::shell::files;
+use super::Server;
 use crate::adb::wire::{self, FAIL, MAX_FRAME, OKAY};
+use crate::demo::shell::files;
 
 const FILE_MODE: u32 = 0o100_644;
 const FOLDER_MODE: u32 = 0o040_771;
