@@ -1,5 +1,13 @@
-//! The Android driver against a scripted adb server.
+//! The Android driver against a scripted adb server, and in the modules against the demo phone.
 
+#[path = "android_driver/agent.rs"]
+mod agent;
+#[path = "android_driver/demo.rs"]
+mod demo;
+#[path = "android_driver/faults.rs"]
+mod faults;
+#[path = "android_driver/pitfalls.rs"]
+mod pitfalls;
 #[path = "android_driver/server.rs"]
 mod server;
 
@@ -160,7 +168,7 @@ fn sends_each_input() {
 }
 
 #[test]
-fn a_tap_waits_for_the_device_and_is_never_sent_twice() {
+fn a_tap_waits_for_the_device_and_is_not_sent_again_once_it_has_run() {
     let mut server = Server::start();
     server.timeouts.recovery = 2 * SHORT;
     let mut phone = server.connect();
@@ -258,7 +266,7 @@ fn the_log_survives_dropped_streams_and_lost_markers() {
 #[test]
 fn explains_a_log_that_is_off() {
     let mut server = Server::start();
-    server.timeouts.recovery = SHORT;
+    server.timeouts.command = 2 * SHORT;
     server.change(|phone| phone.markers_to_lose = usize::MAX);
     assert_fails(server.try_connect(server.options()), "Failed", ["stays silent", "Logger buffer"]);
 }

@@ -11,6 +11,7 @@ use super::{AdbError, Client};
 
 /// The most that one command may print. A screenshot of a tablet is about 10 MiB.
 pub(super) const MAX_OUTPUT: usize = 64 << 20;
+const KEPT_OUTPUT: usize = 8 << 10;
 
 /// The older services have no exit status, so the command prints it after this. Without it the output was cut.
 const STATUS_MARK: &str = "epiweave-status:";
@@ -49,6 +50,15 @@ impl Shell {
 
     pub fn serial(&self) -> &str {
         &self.serial
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    /// The same device through `exec:`, whose commands have a `/dev/tty`.
+    pub fn on_terminal(&self) -> Self {
+        Self { has_v2: false, ..self.clone() }
     }
 
     /// Opens another service of the same device, such as `tcp:9008`.
@@ -97,6 +107,15 @@ impl Stream {
                 Piece::End(_) => return Ok(None),
             }
         }
+    }
+
+    /// Reads a long-running command to its end, so that it never blocks on its output. Gives the start of that.
+    pub async fn drain(mut self) -> Result<String, AdbError> {
+        let mut start = Vec::new();
+        while let Piece::Stdout(bytes) | Piece::Stderr(bytes) = self.next_piece().await? {
+            start.extend(bytes.into_iter().take(KEPT_OUTPUT - start.len()));
+        }
+        Ok(String::from_utf8_lossy(&start).into_owned())
     }
 
     async fn collect(mut self) -> Result<Output, AdbError> {

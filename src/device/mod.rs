@@ -2,6 +2,8 @@
 
 pub mod android;
 
+use std::time::Duration;
+
 use crate::screen::{Point, Tree};
 
 /// One app on one device. Every call is bounded in time.
@@ -20,8 +22,48 @@ pub trait Device: Send {
     /// What the app ran and how it failed, from the previous call up to the latest [`Device::look`].
     fn signals(&mut self) -> Result<Signals, DeviceError>;
 
-    /// The screen as a PNG or JPEG file.
+    /// What the latest look saw, as a PNG or JPEG file. It fails rather than show a screen that has changed since.
     fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError>;
+
+    /// How looks are taken at present.
+    fn watch(&self) -> Watch {
+        Watch::default()
+    }
+
+    /// A hint that a screenshot may be asked for after the next look, so that it can be taken meanwhile.
+    fn expect_picture(&mut self) {}
+
+    /// What the device has ridden out or done without, since the previous call.
+    fn notices(&mut self) -> Vec<Notice> {
+        Vec::new()
+    }
+
+    /// Puts back what was changed on the device, even after an interruption. Dropping it does the same.
+    fn close(&mut self) {}
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Watch {
+    pub glance: Glance,
+    /// How long the app may take to begin to answer an input.
+    pub response: Duration,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Glance {
+    /// Only a second look tells whether the screen stands still.
+    #[default]
+    Unknown,
+    /// A look waits until the screen has been still for a while.
+    Idle,
+    /// A look is quick and waits for nothing, so it may show the screen from before the input.
+    Snapshot,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Notice {
+    pub subject: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +102,7 @@ pub enum Input {
         to: Point,
         fling: bool,
     },
-    /// Types at the cursor.
+    /// Types into the focused field. Text beyond ASCII replaces what it holds, so empty it first.
     Text(String),
     /// Deletes this many characters on each side of the cursor.
     Erase(usize),

@@ -63,7 +63,7 @@ impl Phone {
         let scripted = self.replies.iter().position(|(words, _)| command.contains(words));
         let reply = scripted.map_or_else(|| usual_reply(command), |at| self.replies.remove(at).1);
         if !matches!(reply, Reply::Refuse(_)) && !command.starts_with("log") {
-            self.commands.push(command.to_owned());
+            self.commands.push(command.split(" && log ").next().unwrap().to_owned());
         }
         match command.split_once("log -t epiweave ").filter(|_| !matches!(reply, Reply::Refuse(_) | Reply::Hang)) {
             Some(_) if self.markers_to_lose > 0 => self.markers_to_lose -= 1,

@@ -8,7 +8,7 @@ use super::{Contender, DEMO_RISKS};
 use crate::cli::error::{Exit, Outcome};
 use crate::cli::output;
 use crate::demo::{self, Phone};
-use crate::device::{Device, DeviceError, DeviceInfo, Input, Launch, Look, Signals};
+use crate::device::{Device, DeviceError, DeviceInfo, Input, Launch, Look, Signals, Watch};
 use crate::model::Reset;
 
 const EVENTS_A_PAGE: u64 = 10;
@@ -57,6 +57,10 @@ impl<D: Device> Device for Timed<D> {
 
     fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError> {
         self.call(false, D::screenshot)
+    }
+
+    fn watch(&self) -> Watch {
+        self.device.watch()
     }
 }
 

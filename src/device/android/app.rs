@@ -1,19 +1,18 @@
 //! Finds, starts, stops and wipes the app.
 
-use super::dumpsys::{self, Component};
-use super::excerpt;
+use super::entrance::{Entrance, Intent};
 use super::link::Link;
-use crate::adb::quote;
+use super::{dumpsys, excerpt};
 use crate::device::{DeviceError, Launch};
 
-const LAUNCHER_INTENT: &str = "-a android.intent.action.MAIN -c android.intent.category.LAUNCHER";
 /// NEW_TASK and RESET_TASK_IF_NEEDED: what a tap on the app's icon sends.
 const RESUME_FLAGS: &str = "0x10200000";
 /// With CLEAR_TASK, since another app's activity on top of the task outlives `force-stop`.
 const RESTART_FLAGS: &str = "0x10208000";
 
 pub struct App {
-    launcher: Component,
+    package: String,
+    intent: Intent,
     pub version: Option<String>,
 }
 
@@ -39,36 +38,27 @@ pub async fn installed(link: &Link) -> Result<Vec<String>, DeviceError> {
 }
 
 impl App {
-    pub async fn find(link: &Link, package: &str) -> Result<Self, DeviceError> {
+    pub async fn find(link: &Link, package: &str, entrance: &Entrance) -> Result<Self, DeviceError> {
         check_installed(link, package).await?;
         let report = link.run(&format!("dumpsys package {package}")).await?.text();
-        let launcher = find_launcher(link, package, &report).await?.ok_or_else(|| {
-            DeviceError::Usage(format!(
-                "{package} has no launcher activity, so it cannot be started. \
-                 Choose an app with an icon in the launcher, and check that it is enabled."
-            ))
-        })?;
-        Ok(Self { launcher, version: dumpsys::version(&report).map(excerpt) })
+        let intent = entrance.intent(link, package, &report).await?;
+        Ok(Self { package: package.to_owned(), intent, version: dumpsys::version(&report).map(excerpt) })
     }
 
     pub async fn launch(&self, link: &Link, how: Launch) -> Result<(), DeviceError> {
-        let Component { package, class } = &self.launcher;
+        let Self { package, intent, .. } = self;
         match how {
             Launch::Resume => {}
             Launch::Restart => drop(link.run(&format!("am force-stop {package}")).await?),
             Launch::Wipe => wipe(link, package).await?,
         }
         let flags = if how == Launch::Resume { RESUME_FLAGS } else { RESTART_FLAGS };
-        let command = format!("am start -W {LAUNCHER_INTENT} -f {flags} -n {}", quote(&format!("{package}/{class}")));
+        let command = format!("am start -W {} -f {flags} {}", intent.action, intent.target);
         // `-W` can wait for ever on an app that dies or hangs at once. The next look shows what happened.
         let text = link.try_run(&command).await?.map(|output| output.text()).unwrap_or_default();
-        let is_refusal = |line: &&str| line.starts_with("Error:") || line.starts_with("java.lang.");
-        match text.lines().find(is_refusal).map(excerpt) {
-            Some(refusal) => Err(DeviceError::Failed(format!(
-                "Cannot start {package}: \"{refusal}\". Check that it is still installed and enabled."
-            ))),
-            None => Ok(()),
-        }
+        let is_refusal =
+            |line: &&str| ["Error:", "java.lang.", "Security exception"].iter().any(|it| line.starts_with(it));
+        text.lines().find(is_refusal).map_or(Ok(()), |refusal| Err(intent.refused(package, refusal)))
     }
 }
 
@@ -84,19 +74,6 @@ async fn check_installed(link: &Link, package: &str) -> Result<(), DeviceError> 
              Install it with `adb install`, or look its name up with `adb shell pm list packages`."
         )))
     }
-}
-
-async fn find_launcher(link: &Link, package: &str, report: &str) -> Result<Option<Component>, DeviceError> {
-    // LeakCanary adds a launcher to debug builds, and two launchers resolve to the system's chooser.
-    let is_own = |found: &Component| found.package == package && !found.class.contains("leakcanary");
-    for question in ["resolve-activity", "query-activities"] {
-        let answer = link.run(&format!("cmd package {question} --brief {LAUNCHER_INTENT} {package}")).await?.text();
-        if let Some(launcher) = answer.lines().filter_map(Component::parse).find(is_own) {
-            return Ok(Some(launcher));
-        }
-    }
-    // Before Android 7 there is no `cmd`. The report comes last because it lists disabled aliases too.
-    Ok(dumpsys::launchers(report).into_iter().find(is_own))
 }
 
 async fn wipe(link: &Link, package: &str) -> Result<(), DeviceError> {

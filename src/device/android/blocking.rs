@@ -29,6 +29,13 @@ impl Blocking {
             }
         })
     }
+
+    /// For bounded work that must be done even after an interruption.
+    pub fn finish(&self, work: impl Future<Output = ()>) {
+        if let Some(runtime) = &self.runtime {
+            runtime.block_on(work);
+        }
+    }
 }
 
 impl Drop for Blocking {

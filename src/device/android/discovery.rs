@@ -37,7 +37,7 @@ pub async fn connect(
     let device = choose(&devices, serial.as_deref())?;
     check_ready(device)?;
     let shell = client.shell(&device.serial).await.map_err(|error| server_failure(&client, error))?;
-    Ok(Link { shell, timeouts })
+    Ok(Link::new(shell, timeouts))
 }
 
 pub async fn describe(link: &Link) -> Result<Phone, DeviceError> {

@@ -61,9 +61,40 @@ pub fn failed_process(report: &str) -> Option<&str> {
     titles.iter().find_map(|title| window.split_once(title))?.1.split([' ', '}']).next()
 }
 
+/// The package of the focused window, if that is an activity's.
+pub fn focused_package(report: &str) -> Option<String> {
+    values(report, WINDOW_KEY).find_map(Component::first_in).map(|window| window.package)
+}
+
+/// Before Android 11 the shade is part of the status bar's window.
+pub fn shade_has_focus(report: &str) -> bool {
+    values(report, WINDOW_KEY).any(|window| window.contains(" NotificationShade") || window.contains(" StatusBar"))
+}
+
+fn settings<'a>(report: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    report.split_whitespace().filter_map(move |word| word.strip_prefix(key))
+}
+
+/// Whether every display is dark.
+pub fn is_asleep(report: &str) -> bool {
+    settings(report, "mAwake=").next().is_some() && settings(report, "mAwake=").all(|value| value == "false")
+}
+
+pub fn is_locked(report: &str) -> bool {
+    let keys = ["mShowingLockscreen=", "mDreamingLockscreen=", "isKeyguardShowing=", "mKeyguardShowing="];
+    keys.iter().any(|key| settings(report, key).any(|value| value == "true"))
+}
+
+/// Whether two reports have the same focused window, display size and keyboard.
+pub fn is_same_scene(a: &str, b: &str) -> bool {
+    let windows = |report| values(report, WINDOW_KEY).filter(|window| *window != "null").collect::<Vec<_>>();
+    let is_same_window = windows(a).is_empty() || windows(a) == windows(b);
+    is_same_window && settings(a, "cur=").eq(settings(b, "cur=")) && keyboard_shown(a) == keyboard_shown(b)
+}
+
 /// From `dumpsys input_method`.
 pub fn keyboard_shown(report: &str) -> bool {
-    report.split_whitespace().find_map(|word| word.strip_prefix("mInputShown=")) == Some("true")
+    settings(report, "mInputShown=").next() == Some("true")
 }
 
 /// From `wm size`. An override is what the hierarchy and `input` use.

@@ -4,6 +4,8 @@ use super::logcat::is_process_of;
 use crate::device::Front;
 use crate::screen::Tree;
 
+pub const SYSTEM_UI: &str = "com.android.systemui";
+
 /// Lasting grants first, so that the dialog does not return after every restart.
 const ALLOW_IDS: [&str; 5] = [
     "permission_allow_button",

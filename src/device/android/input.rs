@@ -1,17 +1,19 @@
-//! Sends events with the device's `input` command.
+//! Events as commands of the shell and as calls of the agent. No I/O.
+
+use serde_json::{Value, json};
 
 use super::excerpt;
-use super::link::{Link, Outcome};
-use crate::adb::{Output, quote};
+use crate::adb::quote;
 use crate::device::{DeviceError, Input};
 use crate::screen::Point;
 
 const LONG_PRESS_MS: u32 = 800;
 const DRAG_MS: u32 = 800;
 const FLING_MS: u32 = 100;
+const SWIPE_STEP_MS: u32 = 5;
 
-const KEY_BACK: &str = "4";
-const KEY_ENTER: &str = "66";
+const KEY_BACK: u32 = 4;
+const KEY_ENTER: u32 = 66;
 /// DEL and FORWARD_DEL, since a tap can leave the cursor anywhere in the text.
 const KEYS_ERASE: &str = "67 112";
 
@@ -19,37 +21,53 @@ const KEYS_ERASE: &str = "67 112";
 const CHARACTERS_PER_COMMAND: usize = 500;
 const MAX_CHARACTERS: usize = 10_000;
 
-pub async fn send(link: &Link, input: &Input) -> Result<(), DeviceError> {
-    for command in commands(input)? {
-        // An event with no answer has probably landed, and a second tap could undo the first.
-        if let Outcome::Finished(output) = link.run_once(&command).await? {
-            check(link.serial(), &output)?;
-        }
-    }
-    Ok(())
+pub fn is_refusal(said: &str) -> bool {
+    said.contains("INJECT_EVENTS")
 }
 
-fn check(serial: &str, output: &Output) -> Result<(), DeviceError> {
-    let text = output.text();
-    let problem = if text.contains("INJECT_EVENTS") {
+pub fn check(serial: &str, status: u8, said: &str) -> Result<(), DeviceError> {
+    let problem = if is_refusal(said) {
         "refuses input from adb. Turn on \"USB debugging (Security settings)\" in its developer options.".to_owned()
-    } else if output.status != 0 {
-        format!("failed an input with status {}: \"{}\". Check that it is unlocked.", output.status, excerpt(&text))
+    } else if status != 0 {
+        format!("failed an input with status {status}: \"{}\". Check that it is unlocked.", excerpt(said))
     } else {
         return Ok(());
     };
     Err(DeviceError::Failed(format!("The device {serial} {problem}")))
 }
 
-fn commands(input: &Input) -> Result<Vec<String>, DeviceError> {
+/// The agent's method and parameters. Letters go through the shell: the agent writes each call to the phone's log.
+pub fn call(input: &Input) -> Option<(&'static str, Value)> {
+    Some(match input {
+        Input::Tap(Point { x, y }) => ("click", json!([x, y])),
+        Input::LongPress(Point { x, y }) => ("click", json!([x, y, LONG_PRESS_MS])),
+        Input::Swipe { from, to, fling } => {
+            ("swipe", json!([from.x, from.y, to.x, to.y, if *fling { FLING_MS } else { DRAG_MS } / SWIPE_STEP_MS]))
+        }
+        Input::Back => ("pressKeyCode", json!([KEY_BACK])),
+        Input::Enter => ("pressKeyCode", json!([KEY_ENTER])),
+        Input::Text(_) | Input::Erase(_) => return None,
+    })
+}
+
+pub fn needs_agent(text: &str) -> Result<bool, DeviceError> {
+    check_length(text.chars().count())?;
+    Ok(!text.chars().all(is_on_keyboard))
+}
+
+fn is_on_keyboard(character: char) -> bool {
+    matches!(character, ' '..='~')
+}
+
+pub fn commands(input: &Input) -> Result<Vec<String>, DeviceError> {
     let swipe = |from: &Point, to: &Point, ms| format!("input swipe {} {} {} {} {ms}", from.x, from.y, to.x, to.y);
     let keys = |codes: &str| format!("input keyevent {codes}");
     Ok(match input {
         Input::Tap(Point { x, y }) => vec![format!("input tap {x} {y}")],
         Input::LongPress(point) => vec![swipe(point, point, LONG_PRESS_MS)],
         Input::Swipe { from, to, fling } => vec![swipe(from, to, if *fling { FLING_MS } else { DRAG_MS })],
-        Input::Back => vec![keys(KEY_BACK)],
-        Input::Enter => vec![keys(KEY_ENTER)],
+        Input::Back => vec![keys(&KEY_BACK.to_string())],
+        Input::Enter => vec![keys(&KEY_ENTER.to_string())],
         Input::Erase(count) => {
             check_length(*count)?;
             vec![KEYS_ERASE; *count].chunks(CHARACTERS_PER_COMMAND).map(|pairs| keys(&pairs.join(" "))).collect()
@@ -67,9 +85,9 @@ fn check_length(characters: usize) -> Result<(), DeviceError> {
 
 /// `input text` reads `%s` as a space and has no escape for it, so a literal one is split over two calls.
 fn text_arguments(text: &str) -> Result<Vec<String>, DeviceError> {
-    if let Some(character) = text.chars().find(|c| !matches!(c, ' '..='~')) {
+    if let Some(character) = text.chars().find(|c| !is_on_keyboard(*c)) {
         return Err(DeviceError::Unsupported(format!(
-            "Cannot type {character:?}: Android's `input text` takes printable ASCII only. Use a value without it."
+            "Cannot type {character:?}: without the agent, only printable ASCII can be typed. Run `epiweave agent install`."
         )));
     }
     check_length(text.len())?;

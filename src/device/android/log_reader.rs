@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::backoff::Backoff;
 use super::crashes;
 use super::link::Link;
-use super::log_state::{LogState, MARKER_TAG};
+use super::log_state::{LogState, MARKER_TAG, RECEIPT};
 use super::logcat::Lines;
 use crate::adb::{Shell, quote};
 use crate::device::{DeviceError, Signals};
@@ -23,6 +23,7 @@ pub struct LogReader {
     filters: String,
     marker_prefix: String,
     latest_marker: u64,
+    latest_receipt: u64,
     follower: Option<JoinHandle<()>>,
 }
 
@@ -43,6 +44,7 @@ impl LogReader {
             filters: format!("{coverage_tag}:V {MARKER_TAG}:V {} '*:S'", crashes::FILTERS),
             marker_prefix,
             latest_marker: 0,
+            latest_receipt: 0,
             follower: None,
         };
         reader.open_stream(link).await?;
@@ -55,10 +57,34 @@ impl LogReader {
         format!("log -t {MARKER_TAG} {}{}", self.marker_prefix, self.latest_marker)
     }
 
+    /// The command that writes a new receipt, for [`LogReader::has_receipt`] to look for.
+    pub fn next_receipt(&mut self) -> String {
+        self.latest_receipt += 1;
+        format!("log -t {MARKER_TAG} {}{RECEIPT}{}", self.marker_prefix, self.latest_receipt)
+    }
+
+    pub async fn has_receipt(&mut self, link: &Link) -> Result<bool, DeviceError> {
+        link.run(&self.next_marker()).await?;
+        self.catch_up(link).await?;
+        Ok(self.state.borrow().receipt == self.latest_receipt)
+    }
+
+    pub fn latest_marker(&self) -> u64 {
+        self.latest_marker
+    }
+
+    /// Whether the app has run new code or failed between this marker and the latest.
+    pub async fn has_signals_after(&mut self, link: &Link, marker: u64) -> Result<bool, DeviceError> {
+        self.catch_up(link).await?;
+        Ok(self.state.borrow().signalled > marker)
+    }
+
+    async fn catch_up(&mut self, link: &Link) -> Result<(), DeviceError> {
+        if self.reaches(self.latest_marker, link.timeouts.marker).await { Ok(()) } else { self.open_stream(link).await }
+    }
+
     pub async fn signals(&mut self, link: &Link) -> Result<Signals, DeviceError> {
-        if !self.reaches(self.latest_marker, link.timeouts.marker).await {
-            self.open_stream(link).await?;
-        }
+        self.catch_up(link).await?;
         let mut signals = Signals::default();
         self.state.send_modify(|state| signals = state.take());
         Ok(signals)
@@ -78,7 +104,7 @@ impl LogReader {
             if self.reaches(self.latest_marker, wait).await {
                 return Ok(());
             }
-            if started.elapsed() >= link.timeouts.recovery {
+            if started.elapsed() >= link.timeouts.command / 2 {
                 return Err(DeviceError::Failed(format!(
                     "The log of {} stays silent, so crashes would go unseen. \
                      Check `adb logcat`, and that \"Logger buffer sizes\" in the developer options is not Off.",

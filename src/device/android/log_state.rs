@@ -8,6 +8,8 @@ use super::logcat::{Entry, is_process_of};
 use crate::device::Signals;
 
 pub const MARKER_TAG: &str = "epiweave";
+/// Comes before the number of an input, where a marker has only its own.
+pub const RECEIPT: &str = "sent-";
 
 /// Bounds for a caller that never collects. Large apps have about 200,000 methods.
 const MAX_METHOD_BYTES: usize = 128 << 20;
@@ -22,6 +24,10 @@ pub struct LogState {
     marker_prefix: String,
     /// The highest marker seen. Lines before the first are not ours.
     reached: Option<u64>,
+    /// The number of the latest input that ran to its end.
+    pub receipt: u64,
+    /// The latest marker that had signals before it.
+    pub signalled: u64,
     before_marker: Signals,
     after_marker: Signals,
     method_bytes: usize,
@@ -39,6 +45,8 @@ impl LogState {
             coverage_tag: coverage_tag.to_owned(),
             marker_prefix: marker_prefix.to_owned(),
             reached: None,
+            receipt: 0,
+            signalled: 0,
             before_marker: Signals::default(),
             after_marker: Signals::default(),
             method_bytes: 0,
@@ -64,7 +72,7 @@ impl LogState {
 
     pub fn feed(&mut self, line: &str) {
         let Some(entry) = Entry::parse(line) else { return };
-        let marker = self.marker_in(&entry);
+        let marker = self.number_in(&entry, "");
         if (self.reached.is_none() && marker.is_none()) || self.is_repeat(line) {
             return;
         }
@@ -72,6 +80,8 @@ impl LogState {
         if marker > self.reached {
             self.reached = marker;
             self.close_batch();
+        } else if let Some(receipt) = self.number_in(&entry, RECEIPT) {
+            self.receipt = receipt;
         } else if let Some(method) = entry.method().filter(|_| entry.tag == self.coverage_tag) {
             self.add_method(method);
         } else if let Some(crash) = self.crashes.feed(&entry) {
@@ -85,8 +95,9 @@ impl LogState {
         mem::take(&mut self.before_marker)
     }
 
-    fn marker_in(&self, entry: &Entry) -> Option<u64> {
-        entry.message.strip_prefix(&self.marker_prefix).filter(|_| entry.tag == MARKER_TAG)?.trim().parse().ok()
+    fn number_in(&self, entry: &Entry, kind: &str) -> Option<u64> {
+        let ours = entry.message.strip_prefix(&self.marker_prefix).filter(|_| entry.tag == MARKER_TAG)?;
+        ours.strip_prefix(kind)?.trim().parse().ok()
     }
 
     fn is_repeat(&mut self, line: &str) -> bool {
@@ -105,6 +116,9 @@ impl LogState {
     fn close_batch(&mut self) {
         for crash in self.crashes.take() {
             self.add_crash(crash);
+        }
+        if self.after_marker != Signals::default() {
+            self.signalled = self.reached.unwrap_or_default();
         }
         self.before_marker.methods.append(&mut self.after_marker.methods);
         self.before_marker.crashes.append(&mut self.after_marker.crashes);

@@ -1,18 +1,27 @@
 //! Drives one app on an Android device through adb. `docs/android.md` lists the commands.
 
+mod agent;
 mod app;
 mod backoff;
 mod blocking;
+mod camera;
+mod cover;
 pub mod crashes;
+mod delivery;
 mod discovery;
+mod driver;
+mod dumps;
 pub mod dumpsys;
+mod entrance;
 pub mod front;
+pub mod hierarchy;
 mod input;
 mod link;
 mod log_reader;
 mod log_state;
 pub mod logcat;
 mod observe;
+mod settings;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -20,13 +29,15 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
+use self::agent::Agent;
 use self::app::App;
 use self::blocking::Blocking;
 pub use self::discovery::check_ready;
-use self::link::Link;
+use self::driver::Driver;
+pub use self::entrance::Entrance;
 use self::log_reader::LogReader;
 use self::observe::Observer;
-use super::{Device, DeviceError, DeviceInfo, Input, Launch, Look, Signals};
+use super::{Device, DeviceError, DeviceInfo, Input, Launch, Look, Notice, Signals, Watch};
 use crate::adb::Listed;
 
 #[derive(Clone, Debug)]
@@ -71,58 +82,52 @@ pub enum AgentChoice {
     },
 }
 
-/// Where every launch goes. With neither part, it is the launcher's activity.
-#[derive(Clone, Debug, Default)]
-pub struct Entrance {
-    pub link: Option<String>,
-    pub activity: Option<String>,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Timeouts {
     /// For the server to accept a request.
     pub request: Duration,
     /// For a command to finish.
     pub command: Duration,
-    /// For a lost device or log to come back.
+    /// For a lost or locked device to come back.
     pub recovery: Duration,
     /// For a marker to show in the log before the stream counts as stalled.
     pub marker: Duration,
     /// For the app to begin to answer an input, when the agent watches.
     pub response: Duration,
+    /// How long a stock dump waits for the screen to be still. Android fixes it.
+    pub idle: Duration,
 }
 
 impl Default for Timeouts {
     fn default() -> Self {
-        let [request, command, recovery, marker, response] = [10, 25, 30, 3, 1].map(Duration::from_secs);
-        Self { request, command, recovery, marker, response }
+        let [request, command, recovery, marker, response, idle] = [10, 25, 30, 3, 1, 1].map(Duration::from_secs);
+        Self { request, command, recovery, marker, response, idle }
     }
 }
 
 /// Its calls block, so it must not be used from async code.
 pub struct Android {
     info: DeviceInfo,
-    link: Link,
     app: App,
-    observer: Observer,
-    log: LogReader,
+    driver: Driver,
     blocking: Blocking,
 }
 
 impl Android {
-    /// Finds the device and the app, and starts to follow the log. It sends no event.
+    /// Finds the device and the app, follows the log, changes the settings and starts the agent. It sends no event.
     pub fn connect(options: Options, cancel: CancellationToken) -> Result<Self, DeviceError> {
         Self::connect_with(options, Timeouts::default(), cancel)
     }
 
     pub fn connect_with(options: Options, timeouts: Timeouts, cancel: CancellationToken) -> Result<Self, DeviceError> {
-        let Options { server, serial, package, coverage_tag, .. } = options;
+        let Options { server, serial, package, coverage_tag, agent, entrance, leave_settings } = options;
         app::check_package_name(&package)?;
         log_reader::check_tag(&coverage_tag)?;
+        entrance.check(&package)?;
         let blocking = Blocking::new(cancel)?;
         let (link, phone, app, log) = blocking.run(async {
             let link = discovery::connect(server, serial, timeouts).await?;
-            let app = App::find(&link, &package).await?;
+            let app = App::find(&link, &package, &entrance).await?;
             let phone = discovery::describe(&link).await?;
             let log = LogReader::start(&link, &package, &coverage_tag).await?;
             Ok((link, phone, app, log))
@@ -136,7 +141,21 @@ impl Android {
             has_back: true,
             coverage_repeats: false,
         };
-        Ok(Self { info, link, app, observer: Observer::new(package, phone.api_level), log, blocking })
+        let (agent, observer) = (Agent::new(agent), Observer::new(package, phone.api_level));
+        let driver = Driver { link, log, agent, observer, changes: Default::default(), shot: None, unseen: None };
+        // Made first, so that dropping it undoes whatever is done before a failure.
+        let mut android = Self { info, app, driver, blocking };
+        let Driver { link, agent, changes, .. } = &mut android.driver;
+        android.blocking.run(async {
+            agent.start(link).await?;
+            changes.make(link, leave_settings).await
+        })?;
+        Ok(android)
+    }
+
+    /// A sentence on the agent that is in use, or on why none is.
+    pub fn agent_state(&self) -> Result<&'static str, String> {
+        self.driver.agent.state()
     }
 }
 
@@ -146,23 +165,46 @@ impl Device for Android {
     }
 
     fn launch(&mut self, how: Launch) -> Result<(), DeviceError> {
-        self.blocking.run(self.app.launch(&self.link, how))
+        (self.driver.shot, self.driver.observer.seen) = (None, None);
+        self.blocking.run(self.app.launch(&self.driver.link, how))
     }
 
     fn send(&mut self, input: &Input) -> Result<(), DeviceError> {
-        self.blocking.run(input::send(&self.link, input))
+        self.blocking.run(self.driver.send(input))
     }
 
     fn look(&mut self) -> Result<Look, DeviceError> {
-        self.blocking.run(self.observer.look(&self.link, &mut self.log))
+        self.blocking.run(self.driver.look())
     }
 
     fn signals(&mut self) -> Result<Signals, DeviceError> {
-        self.blocking.run(self.log.signals(&self.link))
+        self.blocking.run(self.driver.log.signals(&self.driver.link))
     }
 
     fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError> {
-        self.blocking.run(observe::screenshot(&self.link))
+        self.blocking.run(self.driver.screenshot())
+    }
+
+    fn watch(&self) -> Watch {
+        Watch { glance: self.driver.glance(), response: self.driver.link.timeouts.response }
+    }
+
+    fn expect_picture(&mut self) {
+        self.blocking.finish(async { self.driver.expect_picture() });
+    }
+
+    fn notices(&mut self) -> Vec<Notice> {
+        self.driver.link.take_notices()
+    }
+
+    fn close(&mut self) {
+        self.blocking.finish(self.driver.close());
+    }
+}
+
+impl Drop for Android {
+    fn drop(&mut self) {
+        self.close();
     }
 }
 

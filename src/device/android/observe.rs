@@ -1,82 +1,94 @@
-//! Reads the screen.
+//! Reads the screen until a reading is good, and says what is in front.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::link::{Link, MAX_TRIES, Outcome};
+use super::agent::Agent;
+use super::backoff::Backoff;
+use super::cover::Uncovering;
+use super::dumps::{Dumper, Failure, Reading};
+use super::link::Link;
 use super::log_reader::LogReader;
-use super::{dumpsys, excerpt, front};
-use crate::adb::{AdbError, Output};
+use super::{dumpsys, front};
 use crate::device::{DeviceError, Look};
 use crate::screen::Tree;
-use crate::screen::xml::{self, DumpError};
 
-const DUMP_FILE: &str = "/data/local/tmp/epiweave.xml";
-/// Ends the hierarchy. Its last occurrence counts, so an app that shows these words changes nothing.
-const SEPARATOR: &str = "epiweave-focus";
 const MAX_DUMPS: usize = 5;
-/// From Android 10 on, the focus is reported by display.
-const FOCUS_BY_DISPLAY: u32 = 29;
-const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+/// An agent that fails this many looks in a row is taken for broken.
+const MAX_BLIND_LOOKS: usize = 2;
+/// After this long, something else may have come in front of what was seen.
+const OUT_OF_DATE: Duration = Duration::from_secs(3);
 
 pub struct Observer {
     package: String,
-    command: String,
+    pub dumper: Dumper,
+    /// The latest look, if it was good.
+    pub seen: Option<Seen>,
+    blind_looks: usize,
 }
 
-enum DumpFailure {
-    /// Android allows one UI automation client, and kills the second.
-    Rival,
-    Unreadable(String),
+pub struct Seen {
+    pub tree: Tree,
+    pub began: Instant,
+    pub ended: Instant,
+    pub focus: String,
+    /// When the windows were last known to be these.
+    checked: Instant,
 }
 
 impl Observer {
     pub fn new(package: String, api_level: Option<u32>) -> Self {
-        let section = if api_level.is_some_and(|level| level < FOCUS_BY_DISPLAY) { "windows" } else { "displays" };
-        // A failed dump exits with 0 and leaves the old file, hence the first `rm`.
-        let command = format!(
-            "rm -f {DUMP_FILE} && uiautomator dump {DUMP_FILE} && cat {DUMP_FILE}; rm -f {DUMP_FILE}; \
-             echo {SEPARATOR}; dumpsys window {section} | grep -E 'mCurrentFocus|mFocusedApp'; \
-             dumpsys input_method | grep mInputShown"
-        );
-        Self { package, command }
+        Self { package, dumper: Dumper::new(api_level), seen: None, blind_looks: 0 }
     }
 
-    pub async fn look(&self, link: &Link, log: &mut LogReader) -> Result<Look, DeviceError> {
-        let started = Instant::now();
-        let mut dumps = 0;
+    pub async fn look(&mut self, link: &Link, log: &mut LogReader, agent: &mut Agent) -> Result<Look, DeviceError> {
+        self.seen = None;
+        let failure = match self.read(link, log, agent).await? {
+            Ok(seen) => {
+                let look = self.describe(link, seen.tree.clone(), &seen.focus).await?;
+                (self.seen, self.blind_looks) = (Some(seen), 0);
+                return Ok(look);
+            }
+            Err(failure) => failure,
+        };
+        // This tells a hung app from a hung device, and lets `signals` report the hang.
+        link.run(&log.next_marker()).await?;
+        self.blind_looks += 1;
+        if self.blind_looks >= MAX_BLIND_LOOKS && agent.is_running() {
+            agent.revive(link).await?;
+        }
+        Err(explain(failure, link.serial()))
+    }
+
+    async fn read(
+        &mut self,
+        link: &Link,
+        log: &mut LogReader,
+        agent: &mut Agent,
+    ) -> Result<Result<Seen, Failure>, DeviceError> {
+        let (mut uncovering, mut backoff) = (Uncovering::new(), Backoff::new());
+        let (mut started, mut dumps) = (Instant::now(), 0);
         loop {
-            let output = self.observe(link, log).await?;
-            let (dump, focus) = split(&output.stdout);
+            let began = Instant::now();
+            let Reading { tree, focus } = self.dumper.read(link, log, agent).await?;
+            let owner = tree.as_ref().ok().map(|tree| front::owner(tree, &self.package));
+            if uncovering.lift(link, &focus, owner).await? {
+                started = Instant::now();
+                continue;
+            }
             dumps += 1;
-            match read_tree(dump, &output.stderr) {
-                Ok(tree) => return self.describe(link, tree, &String::from_utf8_lossy(focus)).await,
-                Err(_) if dumps < MAX_DUMPS && started.elapsed() < link.timeouts.command / 2 => {}
-                Err(DumpFailure::Unreadable(cause)) => return Err(unreadable(&cause)),
-                Err(DumpFailure::Rival) => {
-                    return Err(DeviceError::Failed(format!(
-                        "uiautomator is killed on {}, as happens when another tool holds UI automation. \
-                         Stop Appium, Maestro, uiautomator2 or any other run on this device.",
-                        link.serial()
-                    )));
+            // The agent fails at once, so its tries are spread over the time that a hang takes to be reported.
+            let may_retry = (dumps < MAX_DUMPS || agent.is_running()) && started.elapsed() < link.timeouts.command / 2;
+            let ended = Instant::now();
+            match tree {
+                Ok(tree) => return Ok(Ok(Seen { tree, began, ended, focus, checked: ended })),
+                Err(Failure::NoFile) if !self.dumper.without_file => {
+                    self.dumper.without_file = true;
+                    link.tell("Storage full", "The device cannot write a dump, so dumps are printed instead.");
                 }
+                Err(_) if may_retry => backoff.pause().await,
+                Err(failure) => return Ok(Err(failure)),
             }
         }
-    }
-
-    /// Every try ends with a marker of its own, so the log is read up to the try that counted.
-    async fn observe(&self, link: &Link, log: &mut LogReader) -> Result<Output, DeviceError> {
-        for _ in 0..MAX_TRIES {
-            match link.run_once(&format!("{}; {}", self.command, log.next_marker())).await? {
-                Outcome::Finished(output) => return Ok(output),
-                Outcome::Cut => {}
-                Outcome::Overdue => {
-                    // This tells a hung app from a hung device, and lets `signals` report the hang.
-                    link.run(&log.next_marker()).await?;
-                    return Err(unreadable("uiautomator did not finish in time"));
-                }
-            }
-        }
-        Err(link.lost(AdbError::Lost))
     }
 
     async fn describe(&self, link: &Link, tree: Tree, focus: &str) -> Result<Look, DeviceError> {
@@ -94,41 +106,38 @@ impl Observer {
             tree,
         })
     }
-}
 
-fn split(stdout: &[u8]) -> (&[u8], &[u8]) {
-    let at = stdout.windows(SEPARATOR.len()).rposition(|window| window == SEPARATOR.as_bytes());
-    stdout.split_at(at.unwrap_or(stdout.len()))
-}
-
-fn read_tree(dump: &[u8], stderr: &[u8]) -> Result<Tree, DumpFailure> {
-    let cause = match xml::parse(dump) {
-        Ok(tree) if tree.nodes.is_empty() => "its hierarchy has no nodes".to_owned(),
-        Ok(tree) => return Ok(tree),
-        Err(DumpError::Empty | DumpError::NoHierarchy | DumpError::DeviceMessage(_)) => {
-            let said = format!("{}\n{}", String::from_utf8_lossy(stderr), String::from_utf8_lossy(dump));
-            if said.contains("Killed") || said.contains("already registered") {
-                return Err(DumpFailure::Rival);
-            }
-            let first_line = said.trim().lines().next().unwrap_or_default();
-            format!("uiautomator gave no hierarchy, only \"{}\"", excerpt(first_line))
+    /// Whether the window, its rotation and the keyboard are still as seen, after a wait for a person or a model.
+    pub async fn is_as_seen(&mut self, link: &Link) -> Result<bool, DeviceError> {
+        let Some(seen) = self.seen.as_mut().filter(|seen| seen.checked.elapsed() > OUT_OF_DATE) else {
+            return Ok(true);
+        };
+        let mut uncovering = Uncovering::new();
+        let mut focus = self.dumper.focus(link).await?;
+        while uncovering.lift(link, &focus, None).await? {
+            focus = self.dumper.focus(link).await?;
         }
-        Err(error) => format!("the dump is no use, as {}", excerpt(&error.to_string())),
-    };
-    Err(DumpFailure::Unreadable(cause))
-}
-
-fn unreadable(cause: &str) -> DeviceError {
-    DeviceError::Unreadable(format!(
-        "Cannot read the screen: {cause}. The app may hang or animate without pause; turning animations off can help."
-    ))
-}
-
-pub async fn screenshot(link: &Link) -> Result<Vec<u8>, DeviceError> {
-    let mut output = link.try_run("screencap -p").await?.unwrap_or_default();
-    // A device with several displays prints a warning first.
-    match output.stdout.windows(PNG_SIGNATURE.len()).position(|window| window == PNG_SIGNATURE) {
-        Some(start) if output.status == 0 => Ok(output.stdout.split_off(start)),
-        _ => Err(DeviceError::Unreadable("The device gave no screenshot. The app may forbid them here.".to_owned())),
+        let is_same = dumpsys::is_same_scene(&seen.focus, &focus);
+        if is_same {
+            seen.checked = Instant::now();
+        }
+        Ok(is_same)
     }
+}
+
+fn explain(failure: Failure, serial: &str) -> DeviceError {
+    let cause = match failure {
+        Failure::Rival => {
+            return DeviceError::Failed(format!(
+                "uiautomator is killed on {serial}, as happens when another tool holds UI automation. \
+                 Stop Appium, Maestro, uiautomator2 or any other run on this device."
+            ));
+        }
+        Failure::NoFile => return DeviceError::Failed(format!("The storage of {serial} is full. Free some space.")),
+        Failure::Overdue => "uiautomator did not finish in time".to_owned(),
+        Failure::Unreadable(cause) => cause,
+    };
+    DeviceError::Unreadable(format!(
+        "Cannot read the screen: {cause}. The app may hang, or run animations without pause, which only the agent reads."
+    ))
 }

@@ -2,10 +2,11 @@
 
 use super::Executor;
 use crate::analysis::cluster::Arrival;
+use crate::analysis::identity::state_key;
 use crate::device::{DeviceError, Input, Signals};
 use crate::engine::Going;
-use crate::engine::recorder::{Recorder, Sighting};
-use crate::engine::settle::{Settled, settle};
+use crate::engine::recorder::{Recorded, Recorder, Sighting};
+use crate::engine::settle::{Outlook, Settled, mark, settle};
 use crate::model::{Move, StateId};
 
 /// The most system dialogs answered after one action, and the most unreadable screens in a row.
@@ -16,11 +17,15 @@ impl Executor {
     /// Settles, answering the system's questions on the way.
     pub(super) fn observe(&mut self, arrival: Option<Arrival>, signals: &mut Signals) -> Going<Sighting> {
         let expected = self.expected(arrival);
+        let mut outlook = Outlook { arrival, expected: &expected, before: self.mark_before() };
         let mut sighting = Recorder::sight_elsewhere("a system dialog", "");
         self.keyboard = false;
         for _ in 0..MAX_QUESTIONS {
-            match settle(self.device.as_mut(), &mut self.recorder, arrival, &expected)? {
-                Settled::Question(answer) => {
+            let settled = settle(self.device.as_mut(), &mut self.recorder, &outlook);
+            self.note_device()?;
+            match settled? {
+                Settled::Question { answer, mark } => {
+                    outlook.before = Some(mark);
                     self.send(&Input::Tap(answer))?;
                     continue;
                 }
@@ -45,6 +50,18 @@ impl Executor {
         signals.methods.extend(self.unclaimed.drain(..).chain(methods));
         signals.crashes.extend(crashes);
         Ok(sighting)
+    }
+
+    /// Journals what the device has to tell.
+    pub fn note_device(&mut self) -> Recorded {
+        self.device.notices().into_iter().try_for_each(|notice| self.recorder.note(notice.subject, notice.text))
+    }
+
+    fn mark_before(&self) -> Option<String> {
+        let (knowledge, state) = (self.knowledge(), &self.knowledge().states[self.state.filter(|_| self.sent <= 1)?]);
+        // The state's own key may be from before some noise was learned.
+        let key = state.page.map_or(state.key.clone(), |_| state_key(&state.location, &self.live, &knowledge.noise));
+        Some(mark(&key, &self.live, self.keyboard))
     }
 
     fn expected(&self, arrival: Option<Arrival>) -> Vec<StateId> {

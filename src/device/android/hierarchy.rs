@@ -1,0 +1,70 @@
+//! Makes the agent's hierarchy and the stock one alike, so that both give the same states and selectors. No I/O.
+
+use super::{dumpsys, front};
+use crate::screen::{Node, Tree};
+
+/// The agent writes a dot for each half of a surrogate pair, and that cannot be undone.
+pub fn from_stock(mut tree: Tree) -> Tree {
+    let is_pair = |character: char| character.len_utf16() == 2;
+    for node in &mut tree.nodes {
+        for text in [&mut node.text, &mut node.description, &mut node.hint] {
+            if text.contains(is_pair) {
+                *text = text.replace(is_pair, "..");
+            }
+        }
+    }
+    tree
+}
+
+/// `focus` is the window manager's report.
+pub fn from_agent(tree: Tree, focus: &str) -> Tree {
+    let mut tree = active_window(tree, focus);
+    tree.nodes.iter_mut().filter(|node| shows_its_range(node)).for_each(|node| node.text.clear());
+    tree
+}
+
+/// The agent puts the value of a slider or a progress bar in place of its text.
+fn shows_its_range(node: &Node) -> bool {
+    let has_range = ["SeekBar", "ProgressBar", "RatingBar", "Slider"].iter().any(|class| node.class.ends_with(class));
+    has_range && node.text.parse::<f64>().is_ok()
+}
+
+/// An older agent gives every window, in no order. Among one app's windows, the smallest lies on top.
+fn active_window(tree: Tree, focus: &str) -> Tree {
+    let focused = dumpsys::focused_package(focus);
+    let rank = |root: &usize| {
+        let node = &tree.nodes[*root];
+        let is_keyboard =
+            ["inputmethod", "keyboard", "honeyboard", "swiftkey"].iter().any(|it| node.package.contains(it));
+        let is_bar = node.package == front::SYSTEM_UI;
+        let is_shade = is_bar && dumpsys::shade_has_focus(focus);
+        let area = if is_bar { node.bounds.area() } else { -node.bounds.area() };
+        (
+            is_shade,
+            focused.as_ref() == Some(&node.package),
+            !is_bar && !is_keyboard,
+            tree.subtree(*root).len() > 2,
+            area,
+        )
+    };
+    match tree.roots().max_by_key(rank).filter(|_| tree.roots().count() > 1) {
+        Some(root) => Tree { nodes: tree.nodes[tree.subtree(root)].to_vec() },
+        None => tree,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn only(class: &str, text: &str) -> Tree {
+        Tree { nodes: vec![Node { class: class.into(), text: text.into(), ..Node::default() }] }
+    }
+
+    #[test]
+    fn emoji_and_ranges_read_the_same_on_both_paths() {
+        assert_eq!(from_stock(only("a.Button", "Like 😀 ☕")), from_agent(only("a.Button", "Like .. ☕"), ""));
+        assert_eq!(from_stock(only("a.SeekBar", "")), from_agent(only("a.SeekBar", "35.0"), ""));
+        assert_eq!(from_agent(only("a.TextView", "35.0"), ""), only("a.TextView", "35.0"));
+    }
+}
