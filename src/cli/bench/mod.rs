@@ -1,6 +1,7 @@
 //! `bench`: strategies side by side at equal events. `docs/benchmarks.md` defines each figure.
 
 mod cases;
+mod faults;
 mod figures;
 mod long_session;
 mod mapping;
@@ -8,7 +9,9 @@ mod protocol;
 mod runner;
 mod scale;
 mod simulated;
+mod speed;
 mod table;
+mod witness;
 mod workbench;
 
 use std::path::PathBuf;
@@ -62,6 +65,15 @@ pub struct BenchOptions {
     /// Run each app's sample cases on its first release and on its next, and check them against their goals
     #[arg(long, conflicts_with_all = ["target", "strategies", "csv", "scale", "workbench", "mapping"])]
     cases: bool,
+    /// Measure events a minute on a demo phone that is as slow as a real one, with --events events [default: 150]
+    #[arg(long, conflicts_with_all = ["target", "strategies", "seeds", "reset", "csv", "scale", "workbench", "mapping", "cases"])]
+    speed: bool,
+    /// For --speed, run the phone's clock this many times as fast. Our own time then weighs that much more
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "speed", value_parser = clap::value_parser!(u32).range(1..=100))]
+    speedup: u32,
+    /// Compare coverage with and without failing dumps and dropped requests, at --events events [default: 400]
+    #[arg(long, conflicts_with_all = ["target", "strategies", "reset", "csv", "scale", "workbench", "mapping", "cases", "speed"])]
+    faults: bool,
     /// Write a row for each run
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -132,6 +144,8 @@ pub fn run(options: &BenchOptions) -> Outcome {
     match (&options.target, options.scale) {
         (Some(target), _) => protocol::run(&runner, target),
         (None, Some(pages)) => scale::run(&runner, pages),
+        (None, None) if options.speed => speed::run(&runner),
+        (None, None) if options.faults => faults::run(&runner),
         (None, None) if options.cases => cases::run(&runner),
         (None, None) => simulated::run(&runner),
     }

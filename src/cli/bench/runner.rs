@@ -1,7 +1,9 @@
 //! One headless run, with nobody watching.
 
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
@@ -9,7 +11,8 @@ use tokio_util::sync::CancellationToken;
 use super::BenchOptions;
 use crate::cli::device::DeviceOptions;
 use crate::cli::error::{Error, Outcome};
-use crate::device::android::Android;
+use crate::demo::{self, Phone};
+use crate::device::android::{self, AgentChoice, Android, Timeouts};
 use crate::device::{Device, DeviceError};
 use crate::engine::link::link;
 use crate::engine::{self, Failure, Run, warm_up};
@@ -46,6 +49,22 @@ impl<'a> Runner<'a> {
             ..DeviceOptions::default()
         };
         options.connect(server, package, self.cancel.clone())
+    }
+
+    /// `speedup` shortens the driver's waits for a screen, to suit the phone's clock.
+    pub fn connect_to_demo(&self, phone: &Phone, with_agent: bool, speedup: u32) -> Outcome<Android> {
+        let (mut options, usual) = (android::Options::new(Some(phone.address()), phone.package()), Timeouts::default());
+        if with_agent {
+            options.agent = AgentChoice::On { jar: Ok(demo::STAND_IN_JAR.into()), required: true };
+        }
+        let timeouts = Timeouts { response: usual.response / speedup, idle: usual.idle / speedup, ..usual };
+        Ok(Android::connect_with(options, timeouts, self.cancel.clone())?)
+    }
+
+    /// The demo phone's apps to run on, each once.
+    pub fn apps(&self) -> Vec<&'a str> {
+        let named: BTreeSet<&str> = self.options.apps.iter().map(String::as_str).collect();
+        if named.is_empty() { demo::app_names() } else { Vec::from_iter(named) }
     }
 
     fn folder(&self, name: &str) -> PathBuf {
@@ -104,4 +123,28 @@ impl<'a> Runner<'a> {
             std::fs::remove_dir_all(&session.folder).ok();
         }
     }
+}
+
+pub fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Takes jobs from the end, on this many threads, and stops at the first error.
+pub fn in_parallel<J: Send, T: Send>(
+    threads: usize,
+    jobs: Vec<J>,
+    work: impl Fn(J) -> Outcome<T> + Sync,
+) -> Outcome<Vec<T>> {
+    let jobs = Mutex::new(jobs);
+    let worker = || -> Outcome<Vec<T>> {
+        let done = std::iter::from_fn(|| jobs.lock().ok()?.pop()).map(&work).collect::<Outcome<Vec<T>>>();
+        done.inspect_err(|_| jobs.lock().into_iter().for_each(|mut jobs| jobs.clear()))
+    };
+    std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(worker)).collect();
+        let results = workers
+            .into_iter()
+            .map(|worker| worker.join().map_err(|_| Error::outside("a run stopped on a fault of its own."))?);
+        Ok(results.collect::<Outcome<Vec<_>>>()?.into_iter().flatten().collect())
+    })
 }

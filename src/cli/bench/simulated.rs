@@ -1,14 +1,12 @@
 //! The benchmark on the demo phone, which knows what there is to find.
 
-use std::sync::Mutex;
-
 use clap::ValueEnum;
 
 use super::figures::{Figures, Marks, compare_with_forward};
-use super::runner::Runner;
+use super::runner::{Runner, cores, in_parallel};
 use super::table::{self, Column};
 use super::{Contender, DEFAULT_EVENTS, DEMO_RISKS};
-use crate::cli::error::{Error, Exit, Outcome};
+use crate::cli::error::{Exit, Outcome};
 use crate::cli::output;
 use crate::demo::{self, Claim, ClaimedCause, Phone};
 use crate::model::{Knowledge, Reset, Setting, Status};
@@ -18,39 +16,20 @@ const MILESTONES: [u64; 2] = [400, 1000];
 
 pub fn run(runner: &Runner) -> Outcome {
     let options = runner.options;
-    let apps: Vec<&str> =
-        if options.apps.is_empty() { demo::app_names() } else { options.apps.iter().map(String::as_str).collect() };
     let contenders = if options.strategies.is_empty() { Contender::value_variants() } else { &options.strategies };
     let mut jobs: Vec<(&str, Contender, u64)> = Vec::new();
-    for app in apps {
+    for app in runner.apps() {
         jobs.extend(
             contenders.iter().flat_map(|contender| (1..=options.seeds).map(move |seed| (app, *contender, seed))),
         );
     }
     jobs.sort_by(|a, b| b.cmp(a));
     jobs.dedup();
-    let mut runs = in_parallel(jobs, |(app, contender, seed)| measure(runner, app, contender, seed))?;
+    let mut runs = in_parallel(cores(), jobs, |(app, contender, seed)| measure(runner, app, contender, seed))?;
     runs.sort_by(|a, b| (&a.app, a.contender, a.seed).cmp(&(&b.app, b.contender, b.seed)));
     compare_with_forward(&mut runs);
     options.csv.as_ref().map(|path| table::write_csv(path, &runs)).transpose()?;
     output::text(&report(&runs, options.events.unwrap_or(DEFAULT_EVENTS), options.seeds)).map(|()| Exit::Clean)
-}
-
-/// Takes jobs from the end, on every core, and stops at the first error.
-fn in_parallel<J: Send, T: Send>(jobs: Vec<J>, work: impl Fn(J) -> Outcome<T> + Sync) -> Outcome<Vec<T>> {
-    let jobs = Mutex::new(jobs);
-    let worker = || -> Outcome<Vec<T>> {
-        let done = std::iter::from_fn(|| jobs.lock().ok()?.pop()).map(&work).collect::<Outcome<Vec<T>>>();
-        done.inspect_err(|_| jobs.lock().into_iter().for_each(|mut jobs| jobs.clear()))
-    };
-    std::thread::scope(|scope| {
-        let workers: Vec<_> =
-            (0..std::thread::available_parallelism().map_or(1, usize::from)).map(|_| scope.spawn(worker)).collect();
-        let results = workers
-            .into_iter()
-            .map(|worker| worker.join().map_err(|_| Error::outside("a run stopped on a fault of its own."))?);
-        Ok(results.collect::<Outcome<Vec<_>>>()?.into_iter().flatten().collect())
-    })
 }
 
 fn measure(runner: &Runner, app: &str, contender: Contender, seed: u64) -> Outcome<Figures> {
