@@ -1,13 +1,14 @@
 //! General words of user interfaces, by language. No app's own words belong here.
 
 pub mod language;
+mod phrase;
 
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-use crate::screen::text::words;
+use self::phrase::Phrase;
 
 const LANGUAGES: [&str; 5] = [
     include_str!("en.toml"),
@@ -15,6 +16,25 @@ const LANGUAGES: [&str; 5] = [
     include_str!("es.toml"),
     include_str!("fr.toml"),
     include_str!("zh.toml"),
+];
+
+/// These have only the words that the guard needs. What deletes or logs out is also a removal.
+const GUARD_LANGUAGES: [&str; 15] = [
+include_str!("guard/pt.toml"),
+include_str!("guard/it.toml"),
+include_str!("guard/nl.toml"),
+include_str!("guard/pl.toml"),
+include_str!("guard/ru.toml"),
+include_str!("guard/uk.toml"),
+include_str!("guard/tr.toml"),
+include_str!("guard/id.toml"),
+include_str!("guard/vi.toml"),
+include_str!("guard/ar.toml"),
+include_str!("guard/hi.toml"),
+include_str!("guard/th.toml"),
+include_str!("guard/ja.toml"),
+include_str!("guard/ko.toml"),
+include_str!("guard/zh-hant.toml"),
 ];
 
 /// What a word is a sign of.
@@ -38,6 +58,7 @@ pub enum Sense {
     Paying,
     Account,
     Harmless,
+Records,
     Email,
     Url,
     Phone,
@@ -49,21 +70,30 @@ pub enum Sense {
     Optional,
 }
 
-#[derive(Default, Deserialize)]
-struct Vocabulary {
+#[derive(Deserialize)]
+struct Language {
     #[serde(default)]
     related: Vec<Vec<String>>,
     #[serde(flatten)]
     phrases: BTreeMap<Sense, Vec<String>>,
 }
 
+#[derive(Default)]
+struct Vocabulary {
+    related: Vec<Vec<String>>,
+    phrases: BTreeMap<Sense, Vec<Phrase>>,
+}
+
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let mut all = Vocabulary::default();
-    for source in LANGUAGES {
-        let language: Vocabulary = toml::from_str(source).expect("the compiled-in vocabulary is valid");
+    for source in LANGUAGES.into_iter().chain(GUARD_LANGUAGES) {
+        let language: Language = toml::from_str(source).expect("the compiled-in vocabulary is valid");
         all.related.extend(language.related);
         for (sense, phrases) in language.phrases {
-            all.phrases.entry(sense).or_default().extend(phrases);
+            let removes = matches!(sense, Sense::Deleting | Sense::Account) && GUARD_LANGUAGES.contains(&source);
+            for sense in [sense].into_iter().chain(removes.then_some(Sense::Removal)) {
+                all.phrases.entry(sense).or_default().extend(phrases.iter().map(|text| Phrase::new(text)));
+            }
         }
     }
     all
@@ -75,14 +105,15 @@ pub fn related() -> &'static [Vec<String>] {
 }
 
 impl Sense {
-    fn phrases(self) -> impl Iterator<Item = &'static str> {
-        VOCABULARY.phrases.get(&self).into_iter().flatten().map(String::as_str)
+    fn phrases(self) -> impl Iterator<Item = &'static Phrase> {
+        VOCABULARY.phrases.get(&self).into_iter().flatten()
     }
 
     /// The first phrase of this sense that the text holds.
     pub fn find(self, text: &str) -> Option<&'static str> {
-        let words = words(text);
-        self.phrases().find(|phrase| (0..words.len()).any(|start| matches_at(phrase, &words[start..])))
+        let words = phrase::words(text);
+        let found = self.phrases().find(|phrase| (0..words.len()).any(|start| phrase.starts(&words[start..])));
+        found.map(|phrase| phrase.written.as_str())
     }
 
     pub fn within(self, text: &str) -> bool {
@@ -91,26 +122,15 @@ impl Sense {
 
     /// Whether the text starts or ends with such a phrase, which is where a command has its verb.
     pub fn leads(self, text: &str) -> bool {
-        let words = words(text);
-        let last = &words[words.len().saturating_sub(1)..];
-        self.phrases().any(|phrase| matches_at(phrase, &words) || (words.len() <= 3 && matches_at(phrase, last)))
+        let words = phrase::words(text);
+        self.phrases().any(|phrase| phrase.starts(&words) || phrase.ends(&words))
     }
 
     /// Whether the text is such a phrase and nothing more.
     pub fn is_all(self, text: &str) -> bool {
-        let text = words(text).join(" ");
-        self.phrases().any(|phrase| phrase == text)
+        let words = phrase::words(text);
+        self.phrases().any(|phrase| phrase.is(&words))
     }
-}
-
-fn matches_at(phrase: &str, words: &[String]) -> bool {
-    if phrase.starts_with(|c: char| c >= '\u{2e80}') {
-        return words.first().is_some_and(|run| run.contains(phrase));
-    }
-    let mut words = words.iter();
-    phrase.split(' ').all(|part| {
-        words.next().is_some_and(|word| part.strip_suffix('*').map_or(word == part, |stem| word.starts_with(stem)))
-    })
 }
 
 #[cfg(test)]
