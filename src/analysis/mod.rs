@@ -1,10 +1,12 @@
 //! Conclusions drawn from knowledge: pages, routes, MSEs, fragments and explanations. No I/O.
 
 pub mod case_edits;
+pub mod changes;
 pub mod choices;
 pub mod cluster;
 pub mod contrast;
 pub mod controls;
+pub mod crashes;
 pub mod cues;
 pub mod detect;
 pub mod fragments;
@@ -17,6 +19,7 @@ pub mod naming;
 pub mod pagers;
 pub mod redundancy;
 pub mod routes;
+pub mod setup;
 pub mod sight;
 pub mod sliders;
 pub mod trail;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use crate::model::{Id, Knowledge, Mse, PageId, StateId, Step, StepId, WidgetRef};
+use crate::model::{Id, Knowledge, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::screen::{Role, Verb, Widget, short_hash};
 
 /// An item's name is among the first texts of its page.
@@ -63,6 +63,8 @@ pub struct Trail {
     process: u32,
     last: Option<StateId>,
     start: Option<Place>,
+    /// Nothing but a login has followed the last launch.
+    is_starting: bool,
 }
 
 impl Trail {
@@ -101,10 +103,14 @@ impl Trail {
             mark.to = Some(top.place);
             self.places.entry(step.to).or_insert(top.place);
         }
+        // The login is no part of the way: the app starts where that ends, and Back does not return through it.
+        let logs_in = step.purpose == Purpose::Setup;
+        if let Some(top) = self.stack.iter().rposition(|it| logs_in && !knowledge.pages[it.place.page].overlay) {
+            self.stack.drain(..top);
+        }
+        self.is_starting = matches!(verb, Verb::Restart | Verb::Wipe) || (self.is_starting && logs_in);
         let opened = mark.to.filter(|to| !knowledge.pages[to.page].overlay);
-        if opened.is_some()
-            && (self.start.is_none() || (self.stack.len() == 1 && matches!(verb, Verb::Restart | Verb::Wipe)))
-        {
+        if opened.is_some() && (self.start.is_none() || (self.stack.len() == 1 && self.is_starting)) {
             self.start = opened;
         }
         if let Some(at) = knowledge.target_of(step).filter(|_| verb == Verb::Tap && mark.from != mark.to) {

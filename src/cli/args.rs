@@ -12,6 +12,7 @@ use super::leave::Leave;
 use super::phone::PhoneOptions;
 use super::project::ProjectOptions;
 use super::reasoner::ReasonerOptions;
+use super::replay::{Errand, ReplayOptions};
 use crate::model::Strategy;
 
 const EXAMPLES: &str = "\
@@ -67,6 +68,10 @@ pub enum Command {
     /// Work with test cases written in plain language
     #[command(subcommand)]
     Cases(CasesCommand),
+    /// Replay a crash, a dependency, a fragment or a case on a device
+    Replay(ReplayOptions),
+    /// Put back the app's settings that a run has left changed
+    Restore(Errand),
     /// Print what a session knows
     Summary {
         /// The session's folder

@@ -1,19 +1,20 @@
 //! Runs the engine beside its watcher: what the commands that use a device share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tokio_util::sync::CancellationToken;
 
 use super::demo_session::Demo;
 use super::error::{Error, Exit, Outcome};
-use super::project::Project;
+use super::leave::Leave;
+use super::project::{self, Project};
 use super::signals::Interruption;
 use super::{open, output};
 use crate::analysis::verdicts::unmatched;
 use crate::device::Device;
 use crate::engine::link::{Mode, Remote, link};
 use crate::engine::{self, Job, Run, Team};
-use crate::model::{Ending, Playbook, Settings, Verdicts};
+use crate::model::{Ending, Playbook, Reset, Script, Settings, Verdicts, references};
 use crate::reason::Reasoner;
 use crate::session::verdicts::VerdictsFile;
 use crate::session::{Follower, Session, Writer};
@@ -23,7 +24,8 @@ use crate::tui::{Live, Preferences, Workbench};
 const DEMO_PACE: u32 = 12;
 
 /// What is read before the device is touched, so that a wrong call changes nothing.
-pub struct Drive {
+pub struct Drive<'a> {
+    project: &'a Project,
     pub playbook: Playbook,
     pub cancel: CancellationToken,
     /// Quitting the workbench must not wait for a model's answer.
@@ -52,18 +54,45 @@ pub struct Driven {
     interrupted: Outcome<bool>,
 }
 
-impl Drive {
-    pub fn prepare(target: &str, headless: bool, verdicts_path: Option<PathBuf>, project: &Project) -> Outcome<Self> {
+impl<'a> Drive<'a> {
+    pub fn prepare(
+        target: &str,
+        headless: bool,
+        verdicts_path: Option<PathBuf>,
+        project: &'a Project,
+        leave: &Leave,
+    ) -> Outcome<Self> {
         let verdicts = match &verdicts_path {
             // Only the workbench writes the file, so a missing one is a wrong path to a headless run.
             Some(path) if headless => VerdictsFile::open(path, target)?.verdicts,
             Some(path) => VerdictsFile::open_or_new(path, target)?.verdicts,
             None => Verdicts::default(),
         };
-        let (playbook, preferences) = (project.playbook()?, (!headless).then(open::preferences).transpose()?);
+        let (mut playbook, preferences) = (project.playbook()?, (!headless).then(open::preferences).transpose()?);
+        playbook.keeps_changes = leave.keep_changes;
+        playbook.setup.take_if(|_| leave.no_setup);
         let interruption = Interruption::watch()?;
         let (cancel, stop_asking) = (interruption.token.clone(), interruption.token.child_token());
-        Ok(Self { playbook, cancel, stop_asking, verdicts, verdicts_path, preferences, _interruption: interruption })
+        Ok(Self {
+            project,
+            playbook,
+            cancel,
+            stop_asking,
+            verdicts,
+            verdicts_path,
+            preferences,
+            _interruption: interruption,
+        })
+    }
+
+    /// A case names a secret as the project file does. `source` is where the cases are.
+    pub fn read_secrets_of<'s>(&mut self, scripts: impl IntoIterator<Item = &'s Script>, source: &Path) -> Outcome<()> {
+        let texts = |script: &'s Script| {
+            let steps = script.steps.iter().flat_map(|step| [&step.action, &step.data]);
+            [&script.text].into_iter().chain(&script.preconditions).chain(steps)
+        };
+        let names = scripts.into_iter().flat_map(texts).flat_map(|text| references(text));
+        project::read_secrets(&mut self.playbook, names, source)
     }
 
     /// `follow` watches a headless run, and returns when the engine has ended.
@@ -75,6 +104,7 @@ impl Drive {
         let snapshot = (!is_headless).then(|| Follower::open(&writer.session.folder)).transpose()?;
         let mode = (!is_headless).then_some(if explores { Mode::Approve } else { Mode::Run });
         let pace = mode.and(demo).map(|_| DEMO_PACE);
+        let restores = settings.reset == Reset::Restart && !self.playbook.keeps_changes;
         let (link, remote) = link();
         let run = Run { writer, device, reasoner, settings, link, mode, pace, cancel: self.cancel.clone() };
         let team = Team { verdicts: self.verdicts.clone(), playbook: self.playbook.clone() };
@@ -90,11 +120,17 @@ impl Drive {
             }
         };
         self.stop_asking.cancel();
+        if restores && !is_headless && !engine.is_finished() && !self.cancel.is_cancelled() {
+            output::progress("Putting back what the run has changed in the app. Ctrl-C leaves it as it is.");
+        }
         let stopped = |_| Error::outside("the engine stopped on a fault of its own. The session is kept.");
         let (session, ending) = engine.join().map_err(stopped)?;
         save_demo(&session);
         // The tester may have gone on vetting after the engine had ended.
         let session = if is_headless { session } else { Session::open(&session.folder).unwrap_or(session) };
+        if let Some(setup) = &session.knowledge.setup {
+            output::progress(&self.project.save_setup(setup, &session.header.target, demo.is_some()));
+        }
         let mut saved = Ok(());
         if let Some(path) = &self.verdicts_path {
             if !is_headless {
@@ -109,7 +145,9 @@ impl Drive {
             }
         }
         let interrupted = |ending| self.cancel.is_cancelled() || ending == Ending::Interrupted;
-        let interrupted = shown.and(saved).and(ending.map(interrupted).map_err(Error::from));
+        let hidden =
+            |error: Error| Error { message: self.playbook.secrets.hidden(&error.message).into_owned(), ..error };
+        let interrupted = shown.and(saved).and(ending.map(interrupted).map_err(Error::from)).map_err(hidden);
         Ok(Driven { session, is_headless, interrupted })
     }
 }

@@ -96,6 +96,7 @@ impl From<engine::Failure> for Error {
         match failure {
             engine::Failure::Device(error) => error.into(),
             engine::Failure::Model(error) => Self::usage(error),
+            engine::Failure::Setup(_) => Self::outside(failure),
             engine::Failure::Session(error) => error.into(),
         }
     }

@@ -132,7 +132,7 @@ fn explore(target: &str, demo: Option<&Demo>, start: Start, options: Options, pr
     }
     let headless = options.headless || !output::is_terminal();
     let settings = start.settings(&options, headless, demo.is_some());
-    let drive = Drive::prepare(target, headless, options.verdicts.clone(), project)?;
+    let drive = Drive::prepare(target, headless, options.verdicts.clone(), project, &options.leave)?;
     let reasoner = options.reasoner.build(drive.stop_asking.clone())?;
     let device = options.phone.connect(demo.map(|demo| demo.phone.address()), target, drive.cancel.clone())?;
     let writer = start.into_writer(target, &options, &settings)?;

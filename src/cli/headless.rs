@@ -13,8 +13,8 @@ pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
     let mut pages = 0;
     for update in &remote.updates {
         let Update::Entry(entry) = update else { continue };
+        report(&entry.record);
         match entry.record {
-            Record::Device(device) => progress(&format!("On {} ({})", device.name, device.serial)),
             Record::Stage { stage, iteration } if iteration == 1 || stage == Stage::Recompose => {
                 progress(&format!("Stage: {stage}, iteration {iteration}"))
             }
@@ -29,13 +29,6 @@ pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
                     ));
                 }
             }
-            Record::Note(note) if note.source == "device" => progress(&format!("{}. {}", note.subject, note.text)),
-            Record::Call(Call { question, fault: Some(fault), .. }) => {
-                progress(&format!("The offline answer stands ({question}): {fault}"))
-            }
-            Record::Crash(crash) if !crash.reproduced => {
-                progress(&format!("Crash {}: {}: {}", crash.id, crash.exception, crash.message))
-            }
             Record::Edit(edit) if edit.what.ends_with(FROM_FILE) => progress(&format!("{}.", edit.what)),
             Record::Held(held) => progress(&format!("Held as {}: {}", held.risk, held.reason)),
             Record::End { why: Ending::Exhausted, .. } => progress("Nothing is left to try."),
@@ -47,5 +40,28 @@ pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
             }
             _ => {}
         }
+    }
+}
+
+pub fn follow_errand(remote: Remote) {
+    for update in &remote.updates {
+        if let Update::Entry(entry) = update {
+            report(&entry.record);
+        }
+    }
+}
+
+/// What is worth a line in any run.
+pub fn report(record: &Record) {
+    match record {
+        Record::Device(device) => progress(&format!("On {} ({})", device.name, device.serial)),
+        Record::Note(note) if note.source == "device" => progress(&format!("{}. {}", note.subject, note.text)),
+        Record::Call(Call { question, fault: Some(fault), .. }) => {
+            progress(&format!("The offline answer stands ({question}): {fault}"))
+        }
+        Record::Crash(crash) if !crash.reproduced && !crash.replayed => {
+            progress(&format!("Crash {}: {}: {}", crash.id, crash.exception, crash.message))
+        }
+        _ => {}
     }
 }

@@ -14,8 +14,14 @@ pub struct Leave {
     #[arg(long, value_parser = one_of(Reset::ALL, Reset::name))]
     pub reset: Option<Reset>,
     /// Lift the guard on these kinds of action [default: none; sending and deleting in the demo]
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = one_of(Risk::ALL, Risk::name))]
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', value_parser = one_of(Risk::LIFTABLE, Risk::name))]
     pub allow: Vec<Risk>,
+    /// Under --reset restart, do not end by putting back the app's settings
+    #[arg(long)]
+    pub keep_changes: bool,
+    /// Do not run the project's setup flow, as when the login itself is to be tested
+    #[arg(long)]
+    pub no_setup: bool,
 }
 
 impl Leave {

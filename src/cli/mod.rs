@@ -9,6 +9,7 @@ mod device;
 mod drive;
 mod error;
 mod explore;
+mod findings;
 mod headless;
 mod home;
 mod inspect;
@@ -19,6 +20,7 @@ mod phone;
 mod places;
 mod project;
 mod reasoner;
+mod replay;
 mod signals;
 mod summary;
 
@@ -57,6 +59,8 @@ fn call(mut args: Vec<OsString>) -> Outcome {
         Command::Open { path, verdicts } => open::open(path, verdicts),
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
         Command::Cases(command) => cases::run(&command, &project),
+        Command::Replay(options) => replay::replay(&options, &project),
+        Command::Restore(errand) => replay::restore(errand, &project),
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Bench(options) => bench::run(&options),

@@ -6,7 +6,8 @@ use std::time::SystemTime;
 use etcetera::BaseStrategy;
 
 use super::error::{Error, Outcome};
-use crate::session::is_session;
+use crate::model::{Record, Step};
+use crate::session::{Session, Writer, is_session};
 
 fn sessions() -> Outcome<PathBuf> {
     let base = etcetera::choose_base_strategy()
@@ -77,4 +78,18 @@ pub fn latest_session() -> Outcome<PathBuf> {
             folder.display()
         ))
     })
+}
+
+/// A run that must only read a session works in a copy.
+pub fn copy_aside(folder: &Path) -> Outcome<Provisional> {
+    let (session, copy) = (Session::open(folder)?, Provisional::new(None)?);
+    let mut writer = Writer::create(&copy.path, &session.header.target, session.header.settings.clone())?;
+    for entry in session.entries()? {
+        // A run needs no other blobs than the names of methods.
+        if let Record::Step(Step { gained: Some(gained), .. }) = &entry.record {
+            writer.session.blobs.copy_from(&session.blobs, &gained.names)?;
+        }
+        writer.append_entry(entry)?;
+    }
+    Ok(copy)
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::error::{Exit, Outcome};
+use super::findings;
 use super::output::{self, count};
 use crate::model::{Dependency, Knowledge, Mse, Scope, Setting, Status, Usage, Vetting};
 use crate::session::Session;
@@ -39,12 +40,9 @@ pub fn document(session: &Session) -> Value {
         let values: Value = mse.values.iter().map(|value| value.name.as_str()).collect();
         json!({"id": mse.id.to_string(), "kind": mse.kind, "label": mse.label, "page": knowledge.mse_page(mse.id).to_string(), "scope": scope, "values": values, "standing": knowledge.steering(mse.id).standing})
     });
-    let crashes = knowledge.crashes.iter().map(|crash| {
-        let triage = knowledge.triage(crash.id);
-        json!({"id": crash.id.to_string(), "exception": crash.exception, "message": crash.message, "steps": crash.steps, "reproduced": crash.reproduced, "known": triage.known, "comment": triage.comment})
-    });
+    let crashes = knowledge.crashes.iter().map(|crash| findings::crash(knowledge, crash));
     let held = knowledge.held.iter().map(|held| {
-        json!({"id": held.id.to_string(), "kind": held.risk, "label": knowledge.label(held.at), "page": knowledge.page_at(held.at.state).to_string(), "allowed": held.allowed})
+        json!({"id": held.id.to_string(), "kind": held.risk, "label": knowledge.label(held.at), "page": knowledge.page_at(held.at.state).to_string(), "reason": held.reason, "allowed": held.allowed})
     });
     let ((kind, covered), (attempted, succeeded)) = (coverage(knowledge), knowledge.replays());
     let usage = knowledge.usage();
@@ -61,6 +59,7 @@ pub fn document(session: &Session) -> Value {
         "dependencies": knowledge.listed_dependencies().map(|it| dependency(knowledge, it)).collect::<Value>(),
         "crashes": crashes.collect::<Value>(),
         "held": held.collect::<Value>(),
+        "restoration": findings::restoration(knowledge),
         "coverage": {"kind": kind, "covered": covered, "total": null},
         "replay": {"attempted": attempted, "succeeded": succeeded},
         "llm": {"calls": usage.calls, "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "usd": usage.usd},
@@ -73,7 +72,7 @@ pub fn document(session: &Session) -> Value {
 }
 
 fn dependency(knowledge: &Knowledge, dependency: &Dependency) -> Value {
-    let cause = |cause: &Setting| json!({"label": knowledge.mses[cause.mse].label, "page": knowledge.mse_page(cause.mse).to_string(), "value": cause.value});
+    let cause = |cause: &Setting| findings::setting(knowledge, cause);
     json!({
         "id": dependency.id.to_string(),
         "status": dependency.status,
@@ -154,18 +153,20 @@ fn dependencies(lines: &mut Vec<String>, knowledge: &Knowledge, status: Status, 
     section(lines, heading, rows);
 }
 
-fn findings(lines: &mut Vec<String>, knowledge: &Knowledge) {
+fn write_findings(lines: &mut Vec<String>, session: &Session) {
+    let knowledge = &session.knowledge;
     dependencies(lines, knowledge, Status::Confirmed, "Confirmed dependencies");
-    let crashes = knowledge.crashes.iter().map(|crash| {
+    let crashes = knowledge.crashes.iter().flat_map(|crash| {
         let triage = knowledge.triage(crash.id);
-        format!(
-            "{:<4} {}: {} ({}){}",
+        let remark = remark(triage.known.then_some("known"), &triage.comment);
+        let line = format!(
+            "{:<4} {}: {} ({}){remark}",
             crash.id,
             crash.exception,
             crash.message,
-            if crash.reproduced { "reproduced" } else { "not reproduced" },
-            remark(triage.known.then_some("known"), &triage.comment)
-        )
+            knowledge.describe_flow(crash)
+        );
+        [line].into_iter().chain(findings::flow_lines(knowledge, crash))
     });
     section(lines, "Crashes", crashes);
     let held = knowledge.held.iter().filter(|held| !held.allowed);
@@ -173,12 +174,13 @@ fn findings(lines: &mut Vec<String>, knowledge: &Knowledge) {
         format!("{:<4} {:<8} \"{}\" on {}", it.id, it.risk, knowledge.label(it.at), knowledge.place_name(it.at.state))
     });
     section(lines, "Held by the guard (--allow KIND lifts it)", rows);
+    findings::write_restoration(lines, session);
 }
 
 pub fn text(session: &Session) -> String {
     let knowledge = &session.knowledge;
     let mut lines = figures(session);
-    findings(&mut lines, knowledge);
+    write_findings(&mut lines, session);
     dependencies(&mut lines, knowledge, Status::Proposed, "Proposed dependencies");
     dependencies(&mut lines, knowledge, Status::Refuted, "Vetted dependencies that the device refuted");
     dependencies(&mut lines, knowledge, Status::Unreachable, "Vetted dependencies that could not be reached");
@@ -206,7 +208,7 @@ pub fn text(session: &Session) -> String {
 /// What is printed when a run or an import ends.
 pub fn closing(session: &Session) -> String {
     let mut lines = figures(session);
-    findings(&mut lines, &session.knowledge);
+    write_findings(&mut lines, session);
     lines.push(format!("\nOpen it with: epiweave open {}", output::quoted(&session.folder)));
     lines.join("\n")
 }

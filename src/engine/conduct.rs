@@ -6,7 +6,11 @@ use super::baselines::{self, DepthFirst};
 use super::counsel::Counsel;
 use super::full::Campaign;
 use super::pilot::Pilot;
-use super::{Failure, Going, Halt, cases, epidroid, errands, forward, plans, profile, proof, stabilize, steering};
+use super::restore::Restorer;
+use super::{
+    Failure, Going, Halt, Job, cases, epidroid, errands, forward, plans, profile, proof, replay, stabilize, steering,
+    wind_down,
+};
 use crate::model::{CaseId, Ending, Knowledge, Purpose, Record, Strategy};
 use crate::reason::Offline;
 use crate::screen::Verb;
@@ -54,19 +58,26 @@ impl Strategist {
     }
 }
 
-pub fn drive(pilot: &mut Pilot) -> Result<Ending, Failure> {
+pub fn drive(pilot: &mut Pilot, restorer: &mut Restorer, job: &Job) -> Result<Ending, Failure> {
     let mut strategist = None;
     let mut queue: VecDeque<CaseId> = pilot.suite.cases.iter().map(|case| case.id).collect();
     let mut going = begin(pilot);
     loop {
-        match going {
-            Ok(()) | Err(Halt::Detour) if pilot.executor.unbounded => going = test(pilot, &mut queue),
-            Ok(()) | Err(Halt::Detour) => going = work(pilot, &mut strategist),
-            Err(Halt::End(ending)) => return Ok(ending),
-            Err(Halt::Failed(failure)) => return Err(failure),
-        }
+        going = match (going, job) {
+            (Ok(()) | Err(Halt::Detour), Job::Explore) => work(pilot, &mut strategist),
+            (Ok(()) | Err(Halt::Detour), Job::Cases(_)) => test(pilot, &mut queue),
+            (Ok(()) | Err(Halt::Detour), Job::Replay(finding)) => replay::run(pilot, *finding).and(FINISHED),
+            (Ok(()) | Err(Halt::Detour), Job::Restore) => FINISHED,
+            (Err(Halt::End(ending)), _) => match wind_down::run(pilot, restorer, ending) {
+                Ok(false) => return Ok(ending),
+                goes_on => goes_on.map(drop),
+            },
+            (Err(Halt::Failed(failure)), _) => return Err(failure),
+        };
     }
 }
+
+const FINISHED: Going = Err(Halt::End(Ending::Exhausted));
 
 fn begin(pilot: &mut Pilot) -> Going {
     pilot.executor.begin()?;
@@ -97,20 +108,27 @@ fn test(pilot: &mut Pilot, queue: &mut VecDeque<CaseId>) -> Going {
         return Err(Halt::End(Ending::Exhausted));
     }
     match gate.idle(&mut pilot.executor.recorder, |_| false) {
-        Err(Halt::End(Ending::Quit)) => Err(Halt::End(Ending::Exhausted)),
+        Err(Halt::End(Ending::Quit)) => left_idle(pilot),
         waited => waited.and_then(|()| pilot.executor.record_allowances().map(drop)),
     }
 }
 
+/// A tester who quits a run that has nothing left to do has not cut it short.
+fn left_idle(pilot: &mut Pilot) -> Going {
+    pilot.executor.gate.detach();
+    FINISHED
+}
+
 /// Waits for the tester and serves them. Tells whether that has opened anything new to the strategy.
 fn idle(pilot: &mut Pilot) -> Going<bool> {
+    wind_down::shrink_crashes(pilot)?;
     conclude(pilot)?;
     let (opened, restraints) = (openings(pilot.knowledge()), steering::restraints(pilot.knowledge()));
     let makes_plans = matches!(pilot.executor.settings.strategy, Strategy::Full | Strategy::Epidroid);
     let is_freed = |knowledge: &Knowledge| steering::restraints(knowledge) < restraints;
     let gives_work = |knowledge: &Knowledge| is_freed(knowledge) || (makes_plans && steering::owes_plan(knowledge));
     match pilot.executor.gate.idle(&mut pilot.executor.recorder, gives_work) {
-        Err(Halt::End(Ending::Quit)) => return Err(Halt::End(Ending::Exhausted)),
+        Err(Halt::End(Ending::Quit)) => return left_idle(pilot).map(|()| false),
         waited => waited?,
     }
     if !pilot.executor.record_allowances()? && pilot.executor.gate.finish_asked {
@@ -149,14 +167,15 @@ fn conclude(pilot: &mut Pilot) -> Result<(), Failure> {
     Ok(recorder.carry_over()?)
 }
 
-pub fn close(pilot: &mut Pilot, ending: &Result<Ending, Failure>) -> Result<(), Failure> {
+pub fn close(pilot: &mut Pilot, restorer: &Restorer, ending: &Result<Ending, Failure>) -> Result<(), Failure> {
     plans::close_unfinished(&mut pilot.executor.recorder)?;
     pilot.executor.gate.drain(&mut pilot.executor.recorder)?;
     pilot.counsel.close(&mut pilot.executor.recorder)?;
     conclude(pilot)?;
+    wind_down::report(pilot, restorer, ending)?;
     let (why, detail) = match ending {
         Ok(ending) => (*ending, String::new()),
-        Err(failure) => (Ending::Failed, failure.to_string()),
+        Err(failure) => (Ending::Failed, pilot.executor.recorder.secrets.hidden_in(&failure.to_string())),
     };
     let recorder = &mut pilot.executor.recorder;
     // Concluding takes time, in which more edits may have come.

@@ -36,6 +36,7 @@ fn serve(pilot: &mut Pilot) -> Going<bool> {
         Some(Wish::TakeOver) => {}
         Some(Wish::Visit(page)) => visit(pilot, page)?,
         Some(Wish::Act(state, action)) => pilot.executor.act_by_hand(state, action)?,
+        Some(Wish::KeepSetup) => pilot.executor.keep_setup()?,
         Some(Wish::HandBack) => {
             stabilize::slice_manual(&mut pilot.executor.recorder, &pilot.executor.settings)?;
             // What the tester did may have opened the ways that missed.

@@ -18,6 +18,7 @@ pub enum Wish {
     TakeOver,
     Visit(PageId),
     Act(StateId, Action),
+    KeepSetup,
     HandBack,
 }
 
@@ -35,6 +36,8 @@ pub struct Gate {
     /// Since when the tester has had the device.
     manual_since: Option<Instant>,
     waited: Duration,
+    /// The watcher has quit, and the run is only finishing.
+    is_detached: bool,
     pub finish_asked: bool,
     /// The cases that are waiting to be run.
     pub cases: VecDeque<CaseId>,
@@ -66,6 +69,7 @@ impl Gate {
             wishes: VecDeque::new(),
             manual_since: None,
             waited: Duration::ZERO,
+            is_detached: false,
             finish_asked: false,
             cases: VecDeque::new(),
             plan_queued: false,
@@ -93,7 +97,7 @@ impl Gate {
         match wish {
             Wish::TakeOver | Wish::Visit(_) => drop(self.manual_since.get_or_insert_with(Instant::now)),
             Wish::HandBack => (self.waited, self.manual_since, self.step_granted) = (self.waited(), None, false),
-            Wish::Act(..) => {}
+            Wish::Act(..) | Wish::KeepSetup => {}
         }
         Some(wish)
     }
@@ -116,6 +120,20 @@ impl Gate {
         self.pause(recorder, description)?;
         self.last_action = Instant::now();
         Ok(())
+    }
+
+    /// Lets some time pass between two looks, unless the tester has something to say.
+    pub fn linger(&mut self, recorder: &mut Recorder, time: Duration) -> Going {
+        self.listen(recorder, Some(time))?;
+        if self.is_called_away() { Err(Halt::Detour) } else { Ok(()) }
+    }
+
+    /// From now on nobody is waited for, and only an interruption stops the work.
+    pub fn detach(&mut self) {
+        (self.waited, self.manual_since) = (self.waited(), None);
+        (self.is_detached, self.mode, self.pace, self.plan_queued) = (true, None, None, false);
+        self.wishes.clear();
+        self.cases.clear();
     }
 
     /// Waits in step mode.
@@ -191,6 +209,8 @@ impl Gate {
             }
             _ if self.cancel.is_cancelled() => return Err(self.left()),
             Err(RecvTimeoutError::Timeout) => return Ok(false),
+            Ok(Command::Edit(request)) => self.journal(recorder, request)?,
+            _ if self.is_detached => return Ok(false),
             Err(RecvTimeoutError::Disconnected) | Ok(Command::Quit) => return Err(self.left()),
             Ok(Command::Mode(mode)) => self.mode = Some(mode),
             Ok(Command::Step) => self.step_granted = true,
@@ -198,11 +218,11 @@ impl Gate {
             Ok(Command::Skip(plan)) => drop(self.approvals.insert(plan, false)),
             Ok(Command::Allow(held)) => self.allowed.push(held),
             Ok(Command::Pace(pace)) => self.pace = pace,
-            Ok(Command::Edit(request)) => self.journal(recorder, request)?,
             Ok(Command::TakeOver) => self.wishes.push_back(Wish::TakeOver),
             Ok(Command::Visit(page)) => self.wishes.push_back(Wish::Visit(page)),
             Ok(Command::Act(state, action)) if self.will_be_manual() => self.wishes.push_back(Wish::Act(state, action)),
-            Ok(Command::Act(..)) => self.notice("The engine has the device. Take over first.")?,
+            Ok(Command::KeepSetup) if self.will_be_manual() => self.wishes.push_back(Wish::KeepSetup),
+            Ok(Command::Act(..) | Command::KeepSetup) => self.notice("The engine has the device. Take over first.")?,
             Ok(Command::HandBack) if self.will_be_manual() => self.wishes.push_back(Wish::HandBack),
             Ok(Command::HandBack) => {}
             Ok(Command::RunCase(case)) => self.cases.push_back(case),
@@ -245,7 +265,7 @@ impl Gate {
     }
 
     pub fn tell(&self, update: Update) -> Going {
-        self.updates.send(update).map_err(|_| self.left())
+        self.updates.send(update).or_else(|_| if self.is_detached { Ok(()) } else { Err(self.left()) })
     }
 
     fn left(&self) -> Halt {

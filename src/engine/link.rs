@@ -37,6 +37,8 @@ pub enum Command {
     Visit(PageId),
     /// An action on this state's widgets. It is dropped if the device has moved on. `Verb::Other` only looks again.
     Act(StateId, Action),
+    /// Make the tester's latest steps the setup flow.
+    KeepSetup,
     HandBack,
     /// Reset the app and run this case, then go on with the work in hand.
     RunCase(CaseId),

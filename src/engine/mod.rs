@@ -4,6 +4,7 @@ mod baselines;
 mod cases;
 mod conduct;
 mod counsel;
+mod crashes;
 mod epidroid;
 mod errands;
 mod executor;
@@ -15,20 +16,24 @@ mod gestures;
 mod guard;
 mod handling;
 pub mod link;
+mod masking;
 mod mutate;
 mod pilot;
 mod plans;
 mod profile;
 mod proof;
 mod recorder;
+mod replay;
+mod restore;
 mod retest;
-mod secrets;
 mod settle;
 mod stabilize;
 mod steering;
 mod tour;
+mod vault;
 pub mod verdicts;
 pub mod warm_up;
+mod wind_down;
 
 use tokio_util::sync::CancellationToken;
 
@@ -38,6 +43,8 @@ use self::gate::Gate;
 use self::link::{Link, Mode};
 use self::pilot::Pilot;
 use self::recorder::Recorder;
+pub use self::replay::Finding;
+use self::restore::Restorer;
 use crate::analysis::verdicts::Carrier;
 use crate::device::{Device, DeviceError};
 use crate::model::{Ending, Playbook, Settings, Verdicts};
@@ -66,6 +73,9 @@ pub enum Failure {
     Session(#[from] SessionError),
     #[error(transparent)]
     Model(#[from] Rejected),
+    /// The app could not be logged in.
+    #[error("{0}")]
+    Setup(String),
 }
 
 /// Why the work in hand stops.
@@ -113,6 +123,9 @@ pub enum Job {
     Explore,
     /// Run these cases. With a tester, then idle until they finish.
     Cases(Suite),
+    Replay(Finding),
+    /// Only put back what earlier runs left changed.
+    Restore,
 }
 
 /// Runs a strategy to its end. The session comes back however it ended.
@@ -120,18 +133,25 @@ pub fn run(run: Run) -> (Session, Result<Ending, Failure>) {
     run_job(run, Team::default(), Job::Explore)
 }
 
-pub fn run_job(run: Run, team: Team, job: Job) -> (Session, Result<Ending, Failure>) {
-    let suite = if let Job::Cases(suite) = job { Some(suite) } else { None };
+pub fn run_job(run: Run, team: Team, mut job: Job) -> (Session, Result<Ending, Failure>) {
     let Run { writer, device, reasoner, settings, link, mode, pace, cancel } = run;
     let updates = link.updates;
     let gate = Gate::new(link.commands, updates.clone(), mode, pace, cancel);
     let mut recorder = Recorder::new(writer, Some(updates.clone()));
     recorder.carrier = Carrier::new(team.verdicts);
-    let mut pilot = Pilot::new(Executor::new(device, recorder, gate, settings), reasoner);
-    (pilot.executor.unbounded, pilot.suite) = (suite.is_some(), suite.unwrap_or_default());
-    let ending = conduct::drive(&mut pilot);
+    let mut pilot = Pilot::new(Executor::new(device, recorder, gate, settings, team.playbook), reasoner);
+    pilot.executor.unbounded = !matches!(job, Job::Explore);
+    if let Job::Cases(suite) = &mut job {
+        pilot.suite = std::mem::take(suite);
+    }
+    let mut restorer = Restorer::default();
+    let ending = conduct::drive(&mut pilot, &mut restorer, &job);
     // A journal that has refused a write may end in half a line, which must stay its last.
-    let closed = if matches!(ending, Err(Failure::Session(_))) { Ok(()) } else { conduct::close(&mut pilot, &ending) };
+    let closed = if matches!(ending, Err(Failure::Session(_))) {
+        Ok(())
+    } else {
+        conduct::close(&mut pilot, &restorer, &ending)
+    };
     let session = pilot.executor.recorder.into_writer().into_session();
     // The watcher writes edits itself once its updates end, so they end only after the lock has been given up.
     drop(updates);

@@ -1,19 +1,21 @@
 //! Turns what was seen and done into records. Live and imported steps both pass through here.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::mpsc::SyncSender;
 
 use super::link::Update;
-use super::secrets::Secrets;
+use super::masking::Masks;
+use super::vault::Vault;
 use crate::analysis::cluster::{Arrival, Clusters};
 use crate::analysis::detect::Detector;
 use crate::analysis::identity::{digest, state_key};
 use crate::analysis::verdicts::Carrier;
-use crate::analysis::{Insight, naming};
-use crate::device::{CrashReport, Signals};
+use crate::analysis::{Insight, crashes, naming, setup};
+use crate::device::{CrashKind, CrashReport, Signals};
 use crate::model::*;
 use crate::reason::View;
-use crate::screen::text::{clean, mask_numbers};
+use crate::screen::text::clean;
 use crate::screen::{Action, Screen, Tree};
 use crate::session::{Blobs, Session, SessionError, Writer};
 
@@ -49,7 +51,10 @@ pub struct Deed {
 pub struct Recorder {
     writer: Writer,
     pub insight: Insight,
-    pub secrets: Secrets,
+    pub secrets: Vault,
+    pub setup: Option<Arc<Setup>>,
+    /// What to black out in a picture of each state that has anything to hide, as it was last seen.
+    masks: HashMap<StateId, Masks>,
     pub carrier: Carrier,
     clusters: Clusters,
     states: HashMap<String, StateId>,
@@ -63,7 +68,9 @@ impl Recorder {
         let states = knowledge.states.iter().map(|state| (state.key.clone(), state.id)).collect();
         Self {
             insight: Insight::of(knowledge),
-            secrets: Secrets::default(),
+            secrets: Vault::default(),
+            setup: None,
+            masks: HashMap::new(),
             carrier: Carrier::default(),
             clusters: Clusters::default(),
             states,
@@ -131,6 +138,7 @@ impl Recorder {
 
     pub fn conclusion(&mut self, source: String, call: Option<usize>, subject: String, text: String) -> Recorded {
         let stage = self.knowledge().stage.map_or(Stage::Explore, |(stage, _)| stage);
+        let [subject, text] = [subject, text].map(|text| self.secrets.named.hidden(&text).into_owned());
         self.emit(Record::Note(Note { stage, subject, text, source, call }))
     }
 
@@ -151,7 +159,7 @@ impl Recorder {
         if let Some(arrival) = arrival {
             naming::interpret(self.knowledge(), &mut screen, arrival);
         }
-        let location = clean(location);
+        let location = clean(&self.secrets.named.hidden(location));
         Sighting { key: state_key(&location, &screen, &self.knowledge().noise), location, screen, tree: Some(tree) }
     }
 
@@ -166,7 +174,9 @@ impl Recorder {
     }
 
     pub fn state(&mut self, sighting: Sighting, arrival: Option<Arrival>, picture: Option<&[u8]>) -> Recorded<StateId> {
-        let picture = picture.map(|bytes| self.blobs().put_picture(bytes)).transpose()?;
+        let id = self.known_state(&sighting).unwrap_or(self.knowledge().states.next_id());
+        self.note_masks(id, &sighting, arrival);
+        let picture = picture.map(|bytes| self.store_picture(id, bytes)).transpose()?.flatten();
         if let Some(state) = self.known_state(&sighting) {
             if let Some(picture) = picture.filter(|_| self.knowledge().states[state].picture.is_none()) {
                 self.emit(Record::Picture { state, picture })?;
@@ -176,10 +186,24 @@ impl Recorder {
         let Sighting { location, screen, key, tree } = sighting;
         let page = if tree.is_some() { Some(self.page(&location, &screen, arrival)?) } else { None };
         let tree = tree.map(|tree| self.blobs().put_tree(&tree)).transpose()?;
-        let id = self.knowledge().states.next_id();
         self.states.insert(key.clone(), id);
         self.emit(Record::State(Box::new(State { id, page, key, location, screen, tree, picture })))?;
         Ok(id)
+    }
+
+    fn note_masks(&mut self, state: StateId, sighting: &Sighting, arrival: Option<Arrival>) {
+        let mut masks = sighting.tree.as_ref().map(|tree| Masks::of(tree, &self.secrets)).unwrap_or_default();
+        let beneath = arrival.filter(|_| sighting.screen.overlay).and_then(|arrival| self.masks.get(&arrival.from));
+        beneath.into_iter().for_each(|page| masks.add_beneath(page));
+        self.masks.extend((!masks.is_empty()).then_some((state, masks)));
+    }
+
+    /// The one way for a picture into the session. None if it had something to hide, and could not be read.
+    fn store_picture(&self, state: StateId, bytes: &[u8]) -> Recorded<Option<Blob>> {
+        match self.masks.get(&state) {
+            Some(masks) => masks.apply(bytes).map(|masked| self.blobs().put_picture(&masked)).transpose(),
+            None => self.blobs().put_picture(bytes).map(Some),
+        }
     }
 
     fn page(&mut self, location: &str, screen: &Screen, arrival: Option<Arrival>) -> Recorded<PageId> {
@@ -233,7 +257,10 @@ impl Recorder {
 
     fn digest_step(&mut self, step: &Step) -> Recorded {
         self.insight.trail.add(&self.writer.session.knowledge, step);
-        for _ in 0..MAX_DETECTIONS {
+        // No plan could use what is on a login page, since a run does not stay there.
+        let is_logged_out = |flow: &Arc<Setup>| setup::logged_out_at(self.knowledge(), step.to, flow).is_some();
+        let is_login = step.purpose == Purpose::Setup || self.setup.as_ref().is_some_and(is_logged_out);
+        for _ in 0..if is_login { 0 } else { MAX_DETECTIONS } {
             let detector =
                 Detector { knowledge: self.knowledge(), trail: &self.insight.trail, controls: &self.insight.controls };
             // A button that a new release has relabelled would pass for one that flips.
@@ -277,14 +304,28 @@ impl Recorder {
 
     fn crash(&mut self, report: CrashReport, step: &Step) -> Recorded<CrashId> {
         let knowledge = self.knowledge();
-        let frames: Vec<String> = report.stack.iter().take(3).map(|frame| mask_numbers(frame)).collect();
-        let key = digest([report.exception.as_str()].into_iter().chain(frames.iter().map(String::as_str)));
-        if let Some(known) = knowledge.crashes.iter().find(|crash| crash.key == key) {
+        let kept = |text: &str| clean(&self.secrets.hidden_in(text));
+        let mut stack: Vec<String> = report.stack.iter().map(|frame| kept(frame)).collect();
+        // The root cause comes last, so a long stack loses its middle.
+        let cause = crashes::telling_lines(&stack).first().copied().unwrap_or(0);
+        stack.drain(cause.min(MAX_FRAMES / 2)..cause);
+        stack.truncate(MAX_FRAMES);
+        // A hang has no stack in the log, and is known by where it came.
+        if stack.is_empty() && report.kind == CrashKind::Anr {
+            let page = step.from.filter(|_| !step.action.verb.is_launch()).map(|from| knowledge.place_name(from));
+            stack.push(
+                page.map_or("as the app starts".into(), |page| format!("after {} on {page}", knowledge.describe(step))),
+            );
+        }
+        let (exception, message) = (kept(&report.exception), kept(&report.message));
+        let key = crashes::key(&exception, &stack);
+        if let Some(known) = knowledge.crashes.iter().find(|crash| crashes::key(&crash.exception, &crash.stack) == key)
+        {
             let same_action = |earlier: &Step| {
                 earlier.crash == Some(known.id) && knowledge.move_of(earlier) == knowledge.move_of(step)
             };
             let id = known.id;
-            if !known.reproduced && knowledge.steps.iter().any(same_action) {
+            if !known.reproduced && !known.replayed && knowledge.steps.iter().any(same_action) {
                 self.emit(Record::Crash(Crash { reproduced: true, ..known.clone() }))?;
             }
             return Ok(id);
@@ -295,11 +336,13 @@ impl Recorder {
         self.emit(Record::Crash(Crash {
             id,
             key,
-            exception: clean(&report.exception),
-            message: clean(&report.message),
-            stack: report.stack.iter().take(MAX_FRAMES).map(|frame| clean(frame)).collect(),
+            exception,
+            message,
+            stack,
             steps: if step.action.verb.is_launch() { 0 } else { since_start + 1 },
             reproduced: false,
+            replayed: false,
+            flow: None,
         }))?;
         Ok(id)
     }

@@ -55,7 +55,11 @@ pub fn run(pilot: &mut Pilot, id: DependencyId) -> Going<Option<Mishap>> {
         }
     }
     controls.sort_by_key(|control| control.cause.mse);
-    retest.conclude(pilot, &treated, &controls).map(|()| None)
+    let missing = probe.widget.filter(|_| treated.iter().all(|visit| visit.found.is_none()));
+    let is_open = controls.iter().any(|control| control.visits.is_empty());
+    let mishap =
+        missing.filter(|_| is_open).map(|at| pilot.mishap(format!("\"{}\" was missing", pilot.knowledge().label(at))));
+    retest.conclude(pilot, &treated, &controls).map(|()| mishap)
 }
 
 impl Retest {

@@ -100,7 +100,7 @@ fn report(pilot: &mut Pilot, fragment: Fragment) -> Going {
     pilot.executor.gate.pause(&mut pilot.executor.recorder, text)
 }
 
-fn replay(pilot: &mut Pilot, mut fragment: Fragment) -> Going<Fragment> {
+pub fn replay(pilot: &mut Pilot, mut fragment: Fragment) -> Going<Fragment> {
     let marks: Vec<_> = fragment.steps.iter().map(|step| pilot.insight().trail.mark(*step)).collect();
     let start = marks.first().and_then(|mark| mark.from);
     let on_page_of = |pilot: &Pilot, place: Option<crate::analysis::trail::Place>| {

@@ -43,7 +43,13 @@ impl Knowledge {
             Record::Edit(edit) => edit.changes.iter().try_for_each(|change| self.check_change(change)),
             Record::Picture { state, .. } => known(&self.states, [*state]),
             Record::Step(step) => self.check_step(step),
-            Record::Crash(crash) => known_or_next(&self.crashes, crash.id),
+            Record::Crash(crash) => {
+                known_or_next(&self.crashes, crash.id).and(crash.flow.as_ref().map_or(Ok(()), |it| self.check_flow(it)))
+            }
+            Record::Setup(_) | Record::Replay(_) => Ok(()),
+            Record::Restoration(it) => {
+                it.left.iter().try_for_each(|it| self.check_place(it.at.state, Some(it.at.widget)))
+            }
             Record::Held(held) => {
                 known_or_next(&self.held, held.id).and(self.check_place(held.at.state, Some(held.at.widget)))
             }
@@ -82,6 +88,12 @@ impl Knowledge {
             Record::Case(case) => known_or_next(&self.cases, case.id).and(self.check_mapping(case.id, &case.mapping)),
             Record::CaseRun(run) => self.check_case_run(run),
         }
+    }
+
+    fn check_flow(&self, Flow { settings, ending, span, .. }: &Flow) -> Checked {
+        known(&self.mses, settings.iter().map(|setting| setting.mse))?;
+        known(&self.steps, ending.iter().copied().chain([span.0, span.1]))?;
+        ensure(span.0 <= span.1, || "it ends before it starts".into())
     }
 
     fn check_mapping(&self, case: CaseId, mapping: &Mapping) -> Checked {

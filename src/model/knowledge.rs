@@ -65,6 +65,12 @@ pub struct Knowledge {
     /// The first state that could be of each later version of the app.
     pub release_starts: Vec<StateId>,
     pub vetted: Vetted,
+    /// The setup flow that was recorded in the latest run, its replay, and what it left changed.
+    pub setup: Option<Setup>,
+    pub replay: Option<Replay>,
+    pub restoration: Restoration,
+    /// Nothing is owed for this many steps: they were on another device, or in a run that could wipe the app.
+    pub settled_steps: usize,
     last_time: u64,
 }
 
@@ -82,10 +88,19 @@ impl Knowledge {
         }
         (self.seq, self.last_time) = (entry.seq, entry.time);
         match entry.record {
-            Record::Run(settings) => (self.settings, self.ending, self.testing) = (Some(settings), None, false),
+            Record::Run(settings) => {
+                if self.settings.as_ref().is_none_or(|last| last.reset == Reset::Clear) {
+                    self.settled_steps = self.steps.len();
+                }
+                (self.settings, self.ending, self.testing) = (Some(settings), None, false);
+                (self.setup, self.replay, self.restoration) = Default::default();
+            }
             Record::Device(device) => {
                 if self.devices.last().is_some_and(|last| last.app_version != device.app_version) {
                     self.release_starts.push(self.states.next_id());
+                }
+                if self.devices.last().is_some_and(|last| last.serial != device.serial) {
+                    self.settled_steps = self.steps.len();
                 }
                 self.devices.put(device.id, device);
             }
@@ -131,6 +146,9 @@ impl Knowledge {
                 self.testing = true;
                 self.add_case_run(run);
             }
+            Record::Setup(setup) => self.setup = Some(setup),
+            Record::Replay(replay) => self.replay = Some(replay),
+            Record::Restoration(restoration) => self.restoration = restoration,
             Record::End { why, detail } => self.ending = Some((why, detail)),
         }
         Ok(())
@@ -148,7 +166,7 @@ impl Knowledge {
 
     fn add_step(&mut self, step: Step) {
         self.graph.add_step(&step, step.from.map(|from| &self.states[from]), &self.states[step.to]);
-        self.testing &= step.purpose == Purpose::Case;
+        self.testing &= matches!(step.purpose, Purpose::Case | Purpose::Setup);
         self.spend(step.events);
         self.methods += step.methods_gained();
         let states = self.progress.last().map_or(0, |last| last.states).max(step.to.0 as usize);

@@ -1,5 +1,6 @@
 //! The journal's records, and the knowledge that folding them gives. No I/O.
 
+mod aftermath;
 mod annotation;
 mod case;
 mod check;
@@ -19,6 +20,7 @@ mod secrets;
 mod trace;
 mod vetting;
 
+pub use aftermath::*;
 pub use annotation::*;
 pub use case::*;
 pub use check::Invalid;

@@ -15,6 +15,8 @@ pub struct Playbook {
     pub inputs: Vec<(WidgetName, String)>,
     pub setup: Option<Setup>,
     pub secrets: Secrets,
+    /// The run does not put back what it changes.
+    pub keeps_changes: bool,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

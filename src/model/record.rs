@@ -2,7 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Annotation, Assessment, Blob, Call, Case, CaseRun, Crash, Dependency, DeviceFacts, DeviceId, Edit, Ending,
-    Fragment, Held, Import, Mse, Note, Page, PageId, Plan, Settings, Stage, State, StateId, Step,
+    Fragment, Held, Import, Mse, Note, Page, PageId, Plan, Replay, Restoration, Settings, Setup, Stage, State, StateId,
+    Step,
 };
 
 /// One line of the journal.
@@ -65,6 +66,10 @@ pub enum Record {
     Case(Box<Case>),
     CaseRun(CaseRun),
     Edit(Edit),
+    /// The tester has recorded a setup flow.
+    Setup(Setup),
+    Replay(Replay),
+    Restoration(Restoration),
     End {
         why: Ending,
         detail: String,

@@ -41,8 +41,13 @@ named!(
 
 named!(
     /// The kinds of action that the guard holds.
-    Risk { Sending "sending", Deleting "deleting", Paying "paying", Account "account" }
+    Risk { Sending "sending", Deleting "deleting", Paying "paying", Account "account", Denied "denied" }
 );
+
+impl Risk {
+    /// Those that `--allow` lifts. What the team denies is not among them.
+    pub const LIFTABLE: &[Self] = &[Self::Sending, Self::Deleting, Self::Paying, Self::Account];
+}
 
 named!(Stage { Explore "explore", Stabilize "stabilize", Profile "profile", Recompose "recompose" });
 

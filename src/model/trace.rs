@@ -5,7 +5,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::run::named;
-use super::{Blob, CrashId, FragmentId, HeldId, PageId, PlanId, Risk, StateId, StepId};
+use super::{Blob, CrashId, Flow, FragmentId, HeldId, PageId, PlanId, Risk, StateId, StepId};
 use crate::screen::{Action, Screen};
 
 /// A cluster of states.
@@ -57,7 +57,13 @@ named!(
         Recover "recover",
         /// Running a test case.
         Case "case",
-        /// Done by the tester.
+        /// Logging in.
+Setup "setup",
+/// Bringing a crash about again.
+Reproduce "reproduce",
+/// Putting back a text.
+Restore "restore",
+/// Done by the tester.
         Manual "manual",
         /// Done by another explorer.
         Imported "imported",
@@ -146,15 +152,19 @@ named!(
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Crash {
     pub id: CrashId,
-    /// A hash of the exception and its top frames.
+    /// A hash of the exception and the telling lines of its stack.
     pub key: String,
     pub exception: String,
     pub message: String,
     pub stack: Vec<String>,
-    /// The steps since the app last started, the crashing one included.
+    /// The steps of its flow, or else those since the app last started, the crashing one included.
     pub steps: usize,
-    /// It happened again on the same action.
+    /// Its latest replay brought it about, or with none, it happened again on the same action.
     pub reproduced: bool,
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub replayed: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flow: Option<Flow>,
 }
 
 /// An action that the guard did not let through.

@@ -35,6 +35,11 @@ impl Blobs {
         self.put(&json, "json.gz")
     }
 
+    pub fn tree(&self, blob: &Blob) -> Result<Tree, SessionError> {
+        serde_json::from_slice(&self.get(blob)?)
+            .map_err(|error| SessionError::Damaged { path: self.folder.join(&blob.0), cause: error.to_string() })
+    }
+
     pub fn put_lines(&self, lines: &[&str]) -> Result<Blob, SessionError> {
         self.put(lines.join("\n").as_bytes(), "txt.gz")
     }

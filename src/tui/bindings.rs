@@ -53,6 +53,7 @@ pub enum Steer {
     Faster,
     Slower,
     TakeOver,
+    KeepSetup,
     Visit,
 }
 
@@ -174,6 +175,7 @@ pub const GROUPS: &[Group] = {
         bind("look-again", &["r"], Touch(Verb::Other), "look again", "Read the screen again, after using the phone by hand"),
         bind("return-to-app", &["B"], Touch(Verb::Resume), "", "Bring the app back to the front"),
         bind("restart-app", &["X"], Touch(Verb::Restart), "restart", "Restart the app"),
+        bind("keep-login", &["w"], S(Steer::KeepSetup), "keep login", "Keep your steps since the app started as the setup flow"),
     ]},
     Group { title: "On a page", context: Context::Page, bindings: &[
         bind("visit", &["d"], S(Steer::Visit), "drive here", "Send the device to the page"),

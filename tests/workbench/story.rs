@@ -182,6 +182,8 @@ impl Story {
             ],
             steps: 9,
             reproduced: true,
+            replayed: false,
+            flow: None,
         }));
         story.tap(2, home, 0);
         story.tap(2, settings, 0);

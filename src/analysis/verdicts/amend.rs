@@ -6,9 +6,6 @@ use super::mses_of;
 use crate::analysis::matching::{Found, Matcher};
 use crate::model::*;
 
-/// A crash's key is made of this many frames too.
-const FRAMES: usize = 3;
-
 /// Each entry keeps its place, blank if its decision has been taken back. New ones follow.
 pub fn amend(filed: &Verdicts, knowledge: &Knowledge) -> Verdicts {
     let matcher = Matcher::new(knowledge);
@@ -127,6 +124,7 @@ fn name_dependency(matcher: &Matcher, dependency: &Dependency) -> DependencyRuli
 }
 
 fn name_crash(crash: &Crash) -> CrashRuling {
-    let stack = crash.stack.iter().take(FRAMES).cloned().collect();
+    let count = crate::analysis::crashes::telling_lines(&crash.stack).last().map_or(0, |line| line + 1);
+    let stack = crash.stack[..count].to_vec();
     CrashRuling { exception: crash.exception.clone(), stack, known: false, comment: String::new() }
 }

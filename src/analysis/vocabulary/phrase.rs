@@ -48,7 +48,9 @@ impl Phrase {
     /// English never ends a command in a verb of several words: "Time to check out" is a title.
     pub fn ends(&self, words: &[String]) -> bool {
         let before = words.len().saturating_sub(self.words.len());
-        before <= MAX_BEFORE_VERB && (self.words.len() == 1 || !self.written.is_ascii()) && self.starts(&words[before..])
+        before <= MAX_BEFORE_VERB
+            && (self.words.len() == 1 || !self.written.is_ascii())
+            && self.starts(&words[before..])
     }
 
     pub fn is(&self, words: &[String]) -> bool {

@@ -48,7 +48,7 @@ pub struct BenchOptions {
     #[arg(long, value_name = "SERIAL", requires = "target")]
     device: Option<String>,
     /// Lift the guard on these kinds of action, for --target
-    #[arg(long, value_name = "KIND,…", value_delimiter = ',', requires = "target", value_parser = one_of(Risk::ALL, Risk::name))]
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',', requires = "target", value_parser = one_of(Risk::LIFTABLE, Risk::name))]
     allow: Vec<Risk>,
     /// The logcat tag of AndroLog's lines, for --target
     #[arg(long, value_name = "TAG", default_value = "ANDROLOG")]

@@ -9,9 +9,9 @@ use super::{map, progress};
 use crate::cli::demo_session::Demo;
 use crate::cli::drive::{Drive, Work};
 use crate::cli::error::{Error, Outcome};
-use crate::cli::places::Provisional;
+use crate::cli::places::copy_aside;
 use crate::cli::project::Project;
-use crate::cli::{explore, output};
+use crate::cli::{explore, findings, output};
 
 use crate::engine::{Job, Suite};
 use crate::export::junit;
@@ -27,7 +27,8 @@ pub fn run(options: &RunOptions, project: &Project) -> Outcome {
     let mut writer = Writer::resume(aside.as_ref().map_or(&suite.session, |copy| &copy.path))?;
     let headless = options.headless || suite.json || aside.is_some() || !output::is_terminal();
     let target = writer.session.header.target.clone();
-    let drive = Drive::prepare(&target, headless, options.verdicts.clone(), project)?;
+    let mut drive = Drive::prepare(&target, headless, options.verdicts.clone(), project, &options.leave)?;
+    drive.read_secrets_of(&scripts, &suite.file)?;
     let is_elsewhere = !options.phone.device.is_empty() || options.target.is_some();
     let demo = Demo::of(&suite.session, &writer.session, is_elsewhere, options.release)?;
     let mut reasoner = suite.reasoner.build(drive.stop_asking.clone())?;
@@ -46,6 +47,9 @@ pub fn run(options: &RunOptions, project: &Project) -> Outcome {
     let driven = drive.run(work, |remote| progress::follow(remote, &names))?;
     let ids: Vec<CaseId> = names.iter().map(|(id, _)| *id).collect();
     let exit = write_results(options, &driven.session, first, &ids, &calls)?;
+    let mut lines = Vec::new();
+    findings::write_restoration(&mut lines, &driven.session);
+    lines.iter().for_each(|line| output::progress(line));
     driven.exit(exit)
 }
 
@@ -59,20 +63,6 @@ fn check_writable(path: &Path) -> Outcome<()> {
         std::fs::remove_file(path).ok();
     }
     Ok(())
-}
-
-/// A shard works in a copy, so that several can run on one session.
-fn copy_aside(folder: &Path) -> Outcome<Provisional> {
-    let (session, copy) = (Session::open(folder)?, Provisional::new(None)?);
-    let mut writer = Writer::create(&copy.path, &session.header.target, session.header.settings.clone())?;
-    for entry in session.entries()? {
-        // A run needs no other blobs than the names of methods.
-        if let Record::Step(Step { gained: Some(gained), .. }) = &entry.record {
-            writer.session.blobs.copy_from(&session.blobs, &gained.names)?;
-        }
-        writer.append_entry(entry)?;
-    }
-    Ok(copy)
 }
 
 /// A case that this run did not come to is blocked, whatever it did in an earlier one.

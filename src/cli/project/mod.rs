@@ -2,6 +2,7 @@
 
 mod file;
 mod options;
+mod saving;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -222,6 +222,7 @@ impl Attempt<'_> {
         self.pilot.executor.consent = None;
         let cause = match (taken?, risk) {
             (Some(taken), _) => return Ok(taken),
+            (None, Some((Risk::Denied, why))) => format!("is held: {why}."),
             (None, Some((risk, why))) => format!("is held as {risk}: {why}. Lift that with --allow {risk}."),
             (None, None) if at.is_some() => "would change a banned MSE.".to_owned(),
             (None, None) => return failed(format!("{} lost its widget when the keyboard closed.", self.name(index))),

@@ -1,6 +1,7 @@
 //! The tester's own actions, which pass the guard and the gate, and the values that they teach.
 
 use super::Executor;
+use crate::analysis::setup::situated;
 use crate::device::Signals;
 use crate::engine::Going;
 use crate::engine::link::Update;
@@ -11,17 +12,20 @@ impl Executor {
     /// Takes an action that the tester chose on this state, or tells them why not.
     pub fn act_by_hand(&mut self, state: StateId, action: Action) -> Going {
         if action.verb == Verb::Other {
-            return self.look_again();
+            return if self.look_again(Purpose::Manual)? {
+                Ok(())
+            } else {
+                self.gate.notice("The screen is as it was.")
+            };
         }
         let action = match self.checked(state, action) {
             Ok(action) => action,
             Err(cause) => return self.gate.notice(cause),
         };
-        if let Some((widget, text)) = action.widget.zip(action.text.clone()) {
-            if self.live.widgets[widget].password {
-                self.recorder.secrets.keep(WidgetRef { state, widget }, &text);
-            }
-            self.typed_by_hand.insert(text);
+        if let Some((widget, text)) =
+            action.widget.filter(|it| self.live.widgets[*it].password).zip(action.text.as_ref())
+        {
+            self.recorder.secrets.keep(WidgetRef { state, widget }, text);
         }
         let Some(action) = self.clear_of_keyboard(action, Purpose::Manual)? else {
             return self.gate.notice("The widget went away with the keyboard.");
@@ -62,20 +66,25 @@ impl Executor {
         }
     }
 
-    /// The tester has used the phone itself.
-    fn look_again(&mut self) -> Going {
+    /// Records what has changed with no input of ours, and tells whether anything has.
+    pub(super) fn look_again(&mut self, purpose: Purpose) -> Going<bool> {
         let action = Action::bare(Verb::Other);
         let mut signals = Signals::default();
         let sighting = self.observe(self.arrival(&action), &mut signals)?;
         if self.recorder.known_state(&sighting) == self.state && signals.crashes.is_empty() && self.sent == 0 {
             (self.live, self.unclaimed) = (sighting.screen, signals.methods);
-            return self.gate.notice("The screen is as it was.");
+            return Ok(false);
         }
-        self.record(action, Purpose::Manual, sighting, signals).map(drop)
+        self.record(action, purpose, sighting, signals).map(|_| true)
     }
 
-    /// What the tester last typed into this field.
+    /// What the tester last typed into this field, or else the project's value for it.
     pub fn taught(&self, field: WidgetRef) -> Option<String> {
+        let listed = || self.playbook.inputs.iter().find(|(name, _)| name.fits(situated(self.knowledge(), field)));
+        self.typed_by_hand(field).or_else(|| listed().map(|(_, text)| text.clone()))
+    }
+
+    fn typed_by_hand(&self, field: WidgetRef) -> Option<String> {
         let knowledge = self.knowledge();
         let typing = Move::new(Verb::Input, &knowledge.widget(field).key);
         let steps = knowledge.graph[knowledge.page_of(field.state)?].edges.get(&typing)?;

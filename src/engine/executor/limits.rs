@@ -1,13 +1,18 @@
 //! What the executor will not do by itself: presses that the guard holds, and changes to banned MSEs.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::Executor;
 use crate::analysis::cues;
+use crate::analysis::setup::situated;
 use crate::engine::{Going, guard};
 use crate::model::*;
-use crate::reason::OUR_MARK;
-use crate::screen::{Action, Verb};
+
+use crate::screen::{Action, Role, Verb};
+
+/// How many openings of a dialog that is not in view are looked at.
+const RECENT_OPENINGS: usize = 8;
 
 pub fn held_by_place(knowledge: &Knowledge) -> HashMap<(PageId, String), HeldId> {
     let place = |at: WidgetRef| (knowledge.page_at(at.state), knowledge.widget(at).key.clone());
@@ -27,13 +32,44 @@ impl Executor {
     }
 
     pub fn risk(&self, at: WidgetRef) -> Option<(Risk, String)> {
-        // What the tester typed stays theirs, even once the engine has typed it too.
-        let names_ours = |typed: &&String| typed.starts_with(OUR_MARK) && !self.typed_by_hand.contains(*typed);
-        let is_ours = |text: &str| self.typed.iter().filter(names_ours).any(|typed| text.contains(typed.as_str()));
-        let risks = guard::risks(self.knowledge().screen(at.state), self.knowledge().widget(at), &is_ours);
+        let (knowledge, rules) = (self.knowledge(), &self.playbook.rules);
+        let (screen, widget, it) = (knowledge.screen(at.state), knowledge.widget(at), situated(knowledge, at));
+        // A page that is denied can still be read and left.
+        let only_moves = || widget.role == Role::List || widget.role == Role::Tab || cues::is_way_back(widget);
+        if let Some(rule) = rules.deny.iter().find(|rule| rule.fits(it) && !(rule.names_only_a_page() && only_moves()))
+        {
+            return Some((Risk::Denied, format!("the project denies {rule}")));
+        }
+        if rules.allow.iter().any(|rule| rule.fits(it)) {
+            return None;
+        }
+        let is_for_ours = LazyCell::new(|| self.was_opened_for_ours(at.state));
+        let risks = guard::risks(screen, widget, &|text| self.ours.names(text) || *is_for_ours);
         let consent = self.consent.as_ref().filter(|(key, _)| *key == self.knowledge().widget(at).key);
         let is_asked_for = |risk| consent.is_some_and(|(_, risks)| risks.contains(risk));
         risks.iter().find(|(risk, _)| !self.settings.allow.contains(risk) && !is_asked_for(risk)).cloned()
+    }
+
+    /// A dialog looks the same for every item, so only the one in view can be known to be about ours.
+    fn was_opened_for_ours(&self, state: StateId) -> bool {
+        let (knowledge, trail) = (self.knowledge(), &self.recorder.insight.trail);
+        let Some(page) = knowledge.page_of(state).filter(|page| knowledge.pages[*page].overlay) else { return false };
+        let mut arrivals = knowledge.graph[page].arrivals.iter().rev();
+        let is_in_view = self.state.and_then(|now| knowledge.page_of(now)) == Some(page);
+        let considered = if is_in_view { 1 } else { RECENT_OPENINGS };
+        arrivals.by_ref().take(considered).any(|step| self.ours.opened(knowledge, trail, *step))
+    }
+
+    /// The widget for whose sake the guard stops an action. Enter may send the form.
+    pub(super) fn held_by(&self, action: &Action) -> Option<WidgetRef> {
+        let at = |widget| self.state.map(|state| WidgetRef { state, widget });
+        let is_denied = |at: &WidgetRef| self.risk(*at).is_some_and(|(risk, _)| risk == Risk::Denied);
+        let target = match action.verb {
+            Verb::Tap | Verb::LongPress => at(action.widget?),
+            Verb::Enter => at(cues::confirm_button(&self.live)?),
+            _ => at(action.widget?).filter(is_denied),
+        };
+        target.filter(|at| self.is_held(*at))
     }
 
     pub(super) fn hold(&mut self, at: WidgetRef) -> Going {

@@ -1,13 +1,17 @@
 //! The one path to the device: guard, gate, act, settle, observe, record.
 
+mod budget;
 mod by_hand;
 mod limits;
+mod login;
 mod observing;
 mod pictures;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
+pub use self::budget::Spending;
 use super::gate::Gate;
+use super::guard::Ours;
 use super::recorder::{Deed, Recorder, Sighting};
 use super::{Going, Halt, gestures};
 use crate::analysis::cluster::Arrival;
@@ -38,8 +42,12 @@ pub struct Executor {
     unreadable: usize,
     /// Methods that a look with no step saw. The next step takes them.
     unclaimed: Vec<String>,
-    typed: BTreeSet<String>,
-    typed_by_hand: BTreeSet<String>,
+    ours: Ours,
+    /// The steps that typed.
+    typing: Vec<StepId>,
+    playbook: Playbook,
+    login: login::Login,
+    pub reserve: budget::Reserve,
     held: HashMap<(PageId, String), HeldId>,
     /// The regroupings that `held` allows for.
     regroupings: u32,
@@ -48,15 +56,19 @@ pub struct Executor {
 }
 
 impl Executor {
-    pub fn new(device: Box<dyn Device>, recorder: Recorder, gate: Gate, settings: Settings) -> Self {
+    pub fn new(
+        device: Box<dyn Device>,
+        mut recorder: Recorder,
+        gate: Gate,
+        settings: Settings,
+        mut playbook: Playbook,
+    ) -> Self {
+        (recorder.secrets.named, recorder.setup) =
+            (std::mem::take(&mut playbook.secrets), playbook.setup.take().map(Into::into));
         let knowledge = recorder.knowledge();
-        let (mut typed, mut typed_by_hand) = (BTreeSet::new(), BTreeSet::new());
-        for (step, text) in knowledge.steps.iter().filter_map(|step| Some((step, step.action.text.as_ref()?))) {
-            if step.purpose == Purpose::Manual || (step.purpose == Purpose::Case && !typed.contains(text)) {
-                typed_by_hand.insert(text.clone());
-            }
-            typed.extend((step.events > 0).then(|| text.clone()));
-        }
+        let ours = Ours::of(knowledge);
+        let typing =
+            knowledge.steps.iter().filter(|step| step.action.verb == Verb::Input).map(|step| step.id).collect();
         let (held, regroupings) = (limits::held_by_place(knowledge), knowledge.vetted.regroupings);
         let carries_on = knowledge.ending.is_some();
         let live = Screen::default();
@@ -75,8 +87,11 @@ impl Executor {
             sent: 0,
             unreadable: 0,
             unclaimed: Vec::new(),
-            typed,
-            typed_by_hand,
+            ours,
+            typing,
+            playbook,
+            login: Default::default(),
+            reserve: Default::default(),
             held,
             regroupings,
             carries_on,
@@ -122,8 +137,8 @@ impl Executor {
         let Some(action) = self.clear_of_keyboard(action, purpose)?.filter(|it| !self.breaks_ban(it)) else {
             return Ok(None);
         };
-        let target = self.state.zip(action.widget).map(|(state, widget)| WidgetRef { state, widget });
-        if let Some(at) = target.filter(|at| matches!(action.verb, Verb::Tap | Verb::LongPress) && self.is_held(*at)) {
+        // The team has written the setup flow, and with it the leave to take its steps.
+        if let Some(at) = self.held_by(&action).filter(|_| purpose != Purpose::Setup) {
             return self.hold(at).map(|()| None);
         }
         self.check_budget()?;
@@ -131,7 +146,9 @@ impl Executor {
         self.gate.before_action(&mut self.recorder, &intent, description)?;
         self.record_allowances()?;
         // The tester may have banned it while it waited.
+        let verb = action.verb;
         let step = if self.breaks_ban(&action) { None } else { Some(self.take(action, purpose)?) };
+        self.keep_logged_in(verb)?;
         self.check_regrouping().map(|()| step)
     }
 
@@ -173,32 +190,6 @@ impl Executor {
         action.verb == Verb::Back || action.verb.is_scroll() || action.widget.filter(needs_touch).is_some_and(is_low)
     }
 
-    fn seconds(&self) -> u64 {
-        let explored = self.knowledge().milliseconds.saturating_sub(self.knowledge().case_milliseconds);
-        explored.saturating_sub(self.gate.waited().as_millis() as u64) / 1000
-    }
-
-    /// How much is gone of the tighter budget, from 0 to 1.
-    pub fn share_spent(&self) -> f64 {
-        let share = |spent: u64, budget: Option<u64>| budget.map_or(0.0, |budget| spent as f64 / budget.max(1) as f64);
-        share(self.knowledge().explored_events(), self.settings.events)
-            .max(share(self.seconds(), self.settings.seconds))
-    }
-
-    fn check_budget(&self) -> Going {
-        if self.testing || self.unbounded {
-            return Ok(());
-        }
-        let (knowledge, seconds) = (self.knowledge(), self.seconds());
-        if self.settings.events.is_some_and(|budget| knowledge.explored_events() + u64::from(self.sent) >= budget) {
-            return Err(Halt::End(Ending::Events));
-        }
-        if self.sent == 0 && !self.gate.is_manual() && self.settings.seconds.is_some_and(|budget| seconds >= budget) {
-            return Err(Halt::End(Ending::Time));
-        }
-        Ok(())
-    }
-
     fn send(&mut self, input: &Input) -> Going {
         self.check_budget()?;
         match self.device.send(input) {
@@ -210,7 +201,7 @@ impl Executor {
                 let is_secret = matches!(input, Input::Text(text) if self.recorder.secrets.has(text));
                 Ok(self
                     .recorder
-                    .note("Input not sent", if is_secret { "The password cannot be typed." } else { &cause })?)
+                    .note("Input not sent", if is_secret { "The secret cannot be typed." } else { &cause })?)
             }
             sent => {
                 self.sent += 1;
@@ -226,11 +217,12 @@ impl Executor {
     }
 
     fn carry_out(&mut self, action: Action, purpose: Purpose) -> Going<StepId> {
+        let text = self.text_to_send(&action, purpose);
         let point = action.widget.map(|index| gestures::touch_point(&self.live, index));
         match (action.verb, action.widget.zip(point)) {
             (Verb::Tap, Some((_, point))) => self.send(&Input::Tap(point))?,
             (Verb::LongPress, Some((_, point))) => self.send(&Input::LongPress(point))?,
-            (Verb::Input, Some((field, _))) => self.type_into(field, action.text.as_deref().unwrap_or_default())?,
+            (Verb::Input, Some((field, _))) => self.type_into(field, &text)?,
             (verb, Some((list, _))) if verb.is_scroll() => {
                 self.send(&gestures::scroll(&self.live.widgets[list], verb))?
             }
@@ -249,7 +241,7 @@ impl Executor {
         let mut sighting = self.observe(arrival, &mut signals)?;
         if let Some(length) = self.mixed_with_old_text(&action, &sighting.screen) {
             self.send(&Input::Erase(length))?;
-            self.send(&Input::Text(action.text.clone().unwrap_or_default()))?;
+            self.send(&Input::Text(text))?;
             sighting = self.observe(arrival, &mut signals)?;
         }
         self.record(action, purpose, sighting, signals)
@@ -268,8 +260,29 @@ impl Executor {
         let to = self.recorder.state(sighting, self.arrival(&action), picture.as_deref())?;
         self.state = Some(to);
         let events = std::mem::take(&mut self.sent);
-        let purpose = if self.testing { Purpose::Case } else { purpose };
-        Ok(self.recorder.step(Deed { from, action, to, purpose, plan: self.plan, events, at_end, signals })?)
+        let purpose = if self.testing && purpose != Purpose::Setup { Purpose::Case } else { purpose };
+        let id = self.recorder.step(Deed { from, action, to, purpose, plan: self.plan, events, at_end, signals })?;
+        let knowledge = self.recorder.knowledge();
+        if knowledge.steps[id].action.verb == Verb::Input {
+            self.ours.add(knowledge, &knowledge.steps[id]);
+            self.typing.push(id);
+        }
+        Ok(id)
+    }
+
+    /// A reference becomes its secret only where a person has put it, and not where a reasoner has.
+    fn text_to_send(&self, action: &Action, purpose: Purpose) -> String {
+        let text = action.text.as_deref().unwrap_or_default();
+        let field = self.state.zip(action.widget).map(|(state, widget)| WidgetRef { state, widget });
+        let is_meant = self.testing
+            || matches!(purpose, Purpose::Setup | Purpose::Manual | Purpose::Restore)
+            || field.and_then(|field| self.taught(field)).is_some_and(|taught| taught == text);
+        if is_meant { self.recorder.secrets.named.revealed(text).into_owned() } else { text.to_owned() }
+    }
+
+    /// The characters that a field holds, where a secret shows as its reference.
+    fn length_of(&self, shown: &str) -> usize {
+        self.recorder.secrets.named.revealed(shown).chars().count()
     }
 
     fn type_into(&mut self, index: usize, text: &str) -> Going {
@@ -280,13 +293,9 @@ impl Executor {
         // A text that is also the label may be only a hint.
         let hint = self.state.map(|state| self.knowledge().label(WidgetRef { state, widget: index }));
         if !field.detail.is_empty() && (hint != Some(&field.detail) || text.is_empty()) {
-            self.send(&Input::Erase(field.detail.chars().count()))?;
+            self.send(&Input::Erase(self.length_of(&field.detail)))?;
         }
         if !text.is_empty() {
-            // A case may type the name of a thing that is the user's.
-            if self.typed.insert(text.to_owned()) && self.testing {
-                self.typed_by_hand.insert(text.to_owned());
-            }
             self.send(&Input::Text(text.to_owned()))?;
         }
         Ok(())
@@ -301,6 +310,6 @@ impl Executor {
             && !before.detail.is_empty()
             && now.replacen(typed, "", 1) == before.detail
             && now != &before.detail;
-        mixed.then(|| now.chars().count())
+        mixed.then(|| self.length_of(now))
     }
 }

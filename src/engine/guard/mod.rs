@@ -21,7 +21,8 @@ const RISKS: [(Risk, Sense); 4] = [
 
 /// A dialog with more buttons than this is a menu, and asks no question.
 const MAX_ANSWERS: usize = 3;
-const CURRENCY_SIGNS: [char; 17] = ['$', '€', '£', '¥', '￥', '₹', '₩', '₽', '₺', '₴', '₫', '฿', '₱', '₪', '元', '円', '원'];
+const CURRENCY_SIGNS: [char; 17] =
+    ['$', '€', '£', '¥', '￥', '₹', '₩', '₽', '₺', '₴', '₫', '฿', '₱', '₪', '元', '円', '원'];
 const CURRENCY_WORDS: [&str; 14] =
     ["usd", "eur", "gbp", "chf", "inr", "brl", "cad", "aud", "aed", "sar", "zł", "kr", "rp", "руб"];
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::analysis::changes::types_over;
 use crate::analysis::trail::Trail;
 use crate::model::{Knowledge, Purpose, Step, StepId};
 use crate::reason::OUR_MARK;
@@ -23,11 +24,9 @@ impl Ours {
 
     pub fn add(&mut self, knowledge: &Knowledge, step: &Step) {
         let Some(text) = step.action.text.as_ref().filter(|text| text.starts_with(OUR_MARK)) else { return };
-        // Typing over a name renames something that is the user's. More than a tap and a text means an erasure.
-        let renames = knowledge.target_of(step).is_some_and(|at| {
-            let before = &knowledge.widget(at).detail;
-            !before.is_empty() && !self.names(before) && (before != knowledge.label(at) || step.events > 2)
-        });
+        // Typing over a name renames something that is the user's.
+        let was_ours = knowledge.target_of(step).is_some_and(|at| self.names(&knowledge.widget(at).detail));
+        let renames = types_over(knowledge, step) && !was_ours;
         let is_theirs = match step.purpose {
             Purpose::Manual | Purpose::Setup => true,
             // A case may type the name of a thing that is the user's.
@@ -52,7 +51,8 @@ impl Ours {
         let mut opener = Some(arrival);
         for _ in 0..=MAX_OVERLAYS {
             let Some(step) = opener.map(|step| &knowledge.steps[step]) else { break };
-            let Some(at) = knowledge.target_of(step).filter(|_| matches!(step.action.verb, Verb::Tap | Verb::LongPress))
+            let Some(at) =
+                knowledge.target_of(step).filter(|_| matches!(step.action.verb, Verb::Tap | Verb::LongPress))
             else {
                 break;
             };
@@ -60,7 +60,9 @@ impl Ours {
             if !screen.overlay {
                 // A row of a list is about its own item, whatever page lists it.
                 let is_row = widget.role == Role::Button && widget.group.is_some();
-                return self.names(&widget.label) || self.names(&widget.context) || (!is_row && self.names(&screen.title));
+                return self.names(&widget.label)
+                    || self.names(&widget.context)
+                    || (!is_row && self.names(&screen.title));
             }
             opener = trail.mark(step.id).opener;
         }

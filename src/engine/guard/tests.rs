@@ -51,8 +51,19 @@ fn holds_each_kind_in_each_language() {
 #[test]
 fn lets_the_harmless_through() {
     let labels = [
-        "Subscribe", "Clear search", "Display", "Call history", "Payment methods", "Order history", "Reset filters",
-        "Filter zurücksetzen", "Сбросить фильтры", "購入履歴", "Silent mode", "Top 10", "Cancel",
+        "Subscribe",
+        "Clear search",
+        "Display",
+        "Call history",
+        "Payment methods",
+        "Order history",
+        "Reset filters",
+        "Filter zurücksetzen",
+        "Сбросить фильтры",
+        "購入履歴",
+        "Silent mode",
+        "Top 10",
+        "Cancel",
     ];
     assert_eq!(labels.into_iter().find(|label| risk_of(label).is_some()), None);
     assert_eq!([risk_of("Clear search history"), risk_of("Cancel order")], [Some(Risk::Deleting), Some(Risk::Paying)]);

@@ -43,6 +43,9 @@ impl App {
             Steer::Step => model.waiting_plan().map_or(Ok(()), |plan| Err(format!("Approve or skip {plan} first."))),
             Steer::Finish => refuse_if(!idle, format!("There is more to try. {} quits now.", model.key(Action::Quit))),
             Steer::Allow => self.held_to_allow().map(drop),
+            Steer::KeepSetup => {
+                refuse_if(!run.manual, format!("Take the device over with {}, and log in.", key(Steer::TakeOver)))
+            }
             Steer::Visit => self.chosen_page().map(drop),
             Steer::Mode(mode) => refuse_if(mode == run.mode, "The run is already in that mode."),
             Steer::Faster => refuse_if(run.pace.is_none(), "This is full speed."),
@@ -106,6 +109,7 @@ impl App {
             (Steer::Approve, Ok(plan), _) => self.answer_plan(Command::Approve(plan)),
             (Steer::Skip, Ok(plan), _) => self.answer_plan(Command::Skip(plan)),
             (Steer::Allow, ..) => run.outbox.extend(held.map(Command::Allow)),
+            (Steer::KeepSetup, ..) => run.outbox.push(Command::KeepSetup),
             (Steer::Finish, ..) => run.answer(Command::Finish),
             (Steer::Step, ..) => run.step(),
             (Steer::Pause, ..) => run.toggle_pause(),

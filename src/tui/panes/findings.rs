@@ -30,6 +30,7 @@ pub fn row(knowledge: &Knowledge, subject: Subject) -> Option<Line> {
             } else {
                 line("✗ crash   ", Tone::Bad)
             };
+            let start = start.put_if(crash.replayed && !crash.reproduced, "not reproduced · ", Tone::Attention);
             Some(start.put(class, Tone::Plain).space(1).put(&crash.message, Tone::Faint))
         }
         Subject::Step(id) => {

@@ -1,7 +1,7 @@
 //! A crash with the steps that led to it, and actions that the guard held.
 
 use super::{Sheet, steps};
-use crate::model::{CrashId, Held, HeldId, Id, Knowledge};
+use crate::model::{CrashId, Flow, Held, HeldId, Id, Knowledge};
 use crate::tui::bindings::{Action, Steer, Vet};
 use crate::tui::model::Model;
 use crate::tui::nav::View;
@@ -14,7 +14,7 @@ const MOST_STEPS: usize = 15;
 pub fn write_crash(sheet: &mut Sheet, model: &Model, id: CrashId) {
     let knowledge = model.knowledge();
     let (crash, triage) = (&knowledge.crashes[id], knowledge.triage(id));
-    let repeats = if crash.reproduced { " · reproduced" } else { " · not reproduced" };
+    let repeats = format!(" · {}", knowledge.describe_flow(crash));
     sheet.title = line(format!("Crash {id}"), Tone::Strong).put(repeats, Tone::Plain).put_if(
         triage.known,
         " · known",
@@ -25,15 +25,37 @@ pub fn write_crash(sheet: &mut Sheet, model: &Model, id: CrashId) {
     }
     sheet.say(&crash.exception, Tone::Bad);
     sheet.say(&crash.message, Tone::Plain);
-    if let Some(last) = model.timeline.index.crash_steps.get(&id) {
+    if let Some(flow) = &crash.flow {
+        write_flow(sheet, knowledge, flow);
+    } else if let Some(last) = model.timeline.index.crash_steps.get(&id) {
         let since = count(crash.steps, "step");
         let cut = crash.steps > MOST_STEPS;
         sheet.heading(format!("{}{since} since the app started", if cut { "The last of " } else { "" }));
         let first = last.index().saturating_sub(crash.steps.clamp(1, MOST_STEPS) - 1);
         steps::write(sheet, knowledge, &knowledge.steps.all()[first..=last.index()]);
     }
+    sheet.gap();
+    sheet.say(format!("On a device: epiweave replay SESSION {id}"), Tone::Faint);
     sheet.heading("Stack");
     crash.stack.iter().for_each(|frame| sheet.say(frame.trim(), Tone::Plain));
+}
+
+fn write_flow(sheet: &mut Sheet, knowledge: &Knowledge, flow: &Flow) {
+    for setting in &flow.settings {
+        let page = &knowledge.pages[knowledge.mse_page(setting.mse)].title;
+        sheet.field(
+            "Needs",
+            line(knowledge.describe_setting(setting), Tone::Cause).put(format!(" on {page}"), Tone::Faint),
+        );
+    }
+    sheet.heading(if flow.fresh { "From a fresh app" } else { "From the app's start, with its data as it was" });
+    for (step, number) in knowledge.flow_steps(flow).zip(1..) {
+        let sentence = match step.crash {
+            Some(_) => line(knowledge.describe(step), Tone::Plain).put(" ✗ crash", Tone::Bad),
+            None => steps::sentence(knowledge, step),
+        };
+        sheet.item(line(format!("{number:>2} "), Tone::Faint), sentence);
+    }
 }
 
 pub fn held_row(knowledge: &Knowledge, held: &Held) -> Line {

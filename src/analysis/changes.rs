@@ -1,0 +1,87 @@
+//! What runs have changed in an app that they may not wipe, and have yet to put back.
+
+use super::Insight;
+use super::ledger::is_variable;
+use super::trail::Place;
+use crate::model::*;
+use crate::screen::Verb;
+
+/// An MSE that does not have the value that it had before we changed it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Owed {
+    pub mse: MseId,
+    pub was: usize,
+}
+
+/// A text of the user's that we typed over.
+#[derive(Clone, Copy)]
+pub struct Overwritten {
+    /// The field, with that text in it.
+    pub field: WidgetRef,
+    /// The last step that typed into it.
+    pub last: StepId,
+}
+
+fn is_the_engines(step: &Step) -> bool {
+    !matches!(step.purpose, Purpose::Manual | Purpose::Setup | Purpose::Imported)
+}
+
+pub fn owed(knowledge: &Knowledge, insight: &Insight) -> Vec<Owed> {
+    let lasts = |mse: &&Mse| is_variable(knowledge, insight, mse) && !insight.values.is_fickle(mse.id);
+    let changed = knowledge.mses.iter().filter_map(|mse| Some((mse, value_before(knowledge, insight, mse)?)));
+    // A field that held a text is given that text again, not emptied.
+    let is_retyped = |mse: &Mse| {
+        mse.kind == MseKind::Input && mse.trigger.iter().any(|step| types_over(knowledge, &knowledge.steps[*step]))
+    };
+    changed.filter(|(mse, _)| lasts(mse) && !is_retyped(mse)).map(|(mse, was)| Owed { mse: mse.id, was }).collect()
+}
+
+/// What the tester sets is theirs, and so is what changed between runs.
+fn value_before(knowledge: &Knowledge, insight: &Insight, mse: &Mse) -> Option<usize> {
+    let (mut was, mut previous, mut known) = (None, Some(0), 0);
+    for id in insight.values.changed_at(mse.id) {
+        let value = insight.values.at(mse.id, id);
+        if let Some(step) = knowledge.steps.get(id.index()).filter(|_| id.index() >= knowledge.settled_steps) {
+            let used =
+                knowledge.move_of(step).filter(|(page, it)| insight.controls.set_by(*page, &it.key).contains(&mse.id));
+            let changed_it = used.is_some() || (previous.is_some() && value.is_some() && !step.action.verb.is_launch());
+            if changed_it {
+                was = was.or(Some(known)).filter(|_| is_the_engines(step));
+            }
+            was = was.filter(|was| Some(*was) != value);
+        }
+        (previous, known) = (value, value.unwrap_or(known));
+    }
+    was
+}
+
+/// Whether a step replaced a field's text. One that is also the label is a hint, unless it had to be erased.
+pub fn types_over(knowledge: &Knowledge, step: &Step) -> bool {
+    knowledge.target_of(step).filter(|_| step.action.verb == Verb::Input).is_some_and(|at| {
+        let before = &knowledge.widget(at).detail;
+        !before.is_empty() && (before != knowledge.label(at) || step.events > 2)
+    })
+}
+
+/// `typing` are the steps that typed, in order. A text is the user's unless one of them has typed it.
+pub fn overwritten(knowledge: &Knowledge, insight: &Insight, typing: &[StepId]) -> Vec<Overwritten> {
+    let mut found: Vec<(Option<Place>, Overwritten)> = Vec::new();
+    let mut typed = std::collections::HashSet::new();
+    for step in typing.iter().map(|id| &knowledge.steps[*id]).filter(|step| step.id.index() >= knowledge.settled_steps)
+    {
+        let Some(field) = knowledge.target_of(step) else { continue };
+        let (place, widget) = (insight.trail.mark(step.id).from, knowledge.widget(field));
+        let same = found.iter().position(|(at, it)| *at == place && knowledge.widget(it.field).key == widget.key);
+        match same {
+            Some(index) if !is_the_engines(step) => drop(found.remove(index)),
+            Some(index) => found[index].1.last = step.id,
+            None if is_the_engines(step) && types_over(knowledge, step) && !typed.contains(widget.detail.as_str()) => {
+                found.extend((!widget.password).then_some((place, Overwritten { field, last: step.id })));
+            }
+            None => {}
+        }
+        typed.extend(step.action.text.as_deref().filter(|_| is_the_engines(step) && step.purpose != Purpose::Restore));
+    }
+    let is_open = |it: &Overwritten| knowledge.steps[it.last].purpose != Purpose::Restore;
+    found.into_iter().map(|(_, it)| it).filter(is_open).collect()
+}

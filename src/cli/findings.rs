@@ -1,0 +1,78 @@
+//! Crashes with their flows, and what a run left changed, as JSON and as text.
+
+use serde_json::{Value, json};
+
+use super::output::{self, count};
+use crate::model::{Crash, Knowledge, Leftover, Setting, Step};
+use crate::session::Session;
+
+/// The most presses named in the text. The JSON has them all.
+const MAX_PRESSES: usize = 12;
+
+pub fn setting(knowledge: &Knowledge, setting: &Setting) -> Value {
+    json!({"label": knowledge.mses[setting.mse].label, "page": knowledge.mse_page(setting.mse).to_string(), "value": setting.value})
+}
+
+pub fn crash(knowledge: &Knowledge, crash: &Crash) -> Value {
+    let step = |step: &Step| {
+        let page = step.from.and_then(|from| knowledge.page_of(from)).map(|page| page.to_string());
+        let label = knowledge.target_of(step).map(|at| knowledge.label(at));
+        json!({"action": step.action.verb, "label": label, "page": page, "text": step.action.text})
+    };
+    let flow = crash.flow.as_ref().map(|flow| {
+        let causes: Value = flow.settings.iter().map(|it| setting(knowledge, it)).collect();
+        let steps: Value = knowledge.flow_steps(flow).map(step).collect();
+        json!({"causes": causes, "steps": steps, "minimal": flow.minimal, "fresh": flow.fresh})
+    });
+    let triage = knowledge.triage(crash.id);
+    json!({
+        "id": crash.id.to_string(), "exception": crash.exception, "message": crash.message, "steps": crash.steps,
+        "reproduced": crash.reproduced, "replayed": crash.replayed, "flow": flow, "stack": crash.stack,
+        "known": triage.known, "comment": triage.comment,
+    })
+}
+
+/// They follow the crash's own line.
+pub fn flow_lines(knowledge: &Knowledge, crash: &Crash) -> Vec<String> {
+    let Some(flow) = &crash.flow else { return Vec::new() };
+    let settings: Vec<String> = flow.settings.iter().map(|it| knowledge.describe_setting(it)).collect();
+    let needs = (!settings.is_empty()).then(|| format!("     Needs {}", settings.join(" and ")));
+    let steps = knowledge
+        .flow_steps(flow)
+        .zip(1..)
+        .map(|(step, number)| format!("     {number:>2}. {}", knowledge.describe(step)));
+    needs.into_iter().chain(steps).collect()
+}
+
+pub fn restoration(knowledge: &Knowledge) -> Value {
+    let left = knowledge.restoration.left.iter().map(|it| {
+        json!({"label": it.label, "page": knowledge.page_at(it.at.state).to_string(), "was": it.was, "reason": it.reason})
+    });
+    json!({"restored": knowledge.restoration.restored, "left": left.collect::<Value>()})
+}
+
+pub fn write_restoration(lines: &mut Vec<String>, session: &Session) {
+    let knowledge = &session.knowledge;
+    let (restored, left) = (knowledge.restoration.restored, &knowledge.restoration.left);
+    let name = |it: &Leftover| format!("\"{}\" on {}", it.label, knowledge.place_name(it.at.state));
+    let (values, presses): (Vec<&Leftover>, Vec<&Leftover>) = left.iter().partition(|it| it.was.is_some());
+    if restored > 0 {
+        lines.push(format!("\nPut back {}.", count(restored, "setting or text", "settings and texts")));
+    }
+    if !values.is_empty() {
+        lines.push(format!("\nLeft changed (`epiweave restore {}` tries again)", output::quoted(&session.folder)));
+        lines.extend(
+            values
+                .iter()
+                .map(|it| format!("  {} was \"{}\": {}", name(it), it.was.as_deref().unwrap_or_default(), it.reason)),
+        );
+    }
+    if !presses.is_empty() {
+        lines.push("\nPressed, with nothing known to undo it".into());
+        lines.extend(presses.iter().take(MAX_PRESSES).map(|it| format!("  {}", name(it))));
+        lines.extend(
+            (presses.len() > MAX_PRESSES)
+                .then(|| format!("  and {} more, which --json lists", presses.len() - MAX_PRESSES)),
+        );
+    }
+}

@@ -1,0 +1,140 @@
+//! `replay` and `restore`: one errand on the device for a session.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+
+use super::demo_session::Demo;
+use super::device::DeviceOptions;
+use super::drive::{Drive, Driven, Work};
+use super::error::{Error, Exit, Outcome};
+use super::leave::Leave;
+use super::project::{Project, ProjectOptions};
+use super::reasoner::ReasonerOptions;
+use super::{findings, headless, output, places};
+use crate::engine::{Finding, Job};
+use crate::model::{Knowledge, ReplayResult, Reset};
+use crate::session::Writer;
+
+#[derive(Args)]
+pub struct Errand {
+    /// The session's folder
+    session: PathBuf,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    /// There is no workbench here, with or without this
+    #[arg(long, hide = true)]
+    headless: bool,
+    #[command(flatten)]
+    leave: Leave,
+    #[command(flatten)]
+    phone: DeviceOptions,
+    #[command(flatten)]
+    reasoner: ReasonerOptions,
+    #[command(flatten)]
+    project: ProjectOptions,
+}
+
+#[derive(Args)]
+pub struct ReplayOptions {
+    #[command(flatten)]
+    errand: Errand,
+    /// A crash (c1), a dependency (d1), a fragment (f1) or a case, as `summary` and the workbench name them
+    id: String,
+    /// Go on to find the fewest values and steps that the crash needs
+    #[arg(long)]
+    shrink: bool,
+    /// Only read the session. Otherwise it keeps the replay's steps and result
+    #[arg(long)]
+    no_record: bool,
+    /// For a session of the demo: 2 runs the app's next release [default: 1]
+    #[arg(long, value_name = "N")]
+    release: Option<u32>,
+}
+
+pub fn replay(options: &ReplayOptions, project: &Project) -> Outcome {
+    let errand = &options.errand;
+    let aside = options.no_record.then(|| places::copy_aside(&errand.session)).transpose()?;
+    let writer = Writer::resume(aside.as_ref().map_or(&errand.session, |copy| &copy.path))?;
+    let finding = options.finding(&writer.session.knowledge)?;
+    let first = writer.session.knowledge.steps.len();
+    let driven = errand.run(writer, Job::Replay(finding), options.release, project)?;
+    let knowledge = &driven.session.knowledge;
+    let Some(replay) = knowledge.replay.clone() else { return driven.exit(Exit::Outside) };
+    let crash = if let Finding::Crash { id, .. } = finding { Some(&knowledge.crashes[id]) } else { None };
+    if errand.json {
+        let events: u32 = knowledge.steps.iter().skip(first).map(|step| step.events).sum();
+        let mut document = json!({"id": replay.of, "result": replay.result, "reason": replay.reason, "events": events});
+        document["crash"] = crash.map(|crash| findings::crash(knowledge, crash)).into();
+        document["restoration"] = findings::restoration(knowledge);
+        output::json(&document)?;
+    } else {
+        let mut lines = vec![format!("{} {}. {}", replay.of, replay.result, replay.reason)];
+        lines.extend(crash.into_iter().flat_map(|crash| findings::flow_lines(knowledge, crash)));
+        findings::write_restoration(&mut lines, &driven.session);
+        output::text(&lines.join("\n"))?;
+    }
+    let is_fault = matches!(replay.result, ReplayResult::Crashed | ReplayResult::NotHeld);
+    driven.exit(if is_fault { Exit::Findings } else { Exit::Clean })
+}
+
+pub fn restore(mut errand: Errand, project: &Project) -> Outcome {
+    (errand.leave.reset, errand.leave.keep_changes) = (Some(Reset::Restart), false);
+    let driven = errand.run(Writer::resume(&errand.session)?, Job::Restore, None, project)?;
+    let knowledge = &driven.session.knowledge;
+    let mut lines = Vec::new();
+    findings::write_restoration(&mut lines, &driven.session);
+    match lines.join("\n").trim_start() {
+        _ if errand.json => output::json(&findings::restoration(knowledge))?,
+        "" => output::text("Nothing is known to be left changed on this device.")?,
+        text => output::text(text)?,
+    }
+    let has_failed = knowledge.restoration.left.iter().any(|left| left.was.is_some());
+    driven.exit(if has_failed { Exit::Findings } else { Exit::Clean })
+}
+
+impl ReplayOptions {
+    /// Teams name cases C1 and D2, so only a small letter means a crash or a dependency where there is such a case.
+    fn finding(&self, knowledge: &Knowledge) -> Outcome<Finding> {
+        let crashes =
+            knowledge.crashes.iter().map(|it| (it.id.to_string(), Finding::Crash { id: it.id, shrink: self.shrink }));
+        let dependencies = knowledge.dependencies.iter().map(|it| (it.id.to_string(), Finding::Dependency(it.id)));
+        let fragments = knowledge.fragments.iter().map(|it| (it.id.to_string(), Finding::Fragment(it.id)));
+        let names = knowledge
+            .cases
+            .iter()
+            .flat_map(|it| [it.script.id.clone(), it.id.to_string()].map(|name| (name, Finding::Case(it.id))));
+        let all: Vec<(String, Finding)> = crashes.chain(dependencies).chain(fragments).chain(names).collect();
+        let named = |id: &str| all.iter().find(|(name, _)| name == id).map(|(_, finding)| *finding);
+        match named(&self.id).or_else(|| named(&self.id.to_lowercase())) {
+            Some(finding) if self.shrink && !matches!(finding, Finding::Crash { .. }) => {
+                Err(Error::usage(format!("--shrink is for crashes, and {} is none. Leave it out.", self.id)))
+            }
+            finding => finding.ok_or_else(|| {
+                let session = output::quoted(&self.errand.session);
+                Error::usage(format!(
+                    "{session} has no crash, dependency, fragment or case {}. `epiweave summary {session}` lists what it has.",
+                    self.id
+                ))
+            }),
+        }
+    }
+}
+
+impl Errand {
+    fn run(&self, writer: Writer, job: Job, release: Option<u32>, project: &Project) -> Outcome<Driven> {
+        let session = &writer.session;
+        let mut drive = Drive::prepare(&session.header.target, true, None, project, &self.leave)?;
+        if let Job::Replay(Finding::Case(id)) = job {
+            drive.read_secrets_of([&session.knowledge.cases[id].script], &self.session)?;
+        }
+        let demo = Demo::of(&self.session, session, !self.phone.device.is_empty(), release)?;
+        let (reasoner, settings) =
+            (self.reasoner.build(drive.stop_asking.clone())?, self.leave.settings(session, demo.is_some()));
+        let server = demo.as_ref().map(|demo| demo.phone.address());
+        let device = Box::new(self.phone.connect(server, &session.header.target, drive.cancel.clone())?);
+        drive.run(Work { job, writer, device, reasoner, settings, demo: demo.as_ref() }, headless::follow_errand)
+    }
+}
