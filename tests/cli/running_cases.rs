@@ -54,13 +54,13 @@ fn explored() -> (Phone, Sandbox) {
     (phone, sandbox)
 }
 
-/// Runs the cases on a fresh phone that has this release.
+/// Runs the cases on a fresh phone that has this release, and leaves it as they did.
 fn run_on(app: &str, sandbox: &Sandbox, cases: &str, options: &str) -> (Phone, Finished) {
     let phone = Phone::start_with_app(app, Options::default()).unwrap();
     sandbox.write("cases.txt", cases);
     let mut command = sandbox.program(Sandbox::BINARY);
     command.env("ADB_SERVER_SOCKET", format!("tcp:{}", phone.address()));
-    command.args("cases run cases.txt --session s --json".split(' ')).args(options.split_whitespace());
+    command.args("cases run cases.txt --session s --json --keep-changes".split(' ')).args(options.split_whitespace());
     let finished = Running::start(&mut command).finish();
     (phone, finished)
 }
