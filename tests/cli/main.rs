@@ -18,3 +18,4 @@ mod stopping;
 mod support;
 mod verdicts;
 mod vetting_recordings;
+mod widgets;

@@ -1,5 +1,6 @@
 //! The engine on tiny apps that are written out in each test.
 
+mod controls;
 mod dependencies;
 mod edits;
 mod manual;

@@ -7,9 +7,9 @@ use super::fit::{COVERED, Cover, Fit, Matcher, merge};
 use super::paths::Paths;
 use super::walk::{Stride, Walk};
 use super::{forms, typing};
-use crate::analysis::cues;
 use crate::analysis::routes::EVENT;
 use crate::analysis::vocabulary::language::Cue;
+use crate::analysis::{cues, sliders};
 use crate::model::{Gesture, Part};
 use crate::screen::text::words;
 use crate::screen::{Role, Verb};
@@ -306,6 +306,12 @@ impl<'a, 'm> Search<'a, 'm> {
             || target.verb.is_scroll()
             || target.role == Role::Slider
         {
+            return None;
+        }
+        // Every day of a calendar has its month and its year.
+        let cell = Some(atlas.widget(id)).filter(|it| it.kind.is_of_picker() && it.role == Role::Radio);
+        let number = cell.and_then(|cell| sliders::number(&cell.key));
+        if number.is_some() && !clause.terms.iter().any(|term| term.token.lower.parse().ok() == number) {
             return None;
         }
         let only_looks = clause.manner.has(Cue::Open) && !clause.manner.has(Cue::Permit) && clause.polarity.is_none();

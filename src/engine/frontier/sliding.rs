@@ -77,7 +77,8 @@ impl Survey<'_> {
         let (knowledge, list) = (self.view.knowledge, self.view.knowledge.widget(at));
         let stood_still = self.tries(Verb::ScrollDown, &list.key).first().is_some_and(|step| {
             let step = &knowledge.steps[*step];
-            step.from == Some(step.to) && self.view.insight.trail.at_top(step.to)
+            let has_rows = knowledge.screen(step.to).widgets.iter().any(|it| it.in_list && it.group.is_some());
+            step.from == Some(step.to) && !has_rows && self.view.insight.trail.at_top(step.to)
         });
         list.bounds.height() * 3 <= list.bounds.width() || list.id.contains("pager") || stood_still
     }

@@ -1,0 +1,77 @@
+//! Sliders, dropdowns, pickers and pagers, on the demo app that is made of them.
+
+use epiweave::demo::{Claim, ClaimedCause, Options, Phone};
+use epiweave::model::{Knowledge, MseKind, Status};
+use epiweave::screen::{Kind, Verb};
+
+use crate::support::{Sandbox, apps};
+
+pub const PACKAGE: &str = "org.example.fernery";
+
+pub fn garden() -> (Phone, Sandbox) {
+    apps::beside(Phone::start(Options { app: "garden".into(), ..Options::default() }).unwrap())
+}
+
+fn claims(knowledge: &Knowledge) -> Vec<Claim> {
+    let confirmed = knowledge.dependencies.iter().filter(|it| it.status == Status::Confirmed);
+    let claims = confirmed.map(|dependency| {
+        let causes = dependency.causes.iter().map(|cause| ClaimedCause {
+            label: knowledge.mses[cause.mse].label.clone(),
+            page: knowledge.pages[knowledge.mse_page(cause.mse)].title.clone(),
+            value: cause.value.clone(),
+        });
+        Claim {
+            causes: causes.collect(),
+            effect_page: knowledge.place_name(dependency.effect.state).to_owned(),
+            effect_label: knowledge.effect_label(dependency.effect).map(str::to_owned),
+        }
+    });
+    claims.collect()
+}
+
+#[test]
+fn full_proves_what_each_widget_causes_and_nothing_else() {
+    let (phone, sandbox) = garden();
+    sandbox.run(&format!("explore {PACKAGE} --reset clear --events 700 --session s")).exits(0);
+    let knowledge = sandbox.session("s").knowledge;
+    let score = phone.truth().judge(&claims(&knowledge));
+    assert_eq!((score.missed, score.wrong_claims, score.real), (vec![], vec![], score.planted));
+    for (label, kind, values) in [
+        ("Humidity", MseKind::Slider, &["40%", "0%", "100%"][..]),
+        ("Fan speed", MseKind::Slider, &["as found", "minimum", "maximum"]),
+        ("Soil", MseKind::Dropdown, &["Loam", "Peat", "Sand"]),
+        ("Sown on", MseKind::Picker, &["14 March 2025", "01 March 2025", "31 March 2025"]),
+        ("Lamps on at", MseKind::Picker, &["7 o'clock", "0 o'clock", "23 o'clock"]),
+        ("Seed trays", MseKind::Picker, &["2", "1", "3"]),
+        ("Arrangement", MseKind::Pager, &["Single bench", "Two aisles", "Tall racks"]),
+    ] {
+        let mse = knowledge.mses.iter().find(|mse| mse.label == label).unwrap();
+        assert_eq!(mse.kind, kind, "{label}");
+        assert_eq!(Vec::from_iter(mse.values.iter().take(3).map(|value| value.name.as_str())), values);
+    }
+}
+
+#[test]
+fn neither_a_picker_nor_an_endless_pager_keeps_a_run_from_ending() {
+    for strategy in ["forward", "dfs"] {
+        let (phone, sandbox) = garden();
+        sandbox.run(&format!("explore {PACKAGE} --strategy {strategy} --events 900 --session s")).exits(0);
+        let (knowledge, truth) = (sandbox.session("s").knowledge, phone.truth());
+        assert!(truth.events < 900, "{strategy}");
+        assert_eq!(truth.pages_visited, truth.pages_total, "{strategy}");
+        let used =
+            || knowledge.steps.iter().filter_map(|step| Some((step, knowledge.widget(knowledge.target_of(step)?))));
+        assert!(used().all(|(_, widget)| widget.kind != Kind::PickerPart), "{strategy}");
+        let on_almanac = used().filter(|(step, _)| knowledge.place_name(step.to) == "Almanac");
+        assert!((1..12).contains(&on_almanac.filter(|(step, _)| step.action.verb == Verb::ScrollRight).count()));
+    }
+}
+
+#[test]
+fn an_introduction_that_ignores_swipes_is_passed_by_its_next_button() {
+    let app =
+        include_str!("../../src/demo/apps/garden.toml").replace("id = \"intro\"", "style = \"locked\", id = \"intro\"");
+    let (phone, sandbox) = apps::installed(&app);
+    sandbox.run(&format!("explore {PACKAGE} --strategy forward --events 15 --session s")).exits(0);
+    assert!(phone.data().contains("\"welcomed\":true"), "{}", phone.data());
+}
