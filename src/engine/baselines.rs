@@ -94,6 +94,10 @@ impl DepthFirst {
                 stack.pop();
                 continue;
             }
+            if pilot.knowledge().widget(seen).kind.is_sideways() {
+                // A restart has turned it back to its start.
+                pilot.leaf_through(Purpose::Navigate)?;
+            }
             let widget = pilot.reveal(seen, Purpose::Navigate)?;
             let known = pilot.knowledge().graph[visit.page].candidates.len();
             let step = widget.map(|widget| use_widget(pilot, widget)).transpose()?.flatten();

@@ -1,10 +1,12 @@
 //! Sliders, dropdowns, pickers and pagers, on the demo app that is made of them.
 
+use std::collections::BTreeSet;
+
 use epiweave::demo::{Claim, ClaimedCause, Options, Phone};
 use epiweave::model::{Knowledge, MseKind, Status};
-use epiweave::screen::{Kind, Verb};
+use epiweave::screen::Verb;
 
-use crate::support::{Sandbox, apps};
+use crate::support::{Sandbox, apps, text};
 
 pub const PACKAGE: &str = "org.example.fernery";
 
@@ -61,7 +63,9 @@ fn neither_a_picker_nor_an_endless_pager_keeps_a_run_from_ending() {
         assert_eq!(truth.pages_visited, truth.pages_total, "{strategy}");
         let used =
             || knowledge.steps.iter().filter_map(|step| Some((step, knowledge.widget(knowledge.target_of(step)?))));
-        assert!(used().all(|(_, widget)| widget.kind != Kind::PickerPart), "{strategy}");
+        let in_picker = used().filter(|(_, widget)| widget.kind.is_of_picker());
+        let cells = BTreeSet::from_iter(in_picker.map(|(step, widget)| (knowledge.place_name(step.to), &widget.key)));
+        assert!((5..=5 * 3).contains(&cells.len()), "{strategy}: {cells:?}");
         let on_almanac = used().filter(|(step, _)| knowledge.place_name(step.to) == "Almanac");
         assert!((1..12).contains(&on_almanac.filter(|(step, _)| step.action.verb == Verb::ScrollRight).count()));
     }
@@ -74,4 +78,30 @@ fn an_introduction_that_ignores_swipes_is_passed_by_its_next_button() {
     let (phone, sandbox) = apps::installed(&app);
     sandbox.run(&format!("explore {PACKAGE} --strategy forward --events 15 --session s")).exits(0);
     assert!(phone.data().contains("\"welcomed\":true"), "{}", phone.data());
+}
+
+#[test]
+fn cases_drag_sliders_and_choose_from_dropdowns_and_pickers() {
+    let (phone, sandbox) = garden();
+    sandbox.run(&format!("explore {PACKAGE} --strategy forward --reset clear --events 110 --session s")).exits(0);
+    let run = |case: &str| {
+        sandbox.write("cases.txt", case);
+        let report = sandbox.run("cases run cases.txt --session s --reset clear --json").completes().stdout;
+        let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+        (text(&report["cases"][0]["verdict"]).to_owned(), report)
+    };
+    for (case, stored) in [
+        ("Set the chime volume to the maximum", r#""chime":"15""#),
+        ("Set the humidity to 30%", r#""humidity":"30""#),
+        ("Set the temperature to 21 degrees", r#""warmth":"21""#),
+        ("Drag the fan speed slider to 70 percent", r#""fan":"7""#),
+        ("Set the soil to Peat", r#""soil":"Peat""#),
+        ("Set sown on to 20 March", r#""sown":"2025-03-20""#),
+    ] {
+        let (verdict, report) = run(case);
+        assert!(verdict == "passed" && phone.data().contains(stored), "{}\n{report:#}", phone.data());
+    }
+    assert_eq!(run("Set the temperature to 99").0, "failed");
+    assert_eq!(run("Set the fan speed to 4").0, "blocked");
+    assert_eq!(run("Change the humidity").0, "unmapped");
 }

@@ -7,7 +7,7 @@ use crate::analysis::controls::has_rows;
 use crate::analysis::cues;
 use crate::analysis::trail::Trail;
 use crate::analysis::vocabulary::Sense;
-use crate::model::{Id, PageId, StepId};
+use crate::model::{Id, PageId, Step, StepId};
 use crate::screen::{Role, Verb};
 
 pub fn trace(atlas: &mut Atlas, trail: &Trail) {
@@ -17,6 +17,9 @@ pub fn trace(atlas: &mut Atlas, trail: &Trail) {
         let target = match step.action.verb {
             Verb::LongPress if atlas.target_at(at).is_none() => None,
             verb @ (Verb::LongPress | Verb::ScrollLeft | Verb::ScrollRight) => Some(atlas.add(at, verb, "")),
+            Verb::Drag => {
+                atlas.find(at, Verb::Drag).filter(|id| is_first_sight(atlas, *id, step)).or(atlas.target_at(at))
+            }
             verb => atlas.find(at, verb),
         };
         target.into_iter().for_each(|target| atlas.targets[target].steps.push(step.id));
@@ -29,6 +32,12 @@ pub fn trace(atlas: &mut Atlas, trail: &Trail) {
     }
     infer_from_bars(atlas);
     mark_copies(atlas);
+}
+
+/// Whether this is the step on which what the target reveals was first seen.
+fn is_first_sight(atlas: &Atlas, revealer: TargetId, step: &Step) -> bool {
+    let mut on_page = atlas.spots[atlas.targets[revealer].spot].targets.iter().map(|id| &atlas.targets[*id]);
+    on_page.any(|it| it.revealer == Some(revealer) && it.at.state == step.to)
 }
 
 /// An item that was first seen in another list, such as an episode in a queue, was likely put there by the explorer.

@@ -3,6 +3,7 @@
 //! `sentences` and `clause` read a case, and `atlas` reads the graph. `search` finds the walk that accounts for most of
 //! a clause's words, `draft` joins the clauses, and `setup` puts first what dependencies ask for.
 
+mod amounts;
 mod atlas;
 mod clause;
 mod conventions;
@@ -194,6 +195,9 @@ impl<'a> Mapper<'a> {
             }
             if step.action == Gesture::Tap && step.target.role == Role::Input && step.text.is_some() {
                 step.action = Gesture::Input;
+            }
+            if step.action == Gesture::Input && step.target.role == Role::Slider {
+                step.action = Gesture::Drag;
             }
         }
         unknown

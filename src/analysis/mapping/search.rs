@@ -6,7 +6,7 @@ use super::atlas::{Atlas, Lead, SpotId, TargetId};
 use super::fit::{COVERED, Cover, Fit, Matcher, merge};
 use super::paths::Paths;
 use super::walk::{Stride, Walk};
-use super::{forms, typing};
+use super::{amounts, forms, typing};
 use crate::analysis::routes::EVENT;
 use crate::analysis::vocabulary::language::Cue;
 use crate::analysis::{cues, sliders};
@@ -304,10 +304,10 @@ impl<'a, 'm> Search<'a, 'm> {
         if foreign == Some(Cue::Grave)
             || (is_field && !clause.manner.any(&[Cue::Tap, Cue::Type]))
             || target.verb.is_scroll()
-            || target.role == Role::Slider
         {
             return None;
         }
+        let amount = if target.role == Role::Slider { Some(amounts::take(clause, &mut cover)?) } else { None };
         // Every day of a calendar has its month and its year.
         let cell = Some(atlas.widget(id)).filter(|it| it.kind.is_of_picker() && it.role == Role::Radio);
         let number = cell.and_then(|cell| sliders::number(&cell.key));
@@ -357,6 +357,7 @@ impl<'a, 'm> Search<'a, 'm> {
                     });
                 states.for_each(|(_, cover)| *cover = 1.0);
             }
+            Role::Slider => stride.text = amount,
             Role::Input if clause.manner.has(Cue::Tap) => stride.gesture = Gesture::Tap,
             _ if is_long => stride.gesture = Gesture::LongPress,
             _ => {}
@@ -368,7 +369,7 @@ impl<'a, 'm> Search<'a, 'm> {
         attempt.set |=
             says_state || target.role == Role::Switch || (target.role == Role::Radio && clause.polarity != Some(false));
         let form = &atlas.spots[target.spot].form;
-        let is_entry = matches!(target.role, Role::Switch | Role::Radio | Role::Input)
+        let is_entry = matches!(target.role, Role::Switch | Role::Radio | Role::Input | Role::Slider)
             || (atlas.spots[target.spot].overlay && target.lead == Lead::Stays);
         let goes_on = is_entry
             && (form.submit.is_some()

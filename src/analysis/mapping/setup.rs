@@ -140,6 +140,10 @@ fn use_setter(atlas: &Atlas, walk: &mut Walk, (mse, value): (MseId, usize), beca
     let stride = walk.act(setter, Part::Setup)?;
     match atlas.targets[setter].role {
         Role::Switch => stride.ensure = Some(mse.values[value].name == "on"),
+        Role::Slider => {
+            let value = &mse.values[value];
+            stride.text = value.position.map(|percent| format!("{percent}%")).or(value.reading.clone());
+        }
         Role::Input => stride.text = forms::accepted_text(atlas, setter),
         _ => {}
     }

@@ -162,7 +162,7 @@ impl<'a> Walk<'a> {
             (_, Role::Slider) => (Gesture::Drag, None),
             _ => (Gesture::Tap, None),
         };
-        let is_entry = matches!(target.role, Role::Input | Role::Switch | Role::Radio);
+        let is_entry = matches!(target.role, Role::Input | Role::Switch | Role::Radio | Role::Slider);
         let is_submit = form.submit == Some(id) || form.search == Some(id);
         let top = self.top_mut();
         top.used.push(id);
@@ -183,7 +183,17 @@ impl<'a> Walk<'a> {
         };
         let leads_to = is_known.then_some(self.top().spot);
         let at = self.strides.len();
-        self.push(Stride { target: Some(id), direction, ensure, leads_to, ..Stride::bare(target.spot, gesture, part) });
+        // A slider that only brings another widget into view is dragged as it was then.
+        let dragged = target.steps.first().filter(|_| target.verb == Verb::Drag);
+        let text = dragged.and_then(|step| self.atlas.knowledge.steps[*step].action.text.clone());
+        self.push(Stride {
+            target: Some(id),
+            text,
+            direction,
+            ensure,
+            leads_to,
+            ..Stride::bare(target.spot, gesture, part)
+        });
         if target.asks_permission {
             self.strides
                 .push(Stride { sought: Some("Allow".into()), ..Stride::bare(target.spot, Gesture::Tap, Part::Finish) });

@@ -76,6 +76,11 @@ pub enum Cue {
     Place,
     /// Speaks of a dialog or a form that is still open.
     Prompt,
+    /// Places on a slider.
+    Most,
+    Least,
+    Half,
+    Percent,
     FirstName,
     LastName,
 }

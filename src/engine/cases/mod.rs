@@ -2,6 +2,7 @@
 
 mod attempt;
 mod consent;
+mod dragging;
 mod expect;
 mod gaps;
 mod interruptions;

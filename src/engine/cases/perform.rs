@@ -156,12 +156,7 @@ impl Attempt<'_> {
                 Action { verb: Verb::Input, widget: Some(widget), text: Some(self.text_for(index, widget)?) }
             }
             Gesture::LongPress => Action::on(Verb::LongPress, widget),
-            Gesture::Drag => {
-                return Err(Stop::Verdict(
-                    CaseVerdict::Blocked,
-                    format!("{} cannot be sent to a device.", self.name(index)),
-                ));
-            }
+            Gesture::Drag => return self.drag(index, widget),
             _ => Action::on(Verb::Tap, widget),
         };
         let granted = consent::asked_for(&self.case.script, step, self.screen(), &self.screen().widgets[widget]);
@@ -235,7 +230,8 @@ impl Attempt<'_> {
         let mut taken = knowledge.steps[taken].clone();
         let precedent = Precedent::of(knowledge, &self.pilot.insight().trail, step.target.at, taken.action.verb);
         let pressed = knowledge.target_of(&taken).map(|at| knowledge.label(at));
-        if taken.action.verb == Verb::Input || (!is_healed && pressed != Some(&step.target.label)) {
+        if matches!(taken.action.verb, Verb::Input | Verb::Drag) || (!is_healed && pressed != Some(&step.target.label))
+        {
             return Likeness::Unknown;
         }
         // It leads to what an interruption covered.
@@ -287,8 +283,13 @@ impl Attempt<'_> {
 
     fn check_effect(&mut self, index: usize, taken: StepId, likeness: &Likeness) -> Trying {
         let step = &self.knowledge().steps[taken];
-        let is_idle =
-            step.action.verb != Verb::Input && step.methods.is_empty() && !has_visible_effect(self.knowledge(), step);
+        // What a slider shows has been checked, and it may have been there already.
+        let is_read = step.action.verb == Verb::Drag
+            && self.knowledge().target_of(step).is_some_and(|at| !self.knowledge().widget(at).detail.is_empty());
+        let is_idle = step.action.verb != Verb::Input
+            && !is_read
+            && step.methods.is_empty()
+            && !has_visible_effect(self.knowledge(), step);
         if self.step(index).part == Part::Setup {
             return Ok(());
         }
