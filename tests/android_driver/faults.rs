@@ -61,6 +61,20 @@ fn an_input_in_doubt_lands_exactly_once() {
 }
 
 #[test]
+fn a_tap_that_has_waited_is_not_sent_to_a_screen_that_has_changed_meanwhile() {
+    for (fault, is_sent) in [("lock", true), ("shade", true), ("rotation", false), ("dialog", false), ("jump", false)] {
+        let mut bench = Bench::new("", false);
+        bench.timeouts.response = Duration::ZERO;
+        let mut device = bench.launched();
+        let point = find(&mut device, "Settings").bounds.centre();
+        bench.inflict(fault);
+        assert_eq!(device.send(&Input::Tap(point)).is_ok(), is_sent, "{fault}");
+        assert_eq!(title(&device.look().unwrap()) == "Settings", is_sent, "{fault}");
+        assert_eq!(bench.phone.truth().events, 1 + u64::from(is_sent));
+    }
+}
+
+#[test]
 fn a_lock_with_a_code_ends_the_run_with_the_remedy() {
     let mut bench = Bench::new("pin lock=3", false);
     bench.timeouts.recovery = Duration::from_millis(100);

@@ -48,8 +48,9 @@ fn a_screen_that_never_idles_is_read_by_the_agent_or_else_left_with_a_note() {
 #[test]
 fn a_live_agent_is_reused_and_a_rival_is_named_and_is_no_crash() {
     let mut bench = Bench::new("leftover-agent", true);
-    bench.options.agent = AgentChoice::On { jar: Err("None.".into()), required: true };
-    bench.explore(40).found_everything();
+    assert_eq!(bench.explore(40).found_everything().notes, [""; 0]);
+    bench.options.agent = AgentChoice::On { jar: Err("None.".into()), required: false };
+    bench.explore(40).found_everything().noted("Agent found");
     assert!(bench.has_agent(), "it was not ours to stop");
 
     for bench in Bench::both("rival") {

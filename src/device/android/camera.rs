@@ -11,8 +11,6 @@ use tokio_util::sync::CancellationToken;
 
 use super::agent::http::{Connection, SERVICE};
 use crate::adb::{Output, Shell};
-use crate::screen::text::{has_clock, mask_numbers};
-use crate::screen::{Node, Tree};
 
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 const JPEG_QUALITY: u8 = 80;
@@ -89,18 +87,4 @@ async fn ask_agent(shell: &Shell) -> Option<Vec<u8>> {
 pub fn png(mut output: Output) -> Option<Vec<u8>> {
     let start = output.stdout.windows(PNG_SIGNATURE.len()).position(|window| window == PNG_SIGNATURE)?;
     (output.status == 0).then(|| output.stdout.split_off(start))
-}
-
-/// Whether one picture serves for both hierarchies: only a clock may have moved.
-pub fn look_alike(a: &Tree, b: &Tree) -> bool {
-    let steady = |node: &Node| match has_clock(&node.text) || has_clock(&node.description) {
-        true => Node {
-            text: mask_numbers(&node.text),
-            description: mask_numbers(&node.description),
-            bounds: Default::default(),
-            ..node.clone()
-        },
-        false => node.clone(),
-    };
-    a.nodes.len() == b.nodes.len() && a.nodes.iter().zip(&b.nodes).all(|(a, b)| a == b || steady(a) == steady(b))
 }

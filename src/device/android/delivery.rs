@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::agent::Answer;
 use super::backoff::Backoff;
 use super::driver::Driver;
+use super::hierarchy::look_alike;
 use super::link::{MAX_TRIES, Outcome};
 use super::{excerpt, input};
 use crate::adb::AdbError;
@@ -85,7 +86,7 @@ impl Driver {
         let Some(before) = before else { return Ok(false) };
         let marker = self.log.latest_marker();
         let patience = if self.glance() == Glance::Snapshot { self.link.timeouts.response } else { Duration::ZERO };
-        match self.watch_for(patience, |tree| tree != before).await {
+        match self.watch_for(patience, |tree| !look_alike(tree, before)).await {
             Err(DeviceError::Unreadable(_)) => Ok(true),
             changed => Ok(changed? || self.log.has_signals_after(&self.link, marker).await?),
         }

@@ -6,6 +6,7 @@ use tokio::time::timeout;
 
 use super::agent::Agent;
 use super::camera::{self, Shot};
+use super::hierarchy::look_alike;
 use super::link::Link;
 use super::log_reader::LogReader;
 use super::observe::Observer;
@@ -41,9 +42,8 @@ impl Driver {
         let before = self.observer.seen.take();
         let look = self.observer.look(&self.link, &mut self.log, &mut self.agent).await;
         self.shot.iter().for_each(Shot::end_dump);
-        let stood_still = || {
-            before.as_ref().zip(self.observer.seen.as_ref()).is_some_and(|(a, b)| camera::look_alike(&a.tree, &b.tree))
-        };
+        let stood_still =
+            || before.as_ref().zip(self.observer.seen.as_ref()).is_some_and(|(a, b)| look_alike(&a.tree, &b.tree));
         self.shot.take_if(|shot| shot.by_agent != self.agent.is_running() || (shot.by_agent && !stood_still()));
         look
     }
@@ -75,7 +75,7 @@ impl Driver {
             return Ok(Some(picture.bytes));
         };
         let again = dumper.peek(&self.link, &mut self.agent, &seen.focus).await?;
-        Ok(again.filter(|tree| camera::look_alike(tree, &seen.tree)).map(|_| picture.bytes))
+        Ok(again.filter(|tree| look_alike(tree, &seen.tree)).map(|_| picture.bytes))
     }
 
     async fn stock_picture(&mut self) -> Result<Option<Vec<u8>>, DeviceError> {

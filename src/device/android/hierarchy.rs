@@ -1,6 +1,7 @@
 //! Makes the agent's hierarchy and the stock one alike, so that both give the same states and selectors. No I/O.
 
 use super::{dumpsys, front};
+use crate::screen::text::{has_clock, mask_numbers};
 use crate::screen::{Node, Tree};
 
 /// The agent writes a dot for each half of a surrogate pair, and that cannot be undone.
@@ -51,6 +52,20 @@ fn active_window(tree: Tree, focus: &str) -> Tree {
         Some(root) => Tree { nodes: tree.nodes[tree.subtree(root)].to_vec() },
         None => tree,
     }
+}
+
+/// Whether two hierarchies show the same, but for a clock.
+pub fn look_alike(a: &Tree, b: &Tree) -> bool {
+    let steady = |node: &Node| match has_clock(&node.text) || has_clock(&node.description) {
+        true => Node {
+            text: mask_numbers(&node.text),
+            description: mask_numbers(&node.description),
+            bounds: Default::default(),
+            ..node.clone()
+        },
+        false => node.clone(),
+    };
+    a.nodes.len() == b.nodes.len() && a.nodes.iter().zip(&b.nodes).all(|(a, b)| a == b || steady(a) == steady(b))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Reads the screen until a reading is good, and says what is in front.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::agent::Agent;
 use super::backoff::Backoff;
@@ -15,8 +15,8 @@ use crate::screen::Tree;
 const MAX_DUMPS: usize = 5;
 /// An agent that fails this many looks in a row is taken for broken.
 const MAX_BLIND_LOOKS: usize = 2;
-/// After this long, something else may have come in front of what was seen.
-const OUT_OF_DATE: Duration = Duration::from_secs(3);
+/// After this many response times, something else may have come in front of what was seen.
+const OUT_OF_DATE: u32 = 3;
 
 pub struct Observer {
     package: String,
@@ -85,6 +85,7 @@ impl Observer {
                     self.dumper.without_file = true;
                     link.tell("Storage full", "The device cannot write a dump, so dumps are printed instead.");
                 }
+                Err(Failure::Rival) if dumps == 1 && agent.adopt(link).await? => {}
                 Err(_) if may_retry => backoff.pause().await,
                 Err(failure) => return Ok(Err(failure)),
             }
@@ -109,7 +110,9 @@ impl Observer {
 
     /// Whether the window, its rotation and the keyboard are still as seen, after a wait for a person or a model.
     pub async fn is_as_seen(&mut self, link: &Link) -> Result<bool, DeviceError> {
-        let Some(seen) = self.seen.as_mut().filter(|seen| seen.checked.elapsed() > OUT_OF_DATE) else {
+        let Some(seen) =
+            self.seen.as_mut().filter(|seen| seen.checked.elapsed() > link.timeouts.response * OUT_OF_DATE)
+        else {
             return Ok(true);
         };
         let mut uncovering = Uncovering::new();

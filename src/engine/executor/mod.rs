@@ -6,6 +6,7 @@ mod limits;
 mod login;
 mod observing;
 mod pictures;
+mod typing;
 
 use std::collections::HashMap;
 
@@ -183,7 +184,10 @@ impl Executor {
 
     /// Back would close only the keyboard, and a touch low on the display would land on it.
     fn is_under_keyboard(&self, action: &Action) -> bool {
-        let is_low = |index: usize| gestures::touch_point(&self.live, index).y * 100 > self.device.info().size.1 * 55;
+        let (width, height) = self.device.info().size;
+        // On a phone that lies on its side, the keyboard leaves only a strip.
+        let keyboard_top = if self.live.bounds.right > width { width * 30 / 100 } else { height * 55 / 100 };
+        let is_low = |index: usize| gestures::touch_point(&self.live, index).y > keyboard_top;
         let needs_touch = |index: &usize| {
             !(action.verb == Verb::Input && self.live.widgets[*index].focused) && action.verb != Verb::Enter
         };
@@ -216,13 +220,17 @@ impl Executor {
         Ok(())
     }
 
-    fn carry_out(&mut self, action: Action, purpose: Purpose) -> Going<StepId> {
+    fn carry_out(&mut self, mut action: Action, purpose: Purpose) -> Going<StepId> {
         let text = self.text_to_send(&action, purpose);
         let point = action.widget.map(|index| gestures::touch_point(&self.live, index));
         match (action.verb, action.widget.zip(point)) {
             (Verb::Tap, Some((_, point))) => self.send(&Input::Tap(point))?,
             (Verb::LongPress, Some((_, point))) => self.send(&Input::LongPress(point))?,
-            (Verb::Input, Some((field, _))) => self.type_into(field, &text)?,
+            (Verb::Input, Some((field, _))) => {
+                let is_typed = self.type_into(field, &text)?;
+                // What the device could not type must not be on record as typed.
+                action.text = action.text.map(|text| if is_typed { text } else { String::new() });
+            }
             (verb, Some((list, _))) if verb.is_scroll() => {
                 self.send(&gestures::scroll(&self.live.widgets[list], verb))?
             }
@@ -239,7 +247,7 @@ impl Executor {
         let arrival = self.arrival(&action);
         let mut signals = Signals::default();
         let mut sighting = self.observe(arrival, &mut signals)?;
-        if let Some(length) = self.mixed_with_old_text(&action, &sighting.screen) {
+        if let Some(length) = self.mistyped(&action, &sighting.screen) {
             self.send(&Input::Erase(length))?;
             self.send(&Input::Text(text))?;
             sighting = self.observe(arrival, &mut signals)?;
@@ -268,48 +276,5 @@ impl Executor {
             self.typing.push(id);
         }
         Ok(id)
-    }
-
-    /// A reference becomes its secret only where a person has put it, and not where a reasoner has.
-    fn text_to_send(&self, action: &Action, purpose: Purpose) -> String {
-        let text = action.text.as_deref().unwrap_or_default();
-        let field = self.state.zip(action.widget).map(|(state, widget)| WidgetRef { state, widget });
-        let is_meant = self.testing
-            || matches!(purpose, Purpose::Setup | Purpose::Manual | Purpose::Restore)
-            || field.and_then(|field| self.taught(field)).is_some_and(|taught| taught == text);
-        if is_meant { self.recorder.secrets.named.revealed(text).into_owned() } else { text.to_owned() }
-    }
-
-    /// The characters that a field holds, where a secret shows as its reference.
-    fn length_of(&self, shown: &str) -> usize {
-        self.recorder.secrets.named.revealed(shown).chars().count()
-    }
-
-    fn type_into(&mut self, index: usize, text: &str) -> Going {
-        let field = self.live.widgets[index].clone();
-        if !field.focused {
-            self.send(&Input::Tap(gestures::touch_point(&self.live, index)))?;
-        }
-        // A text that is also the label may be only a hint.
-        let hint = self.state.map(|state| self.knowledge().label(WidgetRef { state, widget: index }));
-        if !field.detail.is_empty() && (hint != Some(&field.detail) || text.is_empty()) {
-            self.send(&Input::Erase(self.length_of(&field.detail)))?;
-        }
-        if !text.is_empty() {
-            self.send(&Input::Text(text.to_owned()))?;
-        }
-        Ok(())
-    }
-
-    /// The length of a field whose supposed hint turned out to be text, and is now around what was typed.
-    fn mixed_with_old_text(&self, action: &Action, after: &Screen) -> Option<usize> {
-        let (typed, before) =
-            (action.text.as_ref().filter(|_| action.verb == Verb::Input)?, &self.live.widgets[action.widget?]);
-        let now = &after.widget(&before.key)?.detail;
-        let mixed = !typed.is_empty()
-            && !before.detail.is_empty()
-            && now.replacen(typed, "", 1) == before.detail
-            && now != &before.detail;
-        mixed.then(|| self.length_of(now))
     }
 }

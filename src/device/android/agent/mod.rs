@@ -59,12 +59,26 @@ impl Agent {
     }
 
     pub async fn start(&mut self, link: &Link) -> Result<(), DeviceError> {
-        let AgentChoice::On { jar, .. } = &self.choice else { return Ok(()) };
+        let AgentChoice::On { jar, required } = &self.choice else { return Ok(()) };
+        // With no jar, an agent is looked for only once it is in the way of a stock dump.
+        if let (Err(cause), false) = (jar, required) {
+            return self.give_up(link, cause.clone());
+        }
         match find_or_start(link, jar).await? {
             Ok(process) => (self.running, self.process, self.outages) = (Ok(()), process, link.outages()),
             Err(cause) => self.give_up(link, cause)?,
         }
         Ok(())
+    }
+
+    /// Tells whether another tool's agent has turned up, and is now used. One that was given up is not tried again.
+    pub async fn adopt(&mut self, link: &Link) -> Result<bool, DeviceError> {
+        let is_wanted = matches!(self.choice, AgentChoice::On { .. }) && self.probation == 0;
+        if is_wanted && process::is_alive(link).await? {
+            self.running = Ok(());
+            link.tell("Agent found", "Another tool's agent is running, and is used in place of stock dumps.");
+        }
+        Ok(self.is_running())
     }
 
     /// Leaves an agent that is not ours running.
