@@ -7,12 +7,15 @@ use clap::{Args, Parser, Subcommand};
 use super::agent::AgentCommand;
 use super::bench::BenchOptions;
 use super::cases::CasesCommand;
+use super::coverage::CoverageOptions;
 use super::device::DeviceOptions;
+use super::doctor::DoctorOptions;
 use super::leave::Leave;
 use super::phone::PhoneOptions;
 use super::project::ProjectOptions;
 use super::reasoner::ReasonerOptions;
 use super::replay::{Errand, ReplayOptions};
+use super::warmup::WarmupOptions;
 use crate::model::Strategy;
 
 const EXAMPLES: &str = "\
@@ -42,7 +45,7 @@ pub enum Command {
     },
     /// Explore an app on a phone or an emulator
     Explore {
-        /// The app's package name. epiweave.toml can give it
+        /// The app's package name, or an .apk to install. epiweave.toml can give it
         target: String,
         #[command(flatten)]
         options: Options,
@@ -91,6 +94,8 @@ pub enum Command {
     /// Get the on-device agent, which reads the screen many times faster
     #[command(subcommand)]
     Agent(AgentCommand),
+    /// Check the adb server, device, app, agent, coverage, model and terminal, and give remedies
+    Doctor(DoctorOptions),
     /// Serve the built-in phone as an adb server, and print its address
     Phone(PhoneOptions),
     /// Compare the strategies, on the built-in phone or on an app of your own
@@ -139,6 +144,10 @@ pub struct Options {
     pub verdicts: Option<PathBuf>,
     #[command(flatten)]
     pub phone: DeviceOptions,
+    #[command(flatten)]
+    pub coverage: CoverageOptions,
+    #[command(flatten)]
+    pub warmup: WarmupOptions,
     #[command(flatten)]
     pub reasoner: ReasonerOptions,
     #[command(flatten)]

@@ -12,6 +12,7 @@ use super::signals::Interruption;
 use super::{open, output};
 use crate::analysis::verdicts::unmatched;
 use crate::device::Device;
+use crate::device::host_command::HostCommand;
 use crate::engine::link::{Mode, Remote, link};
 use crate::engine::{self, Job, Run, Team};
 use crate::model::{Ending, Playbook, Reset, Script, Settings, Verdicts, references};
@@ -27,6 +28,7 @@ const DEMO_PACE: u32 = 12;
 pub struct Drive<'a> {
     project: &'a Project,
     pub playbook: Playbook,
+    pub jacoco: Option<HostCommand>,
     pub cancel: CancellationToken,
     /// Quitting the workbench must not wait for a model's answer.
     pub stop_asking: CancellationToken,
@@ -76,6 +78,7 @@ impl<'a> Drive<'a> {
         Ok(Self {
             project,
             playbook,
+            jacoco: None,
             cancel,
             stop_asking,
             verdicts,
@@ -107,7 +110,8 @@ impl<'a> Drive<'a> {
         let restores = settings.reset == Reset::Restart && !self.playbook.keeps_changes;
         let (link, remote) = link();
         let run = Run { writer, device, reasoner, settings, link, mode, pace, cancel: self.cancel.clone() };
-        let team = Team { verdicts: self.verdicts.clone(), playbook: self.playbook.clone() };
+        let team =
+            Team { verdicts: self.verdicts.clone(), playbook: self.playbook.clone(), jacoco: self.jacoco.clone() };
         let engine = std::thread::spawn(|| engine::run_job(run, team, job));
         let shown = match snapshot.zip(mode).zip(self.preferences) {
             Some(((session, mode), preferences)) => {

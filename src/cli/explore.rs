@@ -1,36 +1,31 @@
 //! `explore` and `demo`: checks the call, connects, opens the session, and runs the engine beside its watcher.
 
+use std::path::Path;
+
 use super::args::Options;
 use super::demo_session::{self, Demo};
 use super::drive::{Drive, Work};
 use super::error::{Error, Exit, Outcome};
 use super::leave::DEFAULT_DEPTH;
 use super::project::Project;
-use super::{headless, open, output, places, summary};
+use super::target::{Reach, Target};
+use super::{coverage, headless, open, output, places, summary};
 use crate::demo::{self, Phone};
 
+use crate::device::Device;
 use crate::engine::{Job, warm_up};
 use crate::import::Recording;
-use crate::model::{Settings, Strategy};
+use crate::model::{Secrets, Settings, Strategy};
 use crate::reason::Offline;
 use crate::session::{Session, Writer, is_session};
 
 /// A headless run with no budget ends after this many seconds.
 const HEADLESS_LIMIT: u64 = 3600;
 
-pub fn check_package(target: &str) -> Outcome<()> {
-    if target.ends_with(".apk") || target.contains("://") {
-        return Err(Error::usage(format!(
-            "{target} is not a package name. Install the app, and name it as `adb shell pm list packages -3` does."
-        )));
-    }
-    Ok(())
-}
-
 pub fn android(target: &str, options: Options, project: &Project) -> Outcome {
-    check_package(target)?;
+    let target = Target::named(target)?;
     let start = Start::check(&options)?;
-    explore(target, None, start, options, project)
+    explore(&target, None, start, options, project)
 }
 
 pub fn demo(app: Option<String>, options: Options, project: &Project) -> Outcome {
@@ -41,7 +36,7 @@ pub fn demo(app: Option<String>, options: Options, project: &Project) -> Outcome
     let seed = start.settings(&options, true, true).seed;
     let phone = Phone::start(demo::Options { app: app.clone(), seed, data, ..demo::Options::default() })?;
     let demo = Demo { app, phone };
-    explore(demo.phone.package(), Some(&demo), start, options, project)
+    explore(&Target::installed(demo.phone.package()), Some(&demo), start, options, project)
 }
 
 /// What the session starts from. It is read before the device is touched, so that a wrong call changes nothing.
@@ -62,11 +57,25 @@ impl Start {
             Some(folder) => Writer::check_free(folder)?,
             None => {}
         }
-        Ok(match &options.from {
-            Some(path) if is_session(path) => Self::Session(Box::new(Session::open(path)?)),
-            Some(path) => Self::Recording(open::read_recording(path)?),
-            None => Self::Fresh,
-        })
+        options.from.as_deref().map_or(Ok(Self::Fresh), Self::from_path)
+    }
+
+    fn from_path(path: &Path) -> Outcome<Self> {
+        match is_session(path) {
+            true => Ok(Self::Session(Box::new(Session::open(path)?))),
+            false => Ok(Self::Recording(open::read_recording(path)?)),
+        }
+    }
+
+    /// `path` is where it was read from.
+    fn check_app(&self, target: &str, path: Option<&Path>) -> Outcome<()> {
+        match self.target().filter(|other| *other != target).zip(path) {
+            Some((other, path)) => Err(Error::usage(format!(
+                "{} is of {other}, not of {target}. Name that app, or another folder.",
+                path.display()
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn resumed(&self) -> Option<&Session> {
@@ -103,7 +112,7 @@ impl Start {
         }
     }
 
-    fn into_writer(self, target: &str, options: &Options, settings: &Settings) -> Outcome<Writer> {
+    fn into_writer(self, target: &str, options: &Options, settings: &Settings, secrets: &Secrets) -> Outcome<Writer> {
         let create = || -> Outcome<Writer> {
             let folder = options.session.clone().map_or_else(|| places::new_session(target), Ok)?;
             Ok(Writer::create(&folder, target, Some(settings.clone()))?)
@@ -116,29 +125,34 @@ impl Start {
                 warm_up::copy(&source, &mut writer)?;
                 Ok(writer)
             }
-            Self::Recording(recording) => Ok(warm_up::import(&recording, create()?, Box::new(Offline))?),
+            Self::Recording(recording) => {
+                Ok(warm_up::import(&recording, create()?, Box::new(Offline), secrets.clone())?)
+            }
         }
     }
 }
 
-fn explore(target: &str, demo: Option<&Demo>, start: Start, options: Options, project: &Project) -> Outcome {
-    if let Some((other, path)) =
-        start.target().filter(|other| *other != target).zip(options.from.as_ref().or(options.session.as_ref()))
-    {
-        return Err(Error::usage(format!(
-            "{} is of {other}, not of {target}. Name that app, or another folder.",
-            path.display()
-        )));
-    }
+fn explore(app: &Target, demo: Option<&Demo>, mut start: Start, options: Options, project: &Project) -> Outcome {
+    let (target, total) = (app.package.as_str(), options.coverage.total()?);
+    start.check_app(target, options.from.as_deref().or(options.session.as_deref()))?;
     let headless = options.headless || !output::is_terminal();
     let settings = start.settings(&options, headless, demo.is_some());
-    let drive = Drive::prepare(target, headless, options.verdicts.clone(), project, &options.leave)?;
+    let mut drive = Drive::prepare(target, headless, options.verdicts.clone(), project, &options.leave)?;
     let reasoner = options.reasoner.build(drive.stop_asking.clone())?;
-    let device = options.phone.connect(demo.map(|demo| demo.phone.address()), target, drive.cancel.clone())?;
-    let writer = start.into_writer(target, &options, &settings)?;
-    let (events, methods) = (writer.session.knowledge.events, writer.session.knowledge.methods);
+    let reach = Reach::new(demo, &options.phone, &drive.cancel)?;
+    app.install(&reach, settings.reset)?;
+    if let Some(recorded) = options.warmup.run(target, options.session.as_deref(), &reach)? {
+        start = Start::from_path(&recorded)?;
+        start.check_app(target, Some(&recorded))?;
+    }
+    let device = options.phone.connect(reach.server, target, drive.cancel.clone())?;
+    let declared = coverage::declared(app, &reach)?.ok();
+    drive.jacoco = options.coverage.jacoco(target, &device.info().id, &reach);
+    let mut writer = start.into_writer(target, &options, &settings, &drive.playbook.secrets)?;
+    coverage::record_totals(&mut writer, device.info(), declared, total)?;
+    let (events, gauge) = (writer.session.knowledge.events, coverage::Gauge::of(&writer.session.knowledge));
     let work = Work { job: Job::Explore, writer, device: Box::new(device), reasoner, settings, demo };
-    let driven = drive.run(work, |remote| headless::follow(remote, events, methods))?;
+    let driven = drive.run(work, |remote| headless::follow(remote, events, gauge))?;
     output::text(&summary::closing(&driven.session))?;
     let knowledge = &driven.session.knowledge;
     let is_new = |crash| !knowledge.triage(crash).known;

@@ -1,5 +1,6 @@
 //! Progress as plain lines on standard error.
 
+use super::coverage::Gauge;
 use super::output::progress;
 use crate::analysis::verdicts::FROM_FILE;
 use crate::engine::link::{Remote, Update};
@@ -9,11 +10,12 @@ use crate::model::{Call, Ending, Record, Stage};
 const EVERY: u64 = 100;
 
 /// Returns when the engine has ended.
-pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
+pub fn follow(remote: Remote, mut events: u64, mut coverage: Gauge) {
     let mut pages = 0;
     for update in &remote.updates {
         let Update::Entry(entry) = update else { continue };
         report(&entry.record);
+        coverage.take_in(&entry.record);
         match entry.record {
             Record::Stage { stage, iteration } if iteration == 1 || stage == Stage::Recompose => {
                 progress(&format!("Stage: {stage}, iteration {iteration}"))
@@ -21,10 +23,11 @@ pub fn follow(remote: Remote, mut events: u64, mut methods: u32) {
             Record::Page(page) => pages = pages.max(page.id.0),
             Record::Step(step) => {
                 let before = events;
-                (events, methods) = (events + u64::from(step.events), methods + step.methods_gained());
+                events += u64::from(step.events);
                 if events / EVERY > before / EVERY {
                     progress(&format!(
-                        "{events} events: {methods} methods{}",
+                        "{events} events: {}{}",
+                        coverage.line(),
                         if pages > 0 { format!(", {pages} pages") } else { String::new() }
                     ));
                 }

@@ -4,8 +4,10 @@ mod agent;
 mod args;
 mod bench;
 mod cases;
+mod coverage;
 mod demo_session;
 mod device;
+mod doctor;
 mod drive;
 mod error;
 mod explore;
@@ -23,6 +25,8 @@ mod reasoner;
 mod replay;
 mod signals;
 mod summary;
+mod target;
+mod warmup;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -38,7 +42,10 @@ pub fn run(args: impl Iterator<Item = OsString>) -> ExitCode {
 }
 
 fn call(mut args: Vec<OsString>) -> Outcome {
-    let project = Project::complete(&mut args)?;
+    let project = match Project::complete(&mut args) {
+        Err(error) if args.get(1).is_none_or(|command| command != "doctor") => return Err(error),
+        project => project,
+    };
     let arguments = match Arguments::try_parse_from(args) {
         Ok(arguments) => arguments,
         Err(error) => {
@@ -54,15 +61,16 @@ fn call(mut args: Vec<OsString>) -> Outcome {
         return Ok(Exit::Clean);
     };
     match command {
-        Command::Demo { app, options } => explore::demo(app, options, &project),
-        Command::Explore { target, options } => explore::android(&target, options, &project),
+        Command::Demo { app, options } => explore::demo(app, options, &project?),
+        Command::Explore { target, options } => explore::android(&target, options, &project?),
         Command::Open { path, verdicts } => open::open(path, verdicts),
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
-        Command::Cases(command) => cases::run(&command, &project),
-        Command::Replay(options) => replay::replay(&options, &project),
-        Command::Restore(errand) => replay::restore(errand, &project),
+        Command::Cases(command) => cases::run(&command, &project?),
+        Command::Replay(options) => replay::replay(&options, &project?),
+        Command::Restore(errand) => replay::restore(errand, &project?),
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
+        Command::Doctor(options) => doctor::run(&options, project),
         Command::Bench(options) => bench::run(&options),
         Command::Agent(command) => agent::run(&command),
         Command::Phone(options) => phone::serve(options),

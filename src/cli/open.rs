@@ -12,7 +12,7 @@ use super::{output, places, summary};
 use crate::engine::verdicts::carry_over;
 use crate::engine::warm_up;
 use crate::import::{self, Recording};
-use crate::model::History;
+use crate::model::{History, Secrets};
 use crate::reason::Offline;
 use crate::session::verdicts::VerdictsFile;
 use crate::session::{Follower, Session, SessionError, Writer, is_session};
@@ -49,7 +49,8 @@ pub fn import(path: &Path, folder: &Path, options: &ReasonerOptions) -> Outcome 
     }
     Writer::check_free(folder)?;
     let (reasoner, recording) = (options.build(CancellationToken::new())?, read_recording(path)?);
-    let writer = warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, reasoner)?;
+    let writer =
+        warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, reasoner, Secrets::default())?;
     output::text(&summary::closing(&writer.session)).map(|()| Exit::Clean)
 }
 
@@ -79,7 +80,12 @@ pub fn open(path: Option<PathBuf>, verdicts: Option<PathBuf>) -> Outcome {
 fn import_aside(path: &Path, may_be_vetted: bool) -> Outcome<Provisional> {
     let recording = read_recording(path)?;
     let folder = Provisional::new(may_be_vetted.then_some(&recording.package))?;
-    warm_up::import(&recording, Writer::create(&folder.path, &recording.package, None)?, Box::new(Offline))?;
+    warm_up::import(
+        &recording,
+        Writer::create(&folder.path, &recording.package, None)?,
+        Box::new(Offline),
+        Secrets::default(),
+    )?;
     Ok(folder)
 }
 

@@ -1,8 +1,10 @@
 //! `phone`: serves the built-in phone until it is interrupted.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
-use super::error::{Exit, Outcome};
+use super::error::{Error, Exit, Outcome};
 use super::output;
 use super::signals::Interruption;
 use crate::demo::{Fault, Options, Phone};
@@ -26,15 +28,22 @@ pub struct PhoneOptions {
     slow: bool,
     #[arg(long, value_name = "NAME[=VALUE],…", value_delimiter = ',', help = fault_help())]
     fault: Vec<Fault>,
+    /// Write the app to this file and exit. `explore FILE` installs it on a demo phone
+    #[arg(long, value_name = "FILE")]
+    write_apk: Option<PathBuf>,
 }
 
 fn fault_help() -> String {
     format!("What goes wrong; =N is after every N events. Any of: {}", Fault::names())
 }
 
-pub fn serve(PhoneOptions { app, port, seed, release, slow, fault }: PhoneOptions) -> Outcome {
+pub fn serve(PhoneOptions { app, port, seed, release, slow, fault, write_apk }: PhoneOptions) -> Outcome {
     let interruption = Interruption::watch()?;
     let phone = Phone::start_release(Options { app, port, seed, data: None }, release)?;
+    if let Some(path) = write_apk {
+        let written = std::fs::write(&path, phone.apk()).map(|()| Exit::Clean);
+        return written.map_err(|error| Error::usage(format!("cannot write {}: {error}.", path.display())));
+    }
     if slow {
         phone.slow_down(1);
     }

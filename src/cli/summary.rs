@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::coverage;
 use super::error::{Exit, Outcome};
 use super::findings;
 use super::output::{self, count};
@@ -16,11 +17,6 @@ const FORMAT: u32 = 1;
 pub fn run(folder: &Path, as_json: bool) -> Outcome {
     let session = Session::open(folder)?;
     if as_json { output::json(&document(&session)) } else { output::text(&text(&session)) }.map(|()| Exit::Clean)
-}
-
-/// With no coverage source, states stand in for methods.
-fn coverage(knowledge: &Knowledge) -> (&'static str, usize) {
-    if knowledge.methods > 0 { ("methods", knowledge.methods as usize) } else { ("states", knowledge.states.len()) }
 }
 
 fn valid_mses(knowledge: &Knowledge) -> Vec<(&Mse, Scope)> {
@@ -44,7 +40,7 @@ pub fn document(session: &Session) -> Value {
     let held = knowledge.held.iter().map(|held| {
         json!({"id": held.id.to_string(), "kind": held.risk, "label": knowledge.label(held.at), "page": knowledge.page_at(held.at.state).to_string(), "reason": held.reason, "allowed": held.allowed})
     });
-    let ((kind, covered), (attempted, succeeded)) = (coverage(knowledge), knowledge.replays());
+    let (attempted, succeeded) = knowledge.replays();
     let usage = knowledge.usage();
     let mut document = json!({
         "format": FORMAT,
@@ -60,7 +56,7 @@ pub fn document(session: &Session) -> Value {
         "crashes": crashes.collect::<Value>(),
         "held": held.collect::<Value>(),
         "restoration": findings::restoration(knowledge),
-        "coverage": {"kind": kind, "covered": covered, "total": null},
+        "coverage": coverage::document(knowledge),
         "replay": {"attempted": attempted, "succeeded": succeeded},
         "llm": {"calls": usage.calls, "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens, "usd": usage.usd},
     });
@@ -107,19 +103,15 @@ fn figures(session: &Session) -> Vec<String> {
     lines.push(format!("  {}", sizes.join(", ")));
     let (attempted, succeeded) = knowledge.replays();
     if knowledge.settings.is_some() {
-        let methods = if knowledge.methods > 0 {
-            format!("{} methods covered", knowledge.methods)
-        } else {
-            "no method coverage reported".into()
-        };
         lines.push(format!(
-            "  {} events, {methods}, {succeeded} of {} ran to the end",
+            "  {} events, {succeeded} of {} ran to the end",
             knowledge.events,
             count(attempted, "plan", "plans")
         ));
     } else {
         lines.push(format!("  {} proposed", count(knowledge.plans.len(), "plan", "plans")));
     }
+    lines.extend(coverage::lines(knowledge));
     let Usage { calls, input_tokens, output_tokens, usd, .. } = knowledge.usage();
     let model = knowledge.calls.last().map(|call| &call.model);
     lines

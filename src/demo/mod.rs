@@ -1,5 +1,6 @@
 //! A simulated Android phone behind an adb server on loopback. `docs/demo-phone.md` describes it.
 
+mod apk;
 mod app;
 mod clock;
 mod fault;
@@ -121,7 +122,9 @@ impl Phone {
             let _context = runtime.enter();
             tokio::net::TcpListener::from_std(listener)?
         };
+        let (path, apk) = (apk::path(&app), apk::build(&app, source)?);
         let server = Arc::new(Server::new(System::boot(app, storage, seed)));
+        server.system().files.insert(path, apk);
         let stop = CancellationToken::new();
         let serving = stop.clone().run_until_cancelled_owned(server.clone().serve(listener));
         let thread = std::thread::Builder::new().name("demo phone".to_owned()).spawn(move || {
@@ -141,6 +144,12 @@ impl Phone {
 
     pub fn package(&self) -> &str {
         &self.package
+    }
+
+    /// The installed app's file, which any demo phone can install.
+    pub fn apk(&self) -> Vec<u8> {
+        let system = self.server.system();
+        system.files.get(&apk::path(&system.world.app)).cloned().unwrap_or_default()
     }
 
     /// The app's persistent data, for [`Options::data`].

@@ -1,6 +1,9 @@
 //! The boundary between the engine and whatever runs the app.
 
 pub mod android;
+pub mod apk;
+pub mod coverage;
+pub mod host_command;
 
 use std::time::Duration;
 

@@ -82,7 +82,8 @@ const FINISHED: Going = Err(Halt::End(Ending::Exhausted));
 fn begin(pilot: &mut Pilot) -> Going {
     pilot.executor.begin()?;
     pilot.executor.recorder.carry_over()?;
-    Ok(plans::close_unfinished(&mut pilot.executor.recorder)?)
+    plans::close_unfinished(&mut pilot.executor.recorder)?;
+    Ok(pilot.readings.take(&mut pilot.executor.recorder)?)
 }
 
 /// Returns when there is more to do.
@@ -168,6 +169,9 @@ fn conclude(pilot: &mut Pilot) -> Result<(), Failure> {
 }
 
 pub fn close(pilot: &mut Pilot, restorer: &Restorer, ending: &Result<Ending, Failure>) -> Result<(), Failure> {
+    if ending.is_ok() {
+        pilot.readings.take_last(&mut pilot.executor.recorder)?;
+    }
     plans::close_unfinished(&mut pilot.executor.recorder)?;
     pilot.executor.gate.drain(&mut pilot.executor.recorder)?;
     pilot.counsel.close(&mut pilot.executor.recorder)?;

@@ -22,6 +22,7 @@ mod pilot;
 mod plans;
 mod profile;
 mod proof;
+mod readings;
 mod recorder;
 mod replay;
 mod restore;
@@ -42,10 +43,12 @@ use self::executor::Executor;
 use self::gate::Gate;
 use self::link::{Link, Mode};
 use self::pilot::Pilot;
+use self::readings::Readings;
 use self::recorder::Recorder;
 pub use self::replay::Finding;
 use self::restore::Restorer;
 use crate::analysis::verdicts::Carrier;
+use crate::device::host_command::HostCommand;
 use crate::device::{Device, DeviceError};
 use crate::model::{Ending, Playbook, Settings, Verdicts};
 use crate::reason::{Reasoner, Rejected};
@@ -116,6 +119,8 @@ pub struct Team {
     /// They are carried over as the run finds what they name.
     pub verdicts: Verdicts,
     pub playbook: Playbook,
+    /// Gives JaCoCo's report.
+    pub jacoco: Option<HostCommand>,
 }
 
 pub enum Job {
@@ -144,6 +149,7 @@ pub fn run_job(run: Run, team: Team, mut job: Job) -> (Session, Result<Ending, F
     if let Job::Cases(suite) = &mut job {
         pilot.suite = std::mem::take(suite);
     }
+    pilot.readings = Readings::new(team.jacoco);
     let mut restorer = Restorer::default();
     let ending = conduct::drive(&mut pilot, &mut restorer, &job);
     // A journal that has refused a write may end in half a line, which must stay its last.

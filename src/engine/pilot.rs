@@ -8,6 +8,7 @@ use super::counsel::Counsel;
 use super::executor::Executor;
 use super::frontier::Frontier;
 use super::plans::Mishap;
+use super::readings::Readings;
 use crate::analysis::controls::is_one_way;
 use crate::analysis::routes::{Cost, EVENT, Hop, Router, Way};
 use crate::analysis::sight::{Presence, presence};
@@ -39,6 +40,7 @@ pub struct Pilot {
     pub frontier: Frontier,
     pub random: fastrand::Rng,
     pub suite: Suite,
+    pub readings: Readings,
     misses: HashMap<(Place, Move), Miss>,
     /// The recorded step that last failed to replay.
     pub last_miss: Option<StepId>,
@@ -54,6 +56,7 @@ impl Pilot {
             frontier: Frontier::new(seed),
             random,
             suite: Suite::default(),
+            readings: Readings::default(),
             misses: HashMap::new(),
             last_miss: None,
         }

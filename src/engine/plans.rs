@@ -162,6 +162,7 @@ pub fn carry_out(
     plan: Plan,
     body: impl FnOnce(&mut Pilot) -> Going<Option<Mishap>>,
 ) -> Going<Outcome> {
+    pilot.readings.take(&mut pilot.executor.recorder)?;
     pilot.executor.recorder.emit(Record::Plan(Plan { status: PlanStatus::Running, ..plan.clone() }))?;
     pilot.forgive();
     pilot.executor.plan = Some(plan.id);
@@ -169,6 +170,9 @@ pub fn carry_out(
     pilot.executor.plan = None;
     if matches!(mishap, Err(Halt::Detour)) {
         cut(&mut pilot.executor.recorder, plan.clone(), INTERRUPTED)?;
+    }
+    if matches!(mishap, Ok(_) | Err(Halt::End(_))) {
+        pilot.readings.take(&mut pilot.executor.recorder)?;
     }
     let mishap = mishap?;
     let mut outcome = gains(pilot.knowledge(), plan.id);
@@ -200,7 +204,7 @@ fn gains(knowledge: &Knowledge, plan: PlanId) -> Outcome {
     Outcome {
         feedback: Feedback::Cut,
         events: steps().map(|step| u64::from(step.events)).sum(),
-        methods: steps().map(Step::methods_gained).sum(),
+        methods: steps().map(Step::methods_gained).sum::<u32>().max(knowledge.reported_gain(plan)),
         states: new_states().count(),
         pages: new_states().filter(|(state, page)| knowledge.graph[*page].states.first() == Some(state)).count(),
         detail: String::new(),

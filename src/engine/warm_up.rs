@@ -13,9 +13,15 @@ use crate::screen::{Action, Bounds, Role, Screen, Verb};
 use crate::session::{Session, Writer};
 
 /// Passes a recording through the analysis that live steps get, then profiles it and proposes plans.
-pub fn import(recording: &Recording, writer: Writer, reasoner: Box<dyn Reasoner>) -> Result<Writer, Failure> {
+pub fn import(
+    recording: &Recording,
+    writer: Writer,
+    reasoner: Box<dyn Reasoner>,
+    secrets: Secrets,
+) -> Result<Writer, Failure> {
     let mut importer =
         Importer { recording, recorder: Recorder::new(writer, None), states: vec![None; recording.states.len()] };
+    importer.recorder.secrets.named = secrets;
     importer.recorder.emit(Record::Import(recording.report.clone()))?;
     importer.recorder.enter(Stage::Explore)?;
     for event in &recording.events {
@@ -65,6 +71,7 @@ impl Importer<'_> {
         let from = event.from.map(|from| self.state(from, None)).transpose()?;
         let screen = from.map(|from| self.recorder.knowledge().screen(from));
         let action = screen.map_or(Action::bare(event.verb), |screen| action_on(screen, event));
+        let action = self.recorder.secrets.left_out_of(&action);
         if action.verb == Verb::Other && event.from == event.to {
             return Ok(());
         }
@@ -152,6 +159,7 @@ pub fn copy(source: &Session, writer: &mut Writer) -> Recorded {
                 call.usage = Usage::default();
                 vec![&call.prompt, &call.answer]
             }
+            Record::Reading(reading) => Vec::from_iter(reading.gained.as_ref().map(|gained| &gained.names)),
             Record::Picture { picture, .. } => vec![&*picture],
             _ => Vec::new(),
         };

@@ -37,6 +37,8 @@ impl Knowledge {
             Record::Note(note) => ensure(note.call.is_none_or(|call| call < self.calls.len()), || {
                 "it names a call that was not made".into()
             }),
+            Record::Totals(_) => Ok(()),
+            Record::Reading(reading) => known(&self.plans, reading.plan),
             Record::Device(device) => next(&self.devices, device.id),
             Record::Page(page) => known_or_next(&self.pages, page.id),
             Record::State(state) => next(&self.states, state.id).and(known(&self.pages, state.page)),

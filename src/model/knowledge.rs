@@ -31,6 +31,9 @@ pub struct Knowledge {
     pub milliseconds: u64,
     /// Distinct methods covered.
     pub methods: u32,
+    pub totals: Totals,
+    /// JaCoCo's reports, each with the number of steps before it.
+    pub readings: Vec<(usize, Reading)>,
     pub pages: Table<PageId, Page>,
     pub states: Table<StateId, State>,
     pub steps: Table<StepId, Step>,
@@ -105,6 +108,8 @@ impl Knowledge {
                 self.devices.put(device.id, device);
             }
             Record::Import(import) => self.import = Some(import),
+            Record::Totals(totals) => self.totals = totals,
+            Record::Reading(reading) => self.readings.push((self.steps.len(), reading)),
             Record::Stage { stage, iteration } => {
                 self.stage = Some((stage, iteration));
                 self.stages_begun.insert(stage);

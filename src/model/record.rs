@@ -2,8 +2,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Annotation, Assessment, Blob, Call, Case, CaseRun, Crash, Dependency, DeviceFacts, DeviceId, Edit, Ending,
-    Fragment, Held, Import, Mse, Note, Page, PageId, Plan, Replay, Restoration, Settings, Setup, Stage, State, StateId,
-    Step,
+    Fragment, Held, Import, Mse, Note, Page, PageId, Plan, Reading, Replay, Restoration, Settings, Setup, Stage, State,
+    StateId, Step, Totals,
 };
 
 /// One line of the journal.
@@ -29,6 +29,8 @@ pub enum Record {
     Run(Settings),
     Device(DeviceFacts),
     Import(Import),
+    Totals(Totals),
+    Reading(Reading),
     Stage {
         stage: Stage,
         iteration: u32,

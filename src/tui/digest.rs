@@ -63,7 +63,7 @@ pub struct Digest {
     pub case_rows: Vec<Subject>,
     pub redundancy: Redundancy,
     pub confirmed: usize,
-    pub activities: usize,
+    pub activities: Figure,
     pub tree_fresh: bool,
     pub lists_fresh: bool,
     /// The cases that `redundancy` is of, or None once one has changed.
@@ -98,7 +98,7 @@ impl Digest {
             let crashed = crashes.filter_map(|step| knowledge.page_of(knowledge.steps[*step].from?)).collect();
             let home = index.homes.iter().rfind(|(step, _)| knowledge.steps.has(*step)).map(|(_, page)| *page);
             self.tree = PageTree::grow(knowledge, &index.links, home, &crashed, &self.folded);
-            self.activities = knowledge.activities().len();
+            self.activities = knowledge.totals.visited(knowledge.activities());
         }
         if !std::mem::replace(&mut self.lists_fresh, true) {
             self.list(knowledge);

@@ -4,8 +4,11 @@
 mod bad_input;
 mod bench;
 mod corpus;
+mod coverage;
+mod doctor;
 mod exploring;
 mod importing;
+mod installing;
 mod journal;
 mod mapping;
 #[path = "../pty/mod.rs"]
@@ -18,4 +21,5 @@ mod stopping;
 mod support;
 mod verdicts;
 mod vetting_recordings;
+mod warming_up;
 mod widgets;

@@ -17,8 +17,8 @@ pub enum CasesCommand {
 
 #[derive(Args)]
 pub struct RunOptions {
-    /// The package of another build of the app [default: the session's]
-    #[arg(long, value_name = "PACKAGE")]
+    /// Another build of the app: its package, or an .apk to install [default: the session's]
+    #[arg(long, value_name = "PACKAGE|APK")]
     pub target: Option<String>,
     /// For a session of the demo: 2 runs the app's next release [default: 1]
     #[arg(long, value_name = "N")]

@@ -11,8 +11,9 @@ use crate::cli::drive::{Drive, Work};
 use crate::cli::error::{Error, Outcome};
 use crate::cli::places::copy_aside;
 use crate::cli::project::Project;
-use crate::cli::{explore, findings, output};
+use crate::cli::{findings, output};
 
+use crate::cli::target::{Reach, Target};
 use crate::engine::{Job, Suite};
 use crate::export::junit;
 use crate::model::*;
@@ -21,7 +22,7 @@ use crate::session::{Session, Writer};
 pub fn run(options: &RunOptions, project: &Project) -> Outcome {
     let suite = &options.suite;
     let scripts = map::chosen(suite)?;
-    options.target.as_deref().map(explore::check_package).transpose()?;
+    let build = options.target.as_deref().map(Target::named).transpose()?;
     options.junit.as_deref().map(check_writable).transpose()?;
     let aside = suite.shard.map(|_| copy_aside(&suite.session)).transpose()?;
     let mut writer = Writer::resume(aside.as_ref().map_or(&suite.session, |copy| &copy.path))?;
@@ -37,8 +38,10 @@ pub fn run(options: &RunOptions, project: &Project) -> Outcome {
     let calls = adviser.finish(Some(&mut writer))?;
     let conventions = map::conventions(suite, &writer.session.knowledge)?;
     map::record(&mut writer, &cases)?;
-    let server = demo.as_ref().map(|demo| demo.phone.address());
-    let device = options.phone.connect(server, options.target.as_ref().unwrap_or(&target), drive.cancel.clone())?;
+    let reach = Reach::new(demo.as_ref(), &options.phone, &drive.cancel)?;
+    let build = build.unwrap_or_else(|| Target::installed(&target));
+    build.install(&reach, options.leave.reset(demo.is_some()))?;
+    let device = options.phone.connect(reach.server, &build.package, drive.cancel.clone())?;
     let names: Vec<(CaseId, String)> = cases.iter().map(|case| (case.id, case.script.id.clone())).collect();
     let (settings, first) =
         (options.leave.settings(&writer.session, demo.is_some()), writer.session.knowledge.steps.next_id());

@@ -61,6 +61,10 @@ impl Project {
         Ok(Self { file: Some(file) })
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        self.file.as_ref().map(|file| file.path.as_path())
+    }
+
     /// The rules, values and setup flow, with the secrets read from the environment.
     pub fn playbook(&self) -> Outcome<Playbook> {
         let Some(file) = &self.file else { return Ok(Playbook::default()) };

@@ -5,6 +5,7 @@ mod dumpsys;
 pub mod files;
 mod grep;
 pub mod input;
+mod install;
 mod intent;
 mod logcat;
 mod packages;

@@ -1,24 +1,28 @@
 //! `pm`, which is also `cmd package`.
 
-use super::{Outcome, Output, intent, unsupported};
+use super::{Outcome, Output, install, intent, unsupported};
+use crate::demo::apk;
 use crate::demo::fault::Quirk;
 use crate::demo::system::System;
 use crate::demo::ui::system_windows::{LAUNCHER, PERMISSION_CONTROLLER};
 
 pub fn pm(system: &mut System, arguments: &[&str]) -> Outcome {
     let app = system.world.app.clone();
-    let names_app = arguments.contains(&app.package.as_str());
+    let is_installed = install::is_installed(system);
+    let names_app = is_installed && arguments.contains(&app.package.as_str());
     match arguments {
         ["list", "packages", rest @ ..] => {
             let built_in = ["android", LAUNCHER, PERMISSION_CONTROLLER].into_iter().filter(|_| !rest.contains(&"-3"));
-            let all = built_in.chain((!rest.contains(&"-s")).then_some(app.package.as_str()));
+            let all = built_in.chain((is_installed && !rest.contains(&"-s")).then_some(app.package.as_str()));
             let part = rest.iter().find(|word| !word.starts_with('-')).unwrap_or(&"");
             Ok(Output::text(String::from_iter(
                 all.filter(|name| name.contains(part)).map(|name| format!("package:{name}\n")),
             )))
         }
-        ["path", ..] if names_app => Ok(Output::text(format!("package:/data/app/{}-1/base.apk\n", app.package))),
+        ["path", ..] if names_app => Ok(Output::text(format!("package:{}\n", apk::path(&app)))),
         ["path", ..] => Ok(Output::status(1)),
+        ["install", .., path] => install::install(system, path),
+        ["uninstall", ..] if names_app => install::uninstall(system),
         ["clear", ..] if names_app => {
             system.clear_data();
             Ok(Output::text("Success\n"))

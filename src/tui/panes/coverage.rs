@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::curve;
-use crate::model::Stage;
+use crate::model::{Figure, Stage};
 use crate::tui::canvas::Canvas;
 use crate::tui::model::Model;
 use crate::tui::nav::Pane;
@@ -13,28 +13,46 @@ use crate::tui::subject::Subject;
 use crate::tui::text::{Line, capitalized, count, line};
 use crate::tui::theme::Tone;
 
+/// The least room beside the chart, so that it seldom moves as the numbers grow.
+const FACTS_WIDTH: u16 = 53;
+
+/// `412/1000 methods 41.2%`. The session's sheet has the source, and explains the sign of a warning.
+fn brief(figure: &Figure, tone: Tone) -> Line {
+    let text = match figure.total.zip(figure.percent()) {
+        Some((total, percent)) if figure.kind == "methods" => {
+            format!("{}/{total} methods {percent:.1}%", figure.covered)
+        }
+        Some((total, _)) => format!("{}/{total} {}", figure.covered, figure.kind),
+        None => figure.to_string(),
+    };
+    line(text, tone).put_if(figure.warning.is_some(), " (!)", Tone::Attention)
+}
+
 pub fn draw_strip(canvas: &mut Canvas, area: Rect) {
     let model = canvas.model;
     let (knowledge, digest) = (model.knowledge(), &model.digest);
-    let [_, facts, chart, _] = Layout::horizontal([Length(1), Length(53), Fill(1), Length(1)]).areas(area);
-    let (methods, states) = (knowledge.methods, knowledge.states.len());
-    let covered = line(if methods > 0 { count(methods, "method") } else { count(states, "state") }, Tone::Strong)
-        .put(format!(" · {}", count(digest.activities, "activity")), Tone::Plain);
+    let (methods, states) = (knowledge.method_figures().next(), knowledge.states.len());
+    let has_methods = methods.is_some();
+    let covered = brief(&methods.unwrap_or(Figure::of_states(states)), Tone::Strong)
+        .put(" · ", Tone::Plain)
+        .then(&brief(&digest.activities, Tone::Plain));
     let last = knowledge.plans.iter().rev().find_map(|plan| Some((plan.id, plan.outcome.as_ref()?)));
     let lines = if area.height > 2 {
         let seen = line(count(digest.tree.pages, "page"), Tone::Plain)
-            .put_if(methods > 0, format!(" · {}", count(states, "state")), Tone::Plain)
+            .put_if(has_methods, format!(" · {}", count(states, "state")), Tone::Plain)
             .put(format!(" · {}", count(digest.confirmed, "confirmed dependency")), Tone::Plain);
         let last = last.map(|(id, outcome)| line(format!("Last plan ({}): ", id.0), Tone::Plain).then(&gain(outcome)));
         vec![covered, seen, last.unwrap_or(line("No plan has run", Tone::Faint)), stages(model)]
     } else {
         let last = last.map(|(_, outcome)| {
-            let gained = if methods > 0 { outcome.methods as usize } else { outcome.states };
+            let gained = if has_methods { outcome.methods as usize } else { outcome.states };
             line(" · last plan ", Tone::Plain)
                 .put(format!("+{gained}"), if gained > 0 { Tone::Good } else { Tone::Faint })
         });
         vec![covered.then(&last.unwrap_or_default()), stages(model)]
     };
+    let width = lines.iter().map(|text| text.width() as u16 + 1).fold(FACTS_WIDTH, u16::max);
+    let [_, facts, chart, _] = Layout::horizontal([Length(1), Length(width), Fill(1), Length(1)]).areas(area);
     for (row, text) in lines.into_iter().enumerate() {
         canvas.write(facts, 0, row, text);
     }
@@ -44,7 +62,11 @@ pub fn draw_strip(canvas: &mut Canvas, area: Rect) {
 pub fn draw_pane(canvas: &mut Canvas, area: Rect) {
     let (model, knowledge) = (canvas.model, canvas.model.knowledge());
     let last = knowledge.progress.all().last();
-    let unit = if last.is_some_and(|last| last.methods > 0) { "methods" } else { "states" };
+    let unit = match last {
+        _ if !knowledge.readings.is_empty() => "JaCoCo's methods",
+        Some(last) if last.methods > 0 => "methods",
+        _ => "states",
+    };
     let span = match last.map_or(0, |last| last.events) {
         0 => count(knowledge.steps.all().len(), "step"),
         events => count(events, "event"),

@@ -23,8 +23,11 @@ pub fn step_at(knowledge: &Knowledge, column: usize, width: usize) -> Option<Ste
     Some(StepId::from_index(steps_in(knowledge, column + 1, width.max(1)).saturating_sub(1)))
 }
 
-/// Methods, or where there are none, states.
+/// JaCoCo's methods, or else AndroLog's, or else states.
 pub fn covered_after(knowledge: &Knowledge, steps: usize) -> usize {
+    if !knowledge.readings.is_empty() {
+        return knowledge.reading_after(steps).map_or(0, |reading| reading.covered as usize);
+    }
     let progress = knowledge.progress.all();
     let has_methods = progress.last().is_some_and(|last| last.methods > 0);
     steps

@@ -68,6 +68,7 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
         (knowledge.crashes.len(), "crash"),
     ];
     sheet.flow(line("Found", Tone::Faint).fit(10), found.map(|(number, noun)| plain(count(number, noun))));
+    write_coverage(sheet, knowledge);
     write_calls(sheet, knowledge);
     sheet.field("Folder", plain(model.folder.display().to_string()));
     let save = model.key(Action::Vet(Vet::SaveVerdicts));
@@ -84,6 +85,14 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
         for skipped in &import.skipped {
             sheet.wrap(line(format!("{}: ", skipped.file), Tone::Attention).put(&skipped.cause, Tone::Plain));
         }
+    }
+}
+
+fn write_coverage(sheet: &mut Sheet, knowledge: &Knowledge) {
+    for figure in knowledge.figures().into_iter().filter(|figure| figure.source != "screens") {
+        let warning = figure.warning.as_ref().map(|warning| format!(" {warning}")).unwrap_or_default();
+        let source = line(format!("{figure}, from {}", figure.source), Tone::Plain);
+        sheet.field("Covered", source.put_if(!warning.is_empty(), ".", Tone::Plain).put(warning, Tone::Attention));
     }
 }
 
