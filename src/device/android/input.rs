@@ -7,6 +7,8 @@ use crate::adb::quote;
 use crate::device::{DeviceError, Input};
 use crate::screen::Point;
 
+/// The agent's own tap holds for 100 ms, and the shell's for none.
+const TAP_MS: u32 = 20;
 const LONG_PRESS_MS: u32 = 800;
 const DRAG_MS: u32 = 800;
 const FLING_MS: u32 = 100;
@@ -39,7 +41,7 @@ pub fn check(serial: &str, status: u8, said: &str) -> Result<(), DeviceError> {
 /// The agent's method and parameters. Letters go through the shell: the agent writes each call to the phone's log.
 pub fn call(input: &Input) -> Option<(&'static str, Value)> {
     Some(match input {
-        Input::Tap(Point { x, y }) => ("click", json!([x, y])),
+        Input::Tap(Point { x, y }) => ("click", json!([x, y, TAP_MS])),
         Input::LongPress(Point { x, y }) => ("click", json!([x, y, LONG_PRESS_MS])),
         Input::Swipe { from, to, fling } => {
             ("swipe", json!([from.x, from.y, to.x, to.y, if *fling { FLING_MS } else { DRAG_MS } / SWIPE_STEP_MS]))

@@ -38,6 +38,8 @@ pub struct Executor {
     /// The current state's widgets, where they are now.
     live: Screen,
     pub keyboard: bool,
+    /// The latest screen, kept where a look may show it again after an input.
+    seen: Option<Sighting>,
     /// Events sent for the step in hand.
     sent: u32,
     unreadable: usize,
@@ -85,6 +87,7 @@ impl Executor {
             state: None,
             live,
             keyboard: false,
+            seen: None,
             sent: 0,
             unreadable: 0,
             unclaimed: Vec::new(),

@@ -2,8 +2,7 @@
 
 use super::Executor;
 use crate::analysis::cluster::Arrival;
-use crate::analysis::identity::state_key;
-use crate::device::{DeviceError, Input, Signals};
+use crate::device::{DeviceError, Glance, Input, Signals};
 use crate::engine::Going;
 use crate::engine::recorder::{Recorded, Recorder, Sighting};
 use crate::engine::settle::{Outlook, Settled, mark, settle};
@@ -17,7 +16,7 @@ impl Executor {
     /// Settles, answering the system's questions on the way.
     pub(super) fn observe(&mut self, arrival: Option<Arrival>, signals: &mut Signals) -> Going<Sighting> {
         let expected = self.expected(arrival);
-        let mut outlook = Outlook { arrival, expected: &expected, before: self.mark_before() };
+        let mut outlook = Outlook { arrival, expected: &expected, before: self.mark_before(arrival) };
         let mut sighting = Recorder::sight_elsewhere("a system dialog", "");
         self.keyboard = false;
         for _ in 0..MAX_QUESTIONS {
@@ -42,6 +41,7 @@ impl Executor {
                     // The launcher can be read even when no screen of the app can.
                     self.unreadable *= usize::from(seen.tree.is_none());
                     sighting = *seen;
+                    self.seen = (self.device.watch().glance == Glance::Snapshot).then(|| sighting.clone());
                 }
             }
             break;
@@ -57,11 +57,13 @@ impl Executor {
         self.device.notices().into_iter().try_for_each(|notice| self.recorder.note(notice.subject, notice.text))
     }
 
-    fn mark_before(&self) -> Option<String> {
-        let (knowledge, state) = (self.knowledge(), &self.knowledge().states[self.state.filter(|_| self.sent <= 1)?]);
-        // The state's own key may be from before some noise was learned.
-        let key = state.page.map_or(state.key.clone(), |_| state_key(&state.location, &self.live, &knowledge.noise));
-        Some(mark(&key, &self.live, self.keyboard))
+    /// What a look would give if the input had changed nothing yet. How a screen is read depends on the way to it.
+    fn mark_before(&mut self, arrival: Option<Arrival>) -> Option<String> {
+        let mut seen = self.seen.take().filter(|_| self.sent <= 1)?;
+        if let Some(tree) = seen.tree.take() {
+            seen = self.recorder.sight(&seen.location, tree, arrival);
+        }
+        Some(mark(&seen.key, &seen.screen, self.keyboard))
     }
 
     fn expected(&self, arrival: Option<Arrival>) -> Vec<StateId> {

@@ -74,8 +74,7 @@ pub fn settle(device: &mut dyn Device, recorder: &mut Recorder, outlook: &Outloo
             }
             return Ok(Settled::Screen { sighting: Box::new(sighting), keyboard });
         }
-        // Pixels lag behind a hierarchy that has only just appeared.
-        wants_picture = lacks_picture(recorder, &sighting) && !is_splash && (is_repeat || watch.glance == Glance::Idle);
+        wants_picture = lacks_picture(recorder, &sighting) && !is_splash && (is_repeat || !sighting.screen.busy);
         // Snapshots come faster than a counter ticks, so only those that differ tell of noise.
         if !is_repeat || watch.glance != Glance::Snapshot {
             earlier.push(sighting);

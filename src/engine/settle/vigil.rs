@@ -11,7 +11,7 @@ const MAX_LOOKS: usize = 6;
 const MAX_SPLASH_LOOKS: usize = 45;
 
 // Times, in units of the time that an app has to answer: a second unless the user says otherwise.
-/// How long a snapshot must stay the same.
+/// How long a snapshot must stay the same. For an expected state, two in a row are enough.
 const QUIET: f64 = 0.2;
 const KEYBOARD_QUIET: f64 = 0.5;
 /// Long enough for a counter of seconds to tick twice.
@@ -59,6 +59,8 @@ pub struct Vigil {
     /// The latest mark, and the end of the first look that showed it.
     steady: Option<(String, Instant)>,
     changes: usize,
+    /// What a look takes when nothing holds it up.
+    fastest: Duration,
     /// The time and the count of the last look at a splash screen.
     splash_ended: Option<(Instant, usize)>,
 }
@@ -74,6 +76,7 @@ impl Vigil {
             answered: false,
             steady: None,
             changes: 0,
+            fastest: Duration::MAX,
             splash_ended: None,
         }
     }
@@ -116,8 +119,14 @@ impl Vigil {
         self.answered |= signs.launched || self.before.as_ref().is_some_and(|before| *before != signs.mark);
         let since = self.steady.take().filter(|(mark, _)| *mark == signs.mark).map(|(_, since)| since);
         self.steady = Some((signs.mark.clone(), since.unwrap_or_else(Instant::now)));
-        let quiet = time(if signs.awaits_keyboard { KEYBOARD_QUIET } else { QUIET });
-        let is_still = since.is_some_and(|since| self.look_began.saturating_duration_since(since) >= quiet);
+        let quiet = time(match signs {
+            Signs { awaits_keyboard: true, .. } => KEYBOARD_QUIET,
+            Signs { expected: true, .. } => 0.0,
+            _ => QUIET,
+        });
+        self.fastest = self.fastest.min(self.look_began.elapsed());
+        let apart = since.map(|since| self.look_began.saturating_duration_since(since) + self.fastest);
+        let is_still = apart.is_some_and(|apart| apart >= quiet);
         let least = match signs {
             Signs { loading: true, .. } => LOADING_LIMIT,
             Signs { ticking: true, .. } => TICKS,
