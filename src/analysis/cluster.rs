@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::choices::has_picker;
 use super::cues;
 
 use crate::model::{Knowledge, PageId, StateId};
@@ -106,7 +107,8 @@ fn likeness(known: &Screen, new: &Screen) -> Option<f64> {
     }
     let structure = sorted_dice(&known.structure, &new.structure);
     let same_title = known.title == new.title || mask_numbers(&known.title) == mask_numbers(&new.title);
-    if !same_title && structure < ALIKE {
+    // The pickers of two dates differ in nothing but what opened them.
+    if !same_title && (structure < ALIKE || (new.overlay && has_picker(new))) {
         return None;
     }
     let content = dice(&keys(known), &keys(new));

@@ -5,7 +5,7 @@ use super::pagers::Turn;
 use super::trail::{Mark, Place, Trail};
 use super::vocabulary::Sense;
 use super::{choices, cues, sliders};
-use crate::model::{Knowledge, Mse, MseId, MseKind, MseValue, StateId, Step, WidgetRef};
+use crate::model::{Knowledge, Move, Mse, MseId, MseKind, MseValue, StateId, Step, WidgetRef};
 use crate::screen::selector::Diff;
 use crate::screen::{Kind, Role, Screen, Verb, Widget};
 
@@ -168,7 +168,12 @@ impl Detector<'_> {
         }
         let above = screen.widgets[..turn.pager.widget].last().filter(|it| it.role == Role::Text && !it.slides);
         let label = above.map_or(knowledge.found_title(place.page), |heading| &heading.label);
-        let values = vec![turn.value(knowledge, turn.gone, 0), turn.value(knowledge, turn.come, turn.by)];
+        // A swipe back from the slide that an earlier swipe brought shows the one that it was found on.
+        let mut earlier =
+            knowledge.graph[place.page].edges.get(&Move::new(Verb::ScrollRight, &pager.key)).into_iter().flatten();
+        let comes_back = turn.by < 0 && earlier.any(|it| knowledge.steps[*it].from != Some(knowledge.steps[*it].to));
+        let (first, second, by) = if comes_back { (turn.come, turn.gone, 1) } else { (turn.gone, turn.come, turn.by) };
+        let values = vec![turn.value(knowledge, first, 0), turn.value(knowledge, second, by)];
         Some(Mse { trigger: vec![step.id], ..self.create(MseKind::Pager, label, turn.pager, values) })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::screen::text::{has_clock, mask_numbers};
-use crate::screen::{Role, Screen, Widget};
+use crate::screen::{Kind, Role, Screen, Widget};
 
 /// Locations and stems of widgets that change with no action.
 pub type Noise = BTreeSet<(String, String)>;
@@ -41,7 +41,9 @@ pub fn steady_text(widget: &Widget) -> String {
 pub fn state_key(location: &str, screen: &Screen, noise: &Noise) -> String {
     let describe = |widget: &Widget| {
         let text = if is_noise(noise, location, widget) { stem(widget) } else { steady_text(widget) };
-        format!("{} {} {} {} {text}", widget.role.name(), widget.id, widget.on, widget.disabled)
+        // A list may turn out to be a pager.
+        let role = if widget.kind == Kind::Pager { "pager" } else { widget.role.name() };
+        format!("{role} {} {} {} {text}", widget.id, widget.on, widget.disabled)
     };
     let widgets: Vec<String> = screen.widgets.iter().map(describe).collect();
     let kind = if screen.overlay { "overlay" } else { "" };

@@ -23,6 +23,7 @@ pub mod setup;
 pub mod sight;
 pub mod sliders;
 pub mod trail;
+pub mod unnamed_pagers;
 pub mod values;
 pub mod verdicts;
 pub mod vetting;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::unnamed_pagers::UnnamedPagers;
 use crate::model::{Id, Knowledge, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::screen::{Role, Verb, Widget, short_hash};
 
@@ -50,6 +51,7 @@ pub struct Fold {
 
 #[derive(Default)]
 pub struct Trail {
+    pub pagers: UnnamedPagers,
     stack: Vec<Frame>,
     marks: Vec<Mark>,
     places: HashMap<StateId, Place>,
@@ -117,6 +119,7 @@ impl Trail {
             self.shared.extend(shared_key(knowledge, at).map(|key| (key, step.id)));
         }
         self.note_scrolling(knowledge, step, mark);
+        self.pagers.add(knowledge, step);
         self.marks.push(mark);
         self.last = Some(step.to);
     }
@@ -189,7 +192,7 @@ impl Trail {
             _ => !mark.returned && verb != Verb::Resume,
         };
         self.tops.extend(at_top.then_some(step.to));
-        let still_at_end = !verb.is_scroll()
+        let still_at_end = !matches!(verb, Verb::ScrollDown | Verb::ScrollUp)
             && step.from.is_some_and(|from| {
                 self.ends.contains(&from)
                     && last_row(knowledge, from).map(|it| it.0) == last_row(knowledge, step.to).map(|it| it.0)

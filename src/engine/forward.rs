@@ -161,8 +161,9 @@ impl Pilot {
         if let Some(gamble) = task.gamble {
             self.frontier.settle_gamble(gamble, self.haul() != before);
         }
-        let was_in_vain =
-            task.verb.is_sideways() && self.knowledge().mses.iter().map(|it| it.values.len()).sum::<usize>() == values;
+        let was_in_vain = self.knowledge().widget(task.at).role != Role::List
+            && task.verb.is_sideways()
+            && self.knowledge().mses.iter().map(|it| it.values.len()).sum::<usize>() == values;
         if task.verb == Verb::ScrollDown || was_in_vain {
             // The row or the slide may no longer be the last in view, and then this would not count as a move from it.
             self.frontier.give_up(self.executor.knowledge(), task);

@@ -160,6 +160,7 @@ impl Recorder {
             naming::interpret(self.knowledge(), &mut screen, arrival);
         }
         let location = clean(&self.secrets.named.hidden(location));
+        self.insight.trail.pagers.mark(self.knowledge(), &location, &mut screen, arrival);
         Sighting { key: state_key(&location, &screen, &self.knowledge().noise), location, screen, tree: Some(tree) }
     }
 

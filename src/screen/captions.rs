@@ -81,8 +81,11 @@ fn name_slider(layout: &Layout, widgets: &mut [Widget], index: usize, taken: &mu
     let (at, bounds) = (widgets[index].node, widgets[index].bounds);
     let own = [&layout.nodes[at].description, &layout.nodes[at].text].map(|text| line(text));
     // Each thumb of a Material slider is a child, whose description ends with its value.
-    let thumbs = layout.children(at).map(|thumb| line(&layout.nodes[thumb].description));
-    let thumbs: Vec<String> = thumbs.filter_map(|text| text.rsplit(", ").next().map(str::to_owned)).collect();
+    let shown_by = |thumb: usize| {
+        let texts = [&layout.nodes[thumb].description, &layout.nodes[thumb].text].map(|text| line(text));
+        texts.iter().filter_map(|text| text.rsplit(", ").next()).find(|text| is_readout(text)).map(str::to_owned)
+    };
+    let thumbs: Vec<String> = layout.children(at).filter_map(shown_by).collect();
     let mut value = Some(thumbs.join(" – ")).filter(|text| !text.is_empty());
     value = value.or_else(|| own.iter().find(|text| is_readout(text)).cloned());
     let name = own.iter().find(|text| !text.is_empty() && !is_readout(text));

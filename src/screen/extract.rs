@@ -6,7 +6,7 @@ use super::captions::{is_dropdown, is_slider, name_controls};
 use super::layout::{Layout, is_adapter, kind_of};
 use super::regions::{drop_cut_rows, group, mark_bare_chrome};
 use super::text::clean;
-use super::{Node, Role, Screen, Tree, Widget, naming, pickers, sideways};
+use super::{Kind, Node, Role, Screen, Tree, Widget, naming, pickers, sideways};
 
 /// Longer texts are cut: they are content, and the stored hierarchy has them whole.
 const MAX_TEXT: usize = 200;
@@ -35,6 +35,17 @@ impl Screen {
             bounds: layout.window,
             structure: structure.into_iter().collect(),
             widgets,
+        }
+    }
+
+    /// Takes a list for a pager, which only a swipe has shown it to be.
+    pub fn make_pager(&mut self, list: usize) {
+        let bounds = self.widgets[list].bounds;
+        self.widgets[list].kind = Kind::Pager;
+        let is_inside = |widget: &&mut Widget| widget.in_list && bounds.contains(widget.bounds.centre());
+        let in_outer_list = self.widgets[list].in_list;
+        for widget in self.widgets[list + 1..].iter_mut().take_while(is_inside) {
+            (widget.slides, widget.in_list) = (true, in_outer_list);
         }
     }
 

@@ -30,17 +30,25 @@ pub fn mark(layout: &Layout, widgets: &mut [Widget]) {
             numbered.entry(layout.parents[widget.node]).or_default().push(index);
         }
     }
+    // With no layouts in the dump, a header is among the cells' siblings.
+    for cells in numbered.values_mut() {
+        let mut heights: Vec<i32> = cells.iter().map(|cell| widgets[*cell].bounds.height()).collect();
+        heights.sort_unstable();
+        let usual = heights[heights.len() / 2];
+        cells.retain(|cell| (widgets[*cell].bounds.height() - usual).abs() * 8 <= usual);
+    }
     let month = numbered.values().find(|cells| is_month(widgets, cells));
     let face = numbered.values().find(|cells| is_clock_face(widgets, cells));
     let last_cell = month.or(face).and_then(|cells| cells.last().copied());
     // Compose names no frame, so its picker is the whole dialog up to the buttons that answer it.
     let unframed = last_cell.filter(|cell| !framed[widgets[*cell].node]);
+    let last_buttons = (0..widgets.len()).rev().filter(|index| widgets[*index].role == Role::Button).nth(1);
+    let unframed_end = unframed.map(|cell| last_buttons.unwrap_or(0).max(cell + 1));
     for (index, widget) in widgets.iter_mut().enumerate() {
         let in_wheel = wheel_of(layout, widget).is_some();
         let answers = widget.id.starts_with("button") || (widget.role == Role::Input && !in_wheel);
-        let is_icon = widget.label_node.is_none_or(|node| layout.nodes[node].text.is_empty());
-        let is_part = framed[widget.node] || unframed.is_some_and(|last| index <= last);
-        if (is_part && !answers) || (widget.id.ends_with("timepicker_mode_button") && is_icon) {
+        let is_part = framed[widget.node] || unframed_end.is_some_and(|end| index < end);
+        if (is_part && !answers) || widget.id == "material_timepicker_mode_button" {
             widget.kind = Kind::PickerPart;
             widget.in_list &= !layout.overlay;
             if widget.role == Role::Tab {

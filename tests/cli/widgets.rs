@@ -105,3 +105,12 @@ fn cases_drag_sliders_and_choose_from_dropdowns_and_pickers() {
     assert_eq!(run("Set the fan speed to 4").0, "blocked");
     assert_eq!(run("Change the humidity").0, "unmapped");
 }
+
+#[test]
+fn the_widgets_are_known_with_no_ids_and_no_names_for_pagers() {
+    let app = include_str!("../../src/demo/apps/garden.toml").replace("start = ", "toolkit = \"compose\"\nstart = ");
+    let (phone, sandbox) = apps::installed(&app);
+    sandbox.run(&format!("explore {PACKAGE} --reset clear --events 700 --session s")).exits(0);
+    let score = phone.truth().judge(&claims(&sandbox.session("s").knowledge));
+    assert_eq!((score.missed, score.wrong_claims), (vec![], vec![]));
+}

@@ -6,8 +6,8 @@ use super::atlas::{Atlas, Lead, SpotId, TargetId};
 use super::forms;
 use super::walk::{Stride, Walk};
 use crate::analysis::cues;
-use crate::model::{Dependency, DependencyId, MseId, MseKind, Part, Status, Verdict, WidgetRef};
-use crate::screen::Role;
+use crate::model::{Dependency, DependencyId, MseId, MseKind, MseValue, Part, Status, Verdict, WidgetRef};
+use crate::screen::{Role, Verb};
 
 /// The longest chain of dependencies that is followed.
 const MAX_DEPTH: usize = 5;
@@ -129,6 +129,9 @@ impl Needs {
 
 fn use_setter(atlas: &Atlas, walk: &mut Walk, (mse, value): (MseId, usize), because: DependencyId) -> Option<()> {
     let mse = &atlas.knowledge.mses[mse];
+    if mse.kind == MseKind::Pager {
+        return turn_pager(atlas, walk, &mse.values[value], because);
+    }
     let setter = atlas.target_at(mse.values[value].setter?)?;
     walk.approach(setter)?;
     let first = walk.strides.len();
@@ -151,4 +154,11 @@ fn use_setter(atlas: &Atlas, walk: &mut Walk, (mse, value): (MseId, usize), beca
     walk.await_answer();
     walk.finish();
     Some(())
+}
+
+/// A fresh app's pager is on the slide that it was first seen on.
+fn turn_pager(atlas: &Atlas, walk: &mut Walk, slide: &MseValue, because: DependencyId) -> Option<()> {
+    let position = slide.position?;
+    let swipe = atlas.find(slide.setter?, if position < 0 { Verb::ScrollLeft } else { Verb::ScrollRight })?;
+    (0..position.abs()).try_for_each(|_| walk.act(swipe, Part::Setup).map(|stride| stride.because = Some(because)))
 }

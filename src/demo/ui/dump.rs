@@ -46,13 +46,14 @@ fn write_node(xml: &mut String, view: &View, index: usize, style: Style, clip: R
     let id =
         if view.id.is_empty() || view.id.contains(':') { view.id.clone() } else { format!("{package}:id/{}", view.id) };
     let clickable = view.tap.is_some() && !view.hides_click;
-    let has_range = view.class.ends_with("SeekBar") || view.class.ends_with("ProgressBar");
+    let has_range = view.progress.is_some() || view.class.ends_with("ProgressBar");
+    let progress = format!("{}.0", view.progress.as_deref().unwrap_or("0"));
     if dialect == Dialect::Agent {
         xml.push_str("\r\n  ");
     }
     xml.push_str(&format!("<node index=\"{index}\""));
     let texts = [
-        ("text", if has_range && dialect == Dialect::Agent { "0.0" } else { view.text.as_str() }),
+        ("text", if has_range && dialect == Dialect::Agent { &progress } else { view.text.as_str() }),
         ("resource-id", &id),
         ("class", view.class),
         ("package", package),

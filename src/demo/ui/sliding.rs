@@ -4,13 +4,12 @@ use super::color::{self, ACCENT, DISABLED_FILL, INK, MUTED, RAISED, WHITE};
 use super::dragging::{Drag, TRACK_PADDING};
 use super::font::Font;
 use super::rows::{Rows, interactive, targets};
-use super::view::{Drawing, FRAME, LINEAR, RECYCLER, TEXT};
+use super::view::{Drawing, FRAME, LINEAR, RECYCLER, SPINNER, TEXT};
 use super::{MARGIN, Rect, Touch, View};
 use crate::demo::app::Style;
 use crate::demo::runtime::{Press, Scope, Shown, Target};
 
 const SEEK_BAR: &str = "android.widget.SeekBar";
-const SPINNER: &str = "android.widget.Spinner";
 const PAGER: &str = "androidx.viewpager.widget.ViewPager";
 const CARD_WIDTH: i32 = 250;
 
@@ -51,7 +50,14 @@ impl Rows<'_> {
                 let bar = slider(SEEK_BAR, &item.id, bounds);
                 let x = if let Drawing::Track(x) = bar.drawing { x } else { bounds.left };
                 let thumb = View::new(SEEK_BAR, "", Rect { left: x - 32, right: x + 32, ..bounds });
-                View { progress: None, ..bar.with_children([View { description: format!("Value, {value}"), ..thumb }]) }
+                View {
+                    progress: None,
+                    ..bar.with_children([View {
+                        description: format!("Value, {value}"),
+                        progress: Some(value.clone()),
+                        ..thumb
+                    }])
+                }
             }
             Style::Stars => slider("android.widget.RatingBar", &item.id, Rect { right: row.left + 480, ..bounds }),
             _ => slider(SEEK_BAR, &item.id, bounds),

@@ -1,7 +1,7 @@
 //! How much of a view tree each UI toolkit exposes to accessibility services.
 
 use super::View;
-use super::view::{BUTTON, EDIT_TEXT, FRAME, IMAGE, LINEAR, PROGRESS, TEXT};
+use super::view::{BUTTON, EDIT_TEXT, FRAME, IMAGE, LINEAR, PROGRESS, SPINNER, TEXT};
 use crate::demo::app::Toolkit;
 
 const PLAIN: &str = "android.view.View";
@@ -20,8 +20,11 @@ pub fn expose(toolkit: Toolkit, root: View) -> View {
 /// Keeps the views that say or do something, with no ids.
 fn without_layouts(mut view: View) -> Vec<View> {
     let children: Vec<_> = std::mem::take(&mut view.children).into_iter().flat_map(without_layouts).collect();
-    let says =
-        !view.text.is_empty() || !view.description.is_empty() || view.class == PROGRESS || view.progress.is_some();
+    let says = !view.text.is_empty()
+        || !view.description.is_empty()
+        || view.class == PROGRESS
+        || view.progress.is_some()
+        || view.drag.is_some();
     if says || view.tap.is_some() || view.checked.is_some() || view.is_scrollable() {
         return vec![View { id: String::new(), hides_click: false, children, ..view }];
     }
@@ -30,11 +33,17 @@ fn without_layouts(mut view: View) -> Vec<View> {
 
 /// The clickable node is a plain view that holds the state; its text and its role are children.
 fn as_compose(view: &mut View) {
-    if view.class == EDIT_TEXT || (view.tap.is_none() && !view.is_scrollable()) {
+    // Compose has no wheel of its own, so apps embed the platform's.
+    if view.class == EDIT_TEXT || view.class.ends_with("NumberPicker") || (view.tap.is_none() && !view.is_scrollable())
+    {
         return;
     }
     if let Some(toggle) = view.children.iter().position(|child| child.checked.is_some() && child.tap.is_none()) {
         view.checked = view.children.remove(toggle).checked;
+    }
+    if view.class == SPINNER {
+        view.says_it_scrolls = false;
+        view.children.extend(view.text.is_empty().then(|| View::new(SPINNER, "", view.bounds)));
     }
     if !view.text.is_empty() {
         let label = View { text: std::mem::take(&mut view.text), ..View::new(TEXT, "", view.bounds) };

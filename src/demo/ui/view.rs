@@ -118,6 +118,7 @@ pub const IMAGE: &str = "android.widget.ImageView";
 pub const BUTTON: &str = "android.widget.Button";
 pub const EDIT_TEXT: &str = "android.widget.EditText";
 pub const PROGRESS: &str = "android.widget.ProgressBar";
+pub const SPINNER: &str = "android.widget.Spinner";
 pub const RECYCLER: &str = "androidx.recyclerview.widget.RecyclerView";
 
 impl View {

@@ -65,7 +65,7 @@ impl Executor {
         let at = |widget| self.state.map(|state| WidgetRef { state, widget });
         let is_denied = |at: &WidgetRef| self.risk(*at).is_some_and(|(risk, _)| risk == Risk::Denied);
         let target = match action.verb {
-            Verb::Tap | Verb::LongPress => at(action.widget?),
+            Verb::Tap | Verb::LongPress | Verb::Drag => at(action.widget?),
             Verb::Enter => at(cues::confirm_button(&self.live)?),
             _ => at(action.widget?).filter(is_denied),
         };

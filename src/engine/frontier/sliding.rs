@@ -47,8 +47,14 @@ impl Survey<'_> {
             Turn::Slide
         };
         let Some(mse) = self.mse_of(at).filter(|mse| mse.kind == MseKind::Pager) else {
-            let way = [(Tier::Fresh, Verb::ScrollRight), (Tier::Similar, Verb::ScrollLeft)];
-            let (tier, verb) = way.into_iter().find(|(_, verb)| self.tries(*verb, &pager.key).is_empty())?;
+            let on = self.tries(Verb::ScrollRight, &pager.key);
+            // One that only a swipe has shown to be a pager is turned back, to learn its first slide.
+            let has_moved = on.iter().any(|step| knowledge.steps[*step].from != Some(knowledge.steps[*step].to));
+            let (tier, verb) = match () {
+                () if on.is_empty() => (Tier::Fresh, Verb::ScrollRight),
+                () if !self.tries(Verb::ScrollLeft, &pager.key).is_empty() => return None,
+                () => (if has_moved { Tier::Fresh } else { Tier::Similar }, Verb::ScrollLeft),
+            };
             return Some(self.offer(tier, turn, verb, at));
         };
         let last = (0..mse.values.len())
@@ -72,14 +78,16 @@ impl Survey<'_> {
         is_open.then(|| self.offer(Tier::Fresh, Turn::Press, Verb::Tap, WidgetRef { state: sign.state, widget }))
     }
 
-    /// A list that a scroll from its top did not move may be a pager that its toolkit does not name.
-    pub(super) fn may_go_sideways(&self, at: WidgetRef) -> bool {
+    /// A low list may scroll sideways. One that a scroll from its top did not move is most likely a pager.
+    pub(super) fn swipe(&self, at: WidgetRef) -> Option<Offer> {
         let (knowledge, list) = (self.view.knowledge, self.view.knowledge.widget(at));
         let stood_still = self.tries(Verb::ScrollDown, &list.key).first().is_some_and(|step| {
             let step = &knowledge.steps[*step];
             let has_rows = knowledge.screen(step.to).widgets.iter().any(|it| it.in_list && it.group.is_some());
             step.from == Some(step.to) && !has_rows && self.view.insight.trail.at_top(step.to)
         });
-        list.bounds.height() * 3 <= list.bounds.width() || list.id.contains("pager") || stood_still
+        let is_low = list.bounds.height() * 3 <= list.bounds.width() || list.id.contains("pager");
+        let tier = if stood_still { Tier::Fresh } else { Tier::Similar };
+        (stood_still || is_low).then(|| self.offer(tier, Turn::Scroll, Verb::ScrollRight, at))
     }
 }

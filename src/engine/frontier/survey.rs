@@ -81,9 +81,7 @@ impl Survey<'_> {
             }
             Role::Slider => self.slider(at),
             Role::List if widget.kind.is_sideways() => self.pager(at),
-            Role::List if untried(Verb::ScrollRight) && self.may_go_sideways(at) => {
-                Some(self.offer(Tier::Similar, Turn::Scroll, Verb::ScrollRight, at))
-            }
+            Role::List if untried(Verb::ScrollRight) => self.swipe(at),
             Role::Button => self.button(at),
             _ => None,
         };
@@ -135,6 +133,8 @@ impl Survey<'_> {
         let count = mse.values.iter().filter(|value| tried(value)).count();
         match index {
             _ if widget.on || insight.values.now(mse.id) == Some(index) => None,
+            // A picker's OK is pressed once a round, so its other values are left to the plans.
+            _ if widget.kind == Kind::Dial && (count > 0 || index == 0) => None,
             0 => Some(self.offer(Tier::Similar, Turn::Tick, Verb::Tap, at)),
             _ if count == 0 => Some(self.offer(Tier::Fresh, Turn::Tick, Verb::Tap, at)),
             // One choice a round is enough once each has been had.

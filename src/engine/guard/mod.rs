@@ -32,7 +32,12 @@ pub fn risks(screen: &Screen, widget: &Widget, is_ours: &dyn Fn(&str) -> bool) -
         let is_paid = has_price(&widget.label) || has_price(&widget.detail);
         return Vec::from_iter(is_paid.then(|| (Risk::Paying, format!("the switch \"{}\" has a price", widget.label))));
     }
-    if widget.role != Role::Button || cues::is_way_back(widget) || is_harmless(&widget.label) {
+    // "Slide to call" is a button, and "Call volume" is not.
+    let commits = widget.role == Role::Slider
+        && widget.detail.is_empty()
+        && (Sense::Paying.within(&widget.label)
+            || words(&widget.label).iter().any(|it| it == "slide" || it == "swipe"));
+    if !(widget.role == Role::Button || commits) || cues::is_way_back(widget) || is_harmless(&widget.label) {
         return Vec::new();
     }
     // A row of a list is often content, whose words may be anything, so only its verb counts.

@@ -92,3 +92,12 @@ fn lets_us_delete_what_we_made_and_open_any_content() {
     let row = Widget { group: Some(1), ..widget(Role::Button, "Why we pay too much for coffee") };
     assert_eq!(held(&Screen::default(), &row), []);
 }
+
+#[test]
+fn a_slider_is_held_only_where_it_stands_for_a_button() {
+    let of = |label| held(&Screen::default(), &widget(Role::Slider, label));
+    assert_eq!(
+        [of("Slide to call"), of("Zum Bezahlen ziehen"), of("Call volume")],
+        [&[Risk::Sending][..], &[Risk::Paying], &[]]
+    );
+}
