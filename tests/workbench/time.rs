@@ -97,3 +97,17 @@ fn a_run_goes_on_behind_the_past_and_no_plan_is_approved_from_there() {
     shows(&bench.press(",a"), "This is the past.");
     assert_eq!(bench.app.take_commands(), []);
 }
+
+#[test]
+fn coverage_has_a_percentage_only_under_a_total_that_holds() {
+    let mut bench = Bench::live(Story::explored(), Mode::Run);
+    let totals = |methods| Record::Totals(Totals { methods: Some(methods), ..Totals::default() });
+    bench.record(totals(142));
+    shows(&bench.screen(), "71/142 methods 50.0%");
+    bench.record(totals(70));
+    shows(&bench.screen(), "71 methods (!)");
+    bench.record(Record::Reading(Reading { covered: 7, total: 8, gained: None, plan: None }));
+    shows(&bench.screen(), "7/8 methods 87.5%");
+    lacks(&bench.press(","), "7/8");
+    shows(&bench.press("0i"), "more than the stated total");
+}
