@@ -14,6 +14,8 @@ mod protocols;
 mod running;
 #[path = "llm/safety.rs"]
 mod safety;
+#[path = "llm/secrets.rs"]
+mod secrets;
 #[path = "llm/server.rs"]
 mod server;
 #[path = "llm/team.rs"]

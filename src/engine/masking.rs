@@ -9,7 +9,7 @@ use crate::screen::{Bounds, Tree};
 
 /// Text can overhang its view by this many pixels.
 const MARGIN: i32 = 4;
-const COVER: Rgb<u8> = Rgb([32, 32, 32]);
+const COVER: Rgb<u8> = Rgb([0, 0, 0]);
 
 #[derive(Clone, Default)]
 pub struct Masks {

@@ -1,6 +1,7 @@
 //! The real binary, run as a tester runs it. One test binary, since each takes long to link.
 #![cfg(unix)]
 
+mod accounts;
 mod bad_input;
 mod bench;
 mod corpus;
@@ -11,8 +12,10 @@ mod importing;
 mod installing;
 mod journal;
 mod mapping;
+mod project_file;
 #[path = "../pty/mod.rs"]
 mod pty;
+mod replaying;
 mod reports;
 mod running_cases;
 mod safety;
