@@ -5,7 +5,7 @@
 use super::controls::{self, Controls, is_one_way};
 use super::cues;
 use super::trail::{Mark, Trail};
-use crate::model::{Id, Knowledge, Mse, MseId, MseKind, Step, StepId};
+use crate::model::{Id, Knowledge, Mse, MseId, MseKind, Purpose, Step, StepId};
 use crate::screen::{Screen, Verb};
 
 /// An index into an MSE's values. None is unknown.
@@ -131,6 +131,10 @@ impl Values {
                 .iter_mut()
                 .filter(|history| history.now() != Some(0))
                 .for_each(|history| history.set(step.id, None));
+        }
+        if step.from.is_none() && step.purpose == Purpose::Reproduce {
+            // So may a replay, and nothing has been read on it yet.
+            self.histories.iter_mut().for_each(|history| history.learn(step.id, None));
         }
         self.restart(step);
         let used = self.act(knowledge, trail, controls, step, mark);

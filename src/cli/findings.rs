@@ -68,7 +68,7 @@ pub fn write_restoration(lines: &mut Vec<String>, session: &Session) {
         );
     }
     if !presses.is_empty() {
-        lines.push("\nPressed, with nothing known to undo it".into());
+        lines.push("\nPressed, which the app may remember, with nothing known to undo it".into());
         lines.extend(presses.iter().take(MAX_PRESSES).map(|it| format!("  {}", name(it))));
         lines.extend(
             (presses.len() > MAX_PRESSES)

@@ -4,7 +4,6 @@ use super::pilot::Pilot;
 use super::{Going, cases, crashes, errands, plans, stabilize};
 use crate::analysis::vetting::{Request, grant};
 use crate::model::*;
-use crate::screen::Verb;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Finding {
@@ -54,6 +53,7 @@ fn crash(pilot: &mut Pilot, id: CrashId, shrink: bool) -> Outcome {
 }
 
 fn dependency(pilot: &mut Pilot, id: DependencyId) -> Outcome {
+    crashes::start_afresh(pilot)?;
     // One that is refused is queued already.
     let queued = grant(pilot.knowledge(), Request::Retest(id)).map(|granted| granted.records).unwrap_or_default();
     queued.into_iter().try_for_each(|record| pilot.executor.recorder.emit(record))?;
@@ -68,7 +68,7 @@ fn dependency(pilot: &mut Pilot, id: DependencyId) -> Outcome {
 
 fn fragment(pilot: &mut Pilot, id: FragmentId) -> Outcome {
     let recorded = Fragment { fallbacks: Vec::new(), ..pilot.knowledge().fragments[id].clone() };
-    pilot.send(if pilot.executor.can_wipe() { Verb::Wipe } else { Verb::Restart }, Purpose::Navigate)?;
+    crashes::start_afresh(pilot)?;
     let keys = pilot.keys_to(&recorded.steps).into_iter();
     let gates: Vec<Setting> = keys.map(|(mse, value)| plans::setting(&pilot.knowledge().mses[mse], value)).collect();
     pilot.open_gates(&gates)?;

@@ -59,7 +59,7 @@ named!(
         Case "case",
         /// Logging in.
 Setup "setup",
-/// Bringing a crash about again.
+/// Bringing a crash about again, or starting a replay.
 Reproduce "reproduce",
 /// Putting back a text.
 Restore "restore",

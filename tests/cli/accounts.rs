@@ -28,11 +28,19 @@ fn a_run_logs_in_keeps_to_the_rules_and_puts_everything_back() {
     );
     assert!(list(&summary["mses"]).iter().all(|mse| mse["label"] != "Remember me"));
 
-    // The question names no note, so only what opened it tells whose it is.
+    assert_eq!(held("OK"), Some("deleting"));
+    assert!(list(&data["notes"]).contains(&json!("Shopping")), "{data}");
+}
+
+/// The question names no note, so only what opened it tells whose it is.
+#[test]
+fn what_the_run_has_made_it_may_delete() {
+    let mut club = Club::new();
+    club.install(&club::APP.replace("[\"Shopping\"]", "[]"));
+    club.run("explore --session s --strategy forward --events 400").completes();
     let knowledge = club.sandbox.session("s").knowledge;
-    let agreed = knowledge.steps.iter().filter(|step| knowledge.describe(step) == "tap \"OK\"");
-    assert!(agreed.count() > 0, "our own note was never deleted");
-    assert!(data["notes"].is_null() || list(&data["notes"]).contains(&json!("Shopping")), "{data}");
+    assert!(knowledge.steps.iter().any(|step| knowledge.describe(step) == "tap \"OK\""));
+    assert!(knowledge.held.iter().all(|held| held.risk != epiweave::model::Risk::Deleting));
 }
 
 #[test]
@@ -55,7 +63,7 @@ fn every_strategy_puts_back_the_users_own_values_within_its_budget() {
 fn what_a_run_leaves_changed_is_listed_and_can_be_put_back_later() {
     let club = Club::new();
     let said = club.run("explore --session s --events 70 --keep-changes").completes().stdout;
-    assert!(!club.changed_settings().is_empty() && said.contains("\"News\" on Settings was \"on\""), "{said}");
+    assert!(!club.changed_settings().is_empty() && said.contains("\"Units\" on Settings was \"Metric\""), "{said}");
     assert!(club.run("restore s").exits(0).stdout.starts_with("Put back"));
     assert_eq!(club.changed_settings(), [""; 0]);
 }
@@ -88,7 +96,7 @@ fn a_wrong_password_is_tried_once() {
 #[test]
 fn a_case_names_a_secret_as_the_project_does() {
     let club = Club::new();
-    club.run("explore --session s --events 60").completes();
+    club.run("explore --session s --events 150").completes();
     club.sandbox.write("cases.txt", "Type \"${CLUB_USER}\" into Nickname\n");
     club.run("cases run cases.txt --session s --keep-changes").exits(0);
     assert_eq!(club.data()["nickname"], "ada.king@example.com");

@@ -22,7 +22,11 @@ fn assert_clean(what: &str, text: &str) {
 fn a_secret_reaches_the_phone_and_nothing_else() {
     let (user, server) = (User::new(), Server::start(Request::answer));
     // The app repeats the address on its first page and in a crash, and this one crashes at once.
-    let phone = phone(&include_str!("../apps/club.toml").replace("beta and vectors", "signed_in"));
+    let phone = phone(
+        &include_str!("../apps/club.toml")
+            .replace("beta and vectors", "signed_in")
+            .replace("No shader", "No shader for ada.king@example.com"),
+    );
     fs::write(user.path("epiweave.toml"), include_str!("../apps/club-project.toml")).unwrap();
     fs::write(user.path("cases.txt"), "Type \"${CLUB_PASSWORD}\" into Nickname\nOpen the notes\n").unwrap();
     let (explore, folder) = user.command_on(&phone, &server, "--llm-images always");

@@ -65,6 +65,11 @@ impl Scene {
     }
 }
 
+/// As the first step of a run, it also drops every belief about the app's values.
+pub fn start_afresh(pilot: &mut Pilot) -> Going {
+    pilot.send(if pilot.executor.can_wipe() { Verb::Wipe } else { Verb::Restart }, Purpose::Reproduce).map(drop)
+}
+
 /// Starts the app afresh, gives the values, and takes the steps.
 fn attempt(pilot: &mut Pilot, crash: CrashId, settings: &[Setting], ending: &[StepId]) -> Going<Trial> {
     let first = pilot.knowledge().steps.next_id();
@@ -73,7 +78,7 @@ fn attempt(pilot: &mut Pilot, crash: CrashId, settings: &[Setting], ending: &[St
         since.find(|step| step.crash == Some(crash)).map(|step| (first, step.id))
     };
     pilot.forgive();
-    pilot.send(if pilot.executor.can_wipe() { Verb::Wipe } else { Verb::Restart }, Purpose::Reproduce)?;
+    start_afresh(pilot)?;
     let mut outcome = if came(pilot).is_some() { Ok(()) } else { pilot.ensure_all(settings)? };
     for id in ending {
         if outcome.is_err() || came(pilot).is_some() {

@@ -53,7 +53,7 @@ impl Executor {
             return Ok(());
         }
         let (spent, milliseconds) = (self.knowledge().explored_events(), self.milliseconds());
-        let is_new_action = self.sent == 0 && !self.gate.is_manual();
+        let is_new_action = self.sent == 0 && !self.gate.is_manual() && !self.login.under_way;
         if let Some(budget) = self.settings.events {
             let kept = if is_new_action { self.kept_of(budget) } else { 0 };
             if spent + u64::from(self.sent) + kept >= budget {

@@ -19,7 +19,7 @@ const MAX_IN_VAIN: u32 = 2;
 
 #[derive(Default)]
 pub struct Login {
-    under_way: bool,
+    pub under_way: bool,
     /// The flow has been tried from the app's first screen since the run began or the app was wiped.
     has_looked: bool,
     /// The step that ended the last login, and how many before it did not take.
