@@ -67,8 +67,15 @@ impl Knowledge {
     /// The page that the app last started on, or else the first that was seen.
     pub fn home(&self) -> Option<PageId> {
         let starts = self.steps.iter().rev().filter(|step| step.action.verb == crate::screen::Verb::Restart);
-        let mut pages = starts.filter_map(|step| self.page_of(step.to)).filter(|page| !self.pages[*page].overlay);
+        let mut pages =
+            starts.filter_map(|step| self.page_of(self.after_login(step))).filter(|page| !self.pages[*page].overlay);
         pages.next().or_else(|| self.live_pages().next().map(|page| page.id))
+    }
+
+    /// Where a step led, once the setup flow that it set off had run.
+    pub fn after_login(&self, step: &Step) -> StateId {
+        let login = self.steps.iter().skip(step.id.index() + 1).take_while(|it| it.purpose == Purpose::Setup);
+        login.last().unwrap_or(step).to
     }
 
     pub fn target_of(&self, step: &Step) -> Option<WidgetRef> {

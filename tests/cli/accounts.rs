@@ -29,7 +29,7 @@ fn a_run_logs_in_keeps_to_the_rules_and_puts_everything_back() {
     assert!(list(&summary["mses"]).iter().all(|mse| mse["label"] != "Remember me"));
 
     assert_eq!(held("OK"), Some("deleting"));
-    assert!(list(&data["notes"]).contains(&json!("Shopping")), "{data}");
+    assert_eq!(data["notes"], json!(["Test 77", "Shopping"]));
 }
 
 /// The question names no note, so only what opened it tells whose it is.

@@ -8,6 +8,8 @@ mod home;
 mod jobs;
 mod journeys;
 #[cfg(unix)]
+mod login;
+#[cfg(unix)]
 #[path = "../pty/mod.rs"]
 mod pty;
 #[cfg(unix)]

@@ -244,11 +244,13 @@ impl<'a> Atlas<'a> {
     }
 }
 
-/// Where a fresh app starts: after its data was cleared, or else the first time.
+/// Where a fresh app starts, behind any login: after its data was cleared, or else the first time.
 fn home(knowledge: &Knowledge) -> Option<PageId> {
     let start = |verb: Verb| {
         let starts = knowledge.steps.iter().filter(|step| step.action.verb == verb);
-        starts.filter_map(|step| knowledge.page_of(step.to)).find(|page| !knowledge.pages[*page].overlay)
+        starts
+            .filter_map(|step| knowledge.page_of(knowledge.after_login(step)))
+            .find(|page| !knowledge.pages[*page].overlay)
     };
     start(Verb::Wipe).or_else(|| start(Verb::Restart)).or_else(|| knowledge.home())
 }

@@ -221,11 +221,17 @@ fn value_spans(text: &str, tokens: &[Token], verb: Option<usize>, lexicon: &Lexi
             && !token.is(Cue::Light)
             && !manner.has(Cue::Open)
             && !has_quotation;
+        // In `type "x" into Nickname`, the capital is the field's.
+        let since_value = || tokens[..at].iter().rev().take_while(|it| !it.quoted);
+        let names_field = manner.has(Cue::Type)
+            && since_value().count() < at
+            && since_value().any(|it| it.is(Cue::Place))
+            && !lexicon.kin(token).is_empty();
         let length = match &token.literal {
             Some(_) => tokens[at..].iter().take_while(|it| it.literal == token.literal).count(),
             None if token.is(Cue::Filler) || verb == Some(at) || token.is(Cue::On) || token.is(Cue::Off) => 0,
             None if token.is_number() => 1,
-            None if at > 0 && has_capital(token) && !is_heading && !is_told => {
+            None if at > 0 && has_capital(token) && !is_heading && !is_told && !names_field => {
                 run(&|it| has_capital(it) && it.lower != "i")
             }
             None if is_told

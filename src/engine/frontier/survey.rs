@@ -60,6 +60,7 @@ impl Survey<'_> {
         let untried = |verb: Verb| self.tries(verb, &widget.key).is_empty();
         let known_held = self.executor.held_record(at).is_some_and(|held| !held.allowed) && self.executor.is_held(at);
         let first = match widget.role {
+            Role::Button if widget.disabled && !known_held && untried(Verb::Tap) => self.once_filled(at),
             _ if widget.disabled || known_held || widget.kind == Kind::PickerPart => None,
             Role::Input if untried(Verb::Input) => Some(self.offer(Tier::Fresh, Turn::Field, Verb::Input, at)),
             Role::Input
@@ -191,6 +192,25 @@ impl Survey<'_> {
             }
             () => press(self.row_tier(at)?),
         })
+    }
+
+    /// A submit button that was seen to work while its form was filled in, and has not been pressed yet.
+    fn once_filled(&self, at: WidgetRef) -> Option<Offer> {
+        let (knowledge, trail) = (self.view.knowledge, &self.view.insight.trail);
+        let (verdict, key) = (self.frontier.verdict(self.executor, at), &knowledge.widget(at).key);
+        let typing = knowledge.graph[self.place.page].edges.iter().filter(|(action, _)| action.verb == Verb::Input);
+        let enabled_it = |step: &StepId| {
+            trail.mark(*step).to == Some(self.place)
+                && knowledge.screen(knowledge.steps[*step].to).widget(key).is_some_and(|button| !button.disabled)
+        };
+        let is_due = verdict.confirms && !verdict.takes_away && typing.flat_map(|(_, steps)| steps).any(enabled_it);
+        let (tier, turn, task) = self.offer(
+            if self.frontier.defers_lasting { Tier::Lasting } else { Tier::Fresh },
+            Turn::Submit,
+            Verb::Tap,
+            at,
+        );
+        is_due.then_some((tier, turn, Task { fill: true, ..task }))
     }
 
     /// A form is tried empty, then filled, and with other values while the app refuses them.
