@@ -18,7 +18,7 @@ fn a_login_that_was_shown_once_logs_a_later_run_in() {
     let socket = |phone: &Phone| format!("tcp:{}", phone.address());
     let mut run =
         Launch::epiweave(&["explore", "--config"]).arg(&project).env("ADB_SERVER_SOCKET", socket(&first)).start();
-    run.wait_for("Nothing is left to try");
+    run.wait_for("is waiting for you");
     let password = format!("j\r\x15{PASSWORD}\r");
     let steps = [
         ("m", "Yours · "),
