@@ -6,6 +6,7 @@ mod bad_input;
 mod bench;
 mod corpus;
 mod coverage;
+mod devices;
 mod doctor;
 mod exploring;
 mod importing;
