@@ -9,7 +9,7 @@ use super::recorder::{Recorder, Sighting};
 use crate::analysis::cluster::Arrival;
 use crate::analysis::identity::{digest, restless, state_key};
 use crate::device::{Device, DeviceError, Front, Glance, Look};
-use crate::model::{Record, StateId};
+use crate::model::{Knowledge, Record, StateId};
 use crate::screen::text::mask_numbers;
 use crate::screen::{Point, Role, Screen, Widget};
 
@@ -126,7 +126,8 @@ fn signs(
         mark: mark(&sighting.key, screen, keyboard),
         repeat: last.is_some_and(|last| last.key == sighting.key),
         expected: known.is_some_and(|state| outlook.expected.contains(&state)) && !screen.busy,
-        launched: is_launch && in_app,
+        answers: (is_launch && in_app)
+            || outlook.arrival.is_some_and(|arrival| shows_typed_text(knowledge, arrival, screen)),
         splash: is_launch && in_app && !has_controls && !has_ended_a_launch(),
         loading: (screen.busy || (in_app && screen.widgets.is_empty())) && known.is_none(),
         busy: screen.busy,
@@ -135,6 +136,12 @@ fn signs(
             && relatives.any(|state| differ_in_numbers(knowledge.screen(*state), screen)),
         awaits_keyboard: !keyboard && screen.widgets.iter().any(|widget| widget.focused),
     }
+}
+
+fn shows_typed_text(knowledge: &Knowledge, Arrival { from, action }: Arrival, screen: &Screen) -> bool {
+    let Some(typed) = action.text.as_ref().filter(|text| !text.is_empty()) else { return false };
+    let holders = |it: &Screen| it.widgets.iter().filter(|it| it.role == Role::Input && it.detail == *typed).count();
+    holders(screen) > holders(knowledge.screen(from))
 }
 
 fn differ_in_numbers(a: &Screen, b: &Screen) -> bool {

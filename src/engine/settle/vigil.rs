@@ -31,8 +31,8 @@ pub struct Signs {
     pub repeat: bool,
     /// A state that the action has led to before.
     pub expected: bool,
-    /// The app, after a launch. A launch returns only once it is drawn.
-    pub launched: bool,
+    /// It cannot be the screen from before: the app after a launch, which returns once it is drawn, or a typed text.
+    pub answers: bool,
     pub splash: bool,
     /// A new state with a spinner, or with nothing.
     pub loading: bool,
@@ -116,7 +116,7 @@ impl Vigil {
 
     /// Times run from the end of one look to the start of another, so a stall of ours never passes for stillness.
     fn has_stood_still(&mut self, signs: &Signs, time: impl Fn(f64) -> Duration) -> bool {
-        self.answered |= signs.launched || self.before.as_ref().is_some_and(|before| *before != signs.mark);
+        self.answered |= signs.answers || self.before.as_ref().is_some_and(|before| *before != signs.mark);
         let since = self.steady.take().filter(|(mark, _)| *mark == signs.mark).map(|(_, since)| since);
         self.steady = Some((signs.mark.clone(), since.unwrap_or_else(Instant::now)));
         let quiet = time(match signs {
