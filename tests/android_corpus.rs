@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use epiweave::device::android::{crashes, dumpsys, front};
+use epiweave::device::android::{crashes, dumpsys, front, hierarchy};
 use epiweave::device::{CrashKind, Front};
-use epiweave::screen::{Node, text, xml};
+use epiweave::screen::{Node, Screen, text, xml};
 
 type Row = Vec<String>;
 
@@ -78,4 +78,28 @@ fn recorded_dialogs_are_recognised() {
     assert_eq!(button("dialog-permission-location.xml"), "allow permission_allow_foreground_only_button");
     assert_eq!(button("dialog-anr.xml"), "dismiss aerr_close");
     assert_eq!(button("dialog-resolver.xml"), "Elsewhere");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn the_agents_windows_come_down_to_the_one_that_a_person_uses() {
+    for file in ["u2-multi-window-list.xml", "u2-multi-window-login.xml"] {
+        let all = xml::parse(&read("dumps", file)).unwrap();
+        let active = hierarchy::from_agent(all.clone(), "");
+        assert!(all.roots().count() > 1 && active.roots().count() == 1, "{file}");
+        let labels = |tree| Vec::from_iter(Screen::from_tree(tree).widgets.into_iter().map(|widget| widget.label));
+        assert_eq!(labels(&active), labels(&all), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn dumpsys_tells_a_dark_and_locked_screen() {
+    for (file, is_locked) in [("activities-android13-shade.txt", true), ("activities-emulator-recent.txt", false)] {
+        let report = text::decode(&read("dumpsys", file)).into_owned();
+        assert_eq!(
+            [dumpsys::is_asleep, dumpsys::is_locked, dumpsys::shade_has_focus].map(|it| it(&report)),
+            [is_locked; 3]
+        );
+    }
 }

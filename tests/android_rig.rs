@@ -6,7 +6,7 @@ use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use epiweave::device::android::{Android, Options};
+use epiweave::device::android::{AgentChoice, Android, Options};
 use epiweave::device::{Device, DeviceError, Front, Input, Launch, Look};
 use epiweave::screen::Point;
 use serde_json::{Value, json};
@@ -139,4 +139,15 @@ fn loses_nothing_on_a_faulty_connection() {
     for fault in ["idle_error", "drop", "offline"] {
         assert!(score["faults"][fault].as_u64() > Some(0), "{fault}");
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn goes_on_without_an_agent_that_cannot_start() {
+    let rig = Rig::start("");
+    let mut options = Options::new(Some(rig.address), &rig.package);
+    options.agent = AgentChoice::On { jar: Ok([1].into()), required: false };
+    let mut phone = Android::connect(options, CancellationToken::new()).unwrap();
+    assert!(phone.notices()[0].text.contains("ended as it started"));
+    assert!(!wander(&mut phone, 10).methods.is_empty());
 }

@@ -172,6 +172,7 @@ pub fn close(pilot: &mut Pilot, restorer: &Restorer, ending: &Result<Ending, Fai
     if ending.is_ok() {
         pilot.readings.take_last(&mut pilot.executor.recorder)?;
     }
+    pilot.executor.release_device()?;
     plans::close_unfinished(&mut pilot.executor.recorder)?;
     pilot.executor.gate.drain(&mut pilot.executor.recorder)?;
     pilot.counsel.close(&mut pilot.executor.recorder)?;

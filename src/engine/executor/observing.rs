@@ -53,8 +53,14 @@ impl Executor {
     }
 
     /// Journals what the device has to tell.
-    pub fn note_device(&mut self) -> Recorded {
+    fn note_device(&mut self) -> Recorded {
         self.device.notices().into_iter().try_for_each(|notice| self.recorder.note(notice.subject, notice.text))
+    }
+
+    /// Has the device put back what it changed. A run does this whatever way it ends.
+    pub fn release_device(&mut self) -> Recorded {
+        self.device.close();
+        self.note_device()
     }
 
     /// What a look would give if the input had changed nothing yet. How a screen is read depends on the way to it.
