@@ -17,9 +17,11 @@ pub fn events(recording: &mut Recording) {
     for event in std::mem::take(events) {
         let before = kept.last_mut().filter(|before| before.to.is_some() && before.to == event.from);
         match before {
-            // The executor grants a permission as part of the action that asked for it.
+            // The executor grants a permission as part of the action that asked for it. The step into the dialog
+            // stays too, since a test case that is mapped onto it must say Allow.
             Some(before) if event.to.is_some() && state(event.from).is_some_and(|it| grants(it, &event)) => {
-                before.to = event.to;
+                let granted = RawEvent { to: event.to, ..before.clone() };
+                kept.push(granted);
             }
             // Stopping the app is the first half of a restart.
             Some(before) if before.verb == Verb::Other && event.verb == Verb::Restart && event.to.is_some() => {
@@ -75,8 +77,11 @@ mod tests {
     #[test]
     fn a_granted_permission_is_part_of_the_tap_that_asked() {
         let asks = (HOME, Verb::Tap, 0, ASKING);
-        assert_eq!(tidied(&[asks, (ASKING, Verb::Tap, 5, CAMERA)]), [(HOME, Verb::Tap, CAMERA)]);
-        assert_eq!(tidied(&[asks, (ASKING, Verb::Tap, 50, HOME)]).len(), 2);
+        assert_eq!(
+            tidied(&[asks, (ASKING, Verb::Tap, 5, CAMERA)]),
+            [(HOME, Verb::Tap, ASKING), (HOME, Verb::Tap, CAMERA)]
+        );
+        assert_eq!(tidied(&[asks, (ASKING, Verb::Tap, 50, HOME)])[1], (ASKING, Verb::Tap, HOME));
     }
 
     #[test]
