@@ -22,10 +22,10 @@ fn a_login_that_was_shown_once_logs_a_later_run_in() {
     let password = format!("j\r\x15{PASSWORD}\r");
     let steps = [
         ("m", "Yours · "),
-        ("X", "Yours · Welcome"),
+        ("X", "manual   restart the app"),
         ("\r", "Yours · Sign in"),
         ("gj\r\x15ada@example.com\r", "ada@example.com"),
-        (&password, "•••••••••••"),
+        (&password, "[••••]"),
         ("G\r", "Yours · Home"),
     ];
     for (keys, shown) in steps {
