@@ -17,6 +17,7 @@ pub mod mapping;
 pub mod matching;
 pub mod naming;
 pub mod pagers;
+mod quotations;
 pub mod redundancy;
 pub mod routes;
 pub mod setup;

@@ -1,10 +1,8 @@
 //! Takes an expected result apart.
 
 use super::wording::Class;
+use crate::analysis::quotations::quotations;
 use crate::screen::text::words;
-
-const QUOTES: [(char, &str); 7] =
-    [('"', "\""), ('“', "”\""), ('„', "“”"), ('«', "»"), ('‘', "’"), ('\'', "'"), ('`', "`")];
 
 enum Token {
     Word(String),
@@ -54,14 +52,15 @@ pub fn claims(text: &str) -> Vec<Claim> {
     claims
 }
 
-fn tokens(mut text: &str) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    while let Some((before, quote, rest)) = first_quote(text) {
-        tokens.extend(words(&before.to_lowercase()).into_iter().map(Token::Word));
-        tokens.push(Token::Quote(quote.to_owned()));
-        text = rest;
+fn tokens(text: &str) -> Vec<Token> {
+    let plain = |text: &str| words(&text.to_lowercase()).into_iter().map(Token::Word);
+    let (mut tokens, mut end) = (Vec::new(), 0);
+    for span in quotations(text) {
+        tokens.extend(plain(&text[end..span.start]));
+        end = span.end;
+        tokens.push(Token::Quote(text[span].to_owned()));
     }
-    tokens.extend(words(&text.to_lowercase()).into_iter().map(Token::Word));
+    tokens.extend(plain(&text[end..]));
     // "List" is a noun, except in "does not list".
     for index in 1..tokens.len() {
         if let [Token::Word(before), Token::Word(word)] = &mut tokens[index - 1..=index]
@@ -72,20 +71,6 @@ fn tokens(mut text: &str) -> Vec<Token> {
         }
     }
     tokens
-}
-
-/// An apostrophe within a word neither opens nor closes one.
-fn first_quote(text: &str) -> Option<(&str, &str, &str)> {
-    text.char_indices().find_map(|(start, mark)| {
-        let (_, closers) = QUOTES.iter().find(|(opener, _)| *opener == mark)?;
-        let is_apostrophe = matches!(mark, '\'' | '‘');
-        let inside = &text[start + mark.len_utf8()..];
-        let (end, closer) = inside.char_indices().find(|(at, it)| {
-            closers.contains(*it) && !(is_apostrophe && inside[at + it.len_utf8()..].starts_with(char::is_alphanumeric))
-        })?;
-        let opens = !(is_apostrophe && text[..start].ends_with(char::is_alphanumeric));
-        opens.then(|| (&text[..start], &inside[..end], &inside[end + closer.len_utf8()..]))
-    })
 }
 
 fn claim(tokens: &[Token]) -> Claim {
