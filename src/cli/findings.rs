@@ -51,25 +51,31 @@ pub fn restoration(knowledge: &Knowledge) -> Value {
     json!({"restored": knowledge.restoration.restored, "left": left.collect::<Value>()})
 }
 
+fn name(knowledge: &Knowledge, left: &Leftover) -> String {
+    format!("\"{}\" on {}", left.label, knowledge.place_name(left.at.state))
+}
+
+/// The settings and texts that were put back, and those that were not.
 pub fn write_restoration(lines: &mut Vec<String>, session: &Session) {
     let knowledge = &session.knowledge;
-    let (restored, left) = (knowledge.restoration.restored, &knowledge.restoration.left);
-    let name = |it: &Leftover| format!("\"{}\" on {}", it.label, knowledge.place_name(it.at.state));
-    let (values, presses): (Vec<&Leftover>, Vec<&Leftover>) = left.iter().partition(|it| it.was.is_some());
+    let restored = knowledge.restoration.restored;
+    let values: Vec<&Leftover> = knowledge.restoration.left.iter().filter(|it| it.was.is_some()).collect();
     if restored > 0 {
         lines.push(format!("\nPut back {}.", count(restored, "setting or text", "settings and texts")));
     }
     if !values.is_empty() {
         lines.push(format!("\nLeft changed (`epiweave restore {}` tries again)", output::quoted(&session.folder)));
-        lines.extend(
-            values
-                .iter()
-                .map(|it| format!("  {} was \"{}\": {}", name(it), it.was.as_deref().unwrap_or_default(), it.reason)),
-        );
+        lines.extend(values.iter().map(|it| {
+            format!("  {} was \"{}\": {}", name(knowledge, it), it.was.as_deref().unwrap_or_default(), it.reason)
+        }));
     }
+}
+
+pub fn write_presses(lines: &mut Vec<String>, knowledge: &Knowledge) {
+    let presses: Vec<&Leftover> = knowledge.restoration.left.iter().filter(|it| it.was.is_none()).collect();
     if !presses.is_empty() {
         lines.push("\nPressed, which the app may remember, with nothing known to undo it".into());
-        lines.extend(presses.iter().take(MAX_PRESSES).map(|it| format!("  {}", name(it))));
+        lines.extend(presses.iter().take(MAX_PRESSES).map(|it| format!("  {}", name(knowledge, it))));
         lines.extend(
             (presses.len() > MAX_PRESSES)
                 .then(|| format!("  and {} more, which --json lists", presses.len() - MAX_PRESSES)),

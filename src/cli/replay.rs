@@ -86,6 +86,7 @@ pub fn restore(mut errand: Errand, project: &Project) -> Outcome {
     let knowledge = &driven.session.knowledge;
     let mut lines = Vec::new();
     findings::write_restoration(&mut lines, &driven.session);
+    findings::write_presses(&mut lines, knowledge);
     match lines.join("\n").trim_start() {
         _ if errand.json => output::json(&findings::restoration(knowledge))?,
         "" => output::text("Nothing is known to be left changed on this device.")?,

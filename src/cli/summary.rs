@@ -167,6 +167,7 @@ fn write_findings(lines: &mut Vec<String>, session: &Session) {
     });
     section(lines, "Held by the guard (--allow KIND lifts it)", rows);
     findings::write_restoration(lines, session);
+    findings::write_presses(lines, knowledge);
 }
 
 pub fn text(session: &Session) -> String {

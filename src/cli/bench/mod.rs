@@ -20,6 +20,7 @@ use clap::{Args, ValueEnum};
 
 use super::args::one_of;
 use super::error::Outcome;
+use super::project::{Project, ProjectOptions};
 use super::reasoner::ReasonerOptions;
 use super::signals::Interruption;
 use crate::model::{Reset, Risk, Settings, Strategy};
@@ -85,6 +86,8 @@ pub struct BenchOptions {
     verbose: bool,
     #[command(flatten)]
     reasoner: ReasonerOptions,
+    #[command(flatten)]
+    project: ProjectOptions,
 }
 
 /// A strategy, or one of the paper's ablations of `epidroid`.
@@ -132,9 +135,9 @@ const DEFAULT_EVENTS: u64 = 1500;
 /// What the demo allows.
 const DEMO_RISKS: [Risk; 2] = [Risk::Sending, Risk::Deleting];
 
-pub fn run(options: &BenchOptions) -> Outcome {
+pub fn run(options: &BenchOptions, project: &Project) -> Outcome {
     let interruption = Interruption::watch()?;
-    let runner = runner::Runner::new(options, interruption.token.clone())?;
+    let runner = runner::Runner::new(options, project.playbook()?, interruption.token.clone())?;
     if let Some(session) = &options.workbench {
         return workbench::run(&runner, session.as_deref());
     }

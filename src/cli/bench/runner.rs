@@ -15,19 +15,20 @@ use crate::demo::{self, Phone};
 use crate::device::android::{self, AgentChoice, Android, Timeouts};
 use crate::device::{Device, DeviceError};
 use crate::engine::link::link;
-use crate::engine::{self, Failure, Run, warm_up};
-use crate::model::{Ending, Settings};
+use crate::engine::{self, Failure, Job, Run, Team, warm_up};
+use crate::model::{Ending, Playbook, Settings};
 use crate::reason::Reasoner;
 use crate::session::{Session, Writer};
 
 pub struct Runner<'a> {
     pub options: &'a BenchOptions,
     cancel: CancellationToken,
+    playbook: Playbook,
     scratch: TempDir,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(options: &'a BenchOptions, cancel: CancellationToken) -> Outcome<Self> {
+    pub fn new(options: &'a BenchOptions, playbook: Playbook, cancel: CancellationToken) -> Outcome<Self> {
         // Hours of runs must not end on a file that cannot be written.
         if let Some(path) = &options.csv {
             let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
@@ -38,7 +39,7 @@ impl<'a> Runner<'a> {
         let scratch = tempfile::tempdir().map_err(|error| {
             Error::outside(format!("cannot make a temporary folder: {error}. Set TMPDIR to one with room."))
         })?;
-        Ok(Self { options, cancel, scratch })
+        Ok(Self { options, playbook, cancel, scratch })
     }
 
     pub fn connect(&self, server: Option<SocketAddr>, package: &str) -> Outcome<Android> {
@@ -82,7 +83,8 @@ impl<'a> Runner<'a> {
         let reasoner = self.reasoner()?;
         let mut writer = Writer::create(&self.folder(name), package, Some(settings.clone()))?;
         from.map(|source| warm_up::copy(source, &mut writer)).transpose()?;
-        self.drive(writer, device, reasoner, settings, engine::run)
+        let team = Team { playbook: self.playbook.clone(), ..Team::default() };
+        self.drive(writer, device, reasoner, settings, |run| engine::run_job(run, team, Job::Explore))
     }
 
     pub fn reasoner(&self) -> Outcome<Box<dyn Reasoner>> {

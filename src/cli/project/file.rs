@@ -1,12 +1,14 @@
 //! Reads `epiweave.toml`.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use crate::cli::error::{Error, Outcome};
+use crate::device::apk;
 use crate::import::toml_file::TomlFile;
 use crate::model::{Playbook, Rules, Setup, WidgetName, is_variable_name, references};
 
@@ -99,6 +101,12 @@ impl ProjectFile {
     /// Paths in the file start at its folder.
     pub fn resolve(&self, path: &str) -> PathBuf {
         self.path.parent().unwrap_or(Path::new("")).join(path)
+    }
+
+    /// A package name, or the path of an APK.
+    pub fn target(&self) -> Option<OsString> {
+        let name = self.text("target").filter(|name| !name.is_empty() && !name.starts_with('-'))?;
+        Some(if apk::is_named_by(name) { self.resolve(name).into() } else { name.into() })
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {

@@ -13,6 +13,7 @@ use self::file::ProjectFile;
 use self::options::Call;
 use super::args::Arguments;
 use super::error::{Error, Outcome};
+use super::target::Target;
 use super::{demo_session, output};
 use crate::model::Playbook;
 use crate::session::read_header;
@@ -119,10 +120,11 @@ fn nearest() -> Option<PathBuf> {
 
 /// One app's secrets must not be typed into another, and its rules must not be dropped unnoticed for another build.
 fn check_app(file: &ProjectFile, call: &Call) -> Outcome<()> {
-    let is_package = |name: &String| !name.to_lowercase().ends_with(".apk");
+    // An APK that cannot be read is reported by the command that needs it.
+    let package = |name: &std::ffi::OsStr| Target::named(&name.to_string_lossy()).ok().map(|target| target.package);
     let of_session = || read_header(Path::new(call.text("session")?)).ok().map(|header| header.target);
-    let called = call.text("target").map(|name| name.to_string_lossy().into_owned()).or_else(of_session);
-    match file.text("target").map(str::to_owned).filter(is_package).zip(called.filter(is_package)) {
+    let called = call.text("target").map_or_else(of_session, package);
+    match called.and_then(|called| Some((package(&file.target()?)?, called))) {
         Some((own, called)) if own != called => Err(Error::usage(format!(
             "{path} is for {own}, not for {called}. Use it all the same with --config {path}, or leave it out with --no-config.",
             path = file.path.display()

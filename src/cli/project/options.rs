@@ -51,11 +51,10 @@ pub fn arguments(file: &ProjectFile, all: &[&Command], call: &Call) -> Outcome<V
     for (key, value) in &file.options {
         let name = key.get_ref().as_str();
         if name == TARGET {
-            let target = value.as_str().filter(|it| !it.is_empty() && !it.starts_with('-'));
-            let target = target.ok_or_else(|| file.fault(key, "target is a package name or an .apk, in quotes"))?;
+            let target =
+                file.target().ok_or_else(|| file.fault(key, "target is a package name or an .apk, in quotes"))?;
             let is_wanted = call.command.get_positionals().any(|it| it.get_id() == TARGET && !call.has(it));
-            let is_file = target.to_lowercase().ends_with(".apk");
-            arguments.extend(is_wanted.then(|| if is_file { file.resolve(target).into() } else { target.into() }));
+            arguments.extend(is_wanted.then_some(target));
             continue;
         }
         let known = all.iter().find_map(|command| named(command, name)).filter(|_| !PER_CALL.contains(&name));
