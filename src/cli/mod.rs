@@ -71,7 +71,7 @@ fn call(mut args: Vec<OsString>) -> Outcome {
         Command::Summary { session, json } => summary::run(&session, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Doctor(options) => doctor::run(&options, project),
-        Command::Bench(options) => bench::run(&options, &project),
+        Command::Bench(options) => bench::run(&options, &project?),
         Command::Agent(command) => agent::run(&command),
         Command::Phone(options) => phone::serve(options),
     }

@@ -6,6 +6,7 @@ use super::Executor;
 use crate::analysis::changes::{self, Overwritten, Owed};
 use crate::engine::{Going, Halt};
 use crate::model::{CrashId, Ending, Reset};
+use crate::screen::{Action, Verb};
 
 /// The events that it takes to get to one more page, to give one value back, and to retype one text.
 const PER_PAGE: u64 = 3;
@@ -48,14 +49,30 @@ impl Executor {
             .max(share(self.milliseconds() / 1000, self.settings.seconds))
     }
 
+    /// Whether an action could leave one more thing to put back.
+    fn may_leave_a_change(&self, action: &Action) -> bool {
+        let page = self.state.and_then(|state| self.knowledge().page_of(state));
+        page.zip(action.widget.map(|index| &self.live.widgets[index])).is_some_and(|(page, widget)| {
+            action.verb == Verb::Input || !self.recorder.insight.controls.set_by(page, &widget.key).is_empty()
+        })
+    }
+
+    pub(super) fn check_budget_for(&mut self, action: &Action) -> Going {
+        self.check_budget_with(self.may_leave_a_change(action))
+    }
+
     pub fn check_budget(&mut self) -> Going {
+        self.check_budget_with(false)
+    }
+
+    fn check_budget_with(&mut self, may_change: bool) -> Going {
         if self.testing || self.unbounded {
             return Ok(());
         }
         let (spent, milliseconds) = (self.knowledge().explored_events(), self.milliseconds());
         let is_new_action = self.sent == 0 && !self.gate.is_manual() && !self.login.under_way;
         if let Some(budget) = self.settings.events {
-            let kept = if is_new_action { self.kept_of(budget) } else { 0 };
+            let kept = if is_new_action { self.kept_of(budget, may_change) } else { 0 };
             if spent + u64::from(self.sent) + kept >= budget {
                 return Err(Halt::End(Ending::Events));
             }
@@ -65,17 +82,17 @@ impl Executor {
             self.settings.seconds.filter(|_| is_new_action && self.reserve.spending < Spending::Restoring)
         {
             let (budget, pace) = (seconds.saturating_mul(1000), (milliseconds / spent.max(1)).max(1));
-            if milliseconds.saturating_add(self.kept_of(budget / pace).saturating_mul(pace)) >= budget {
+            if milliseconds.saturating_add(self.kept_of(budget / pace, may_change).saturating_mul(pace)) >= budget {
                 return Err(Halt::End(Ending::Time));
             }
         }
         Ok(())
     }
 
-    fn kept_of(&mut self, budget: u64) -> u64 {
+    fn kept_of(&mut self, budget: u64, may_change: bool) -> u64 {
         let spending = self.reserve.spending;
         let crashes = if spending < Spending::Shrinking { self.crashes_to_shrink().count() as u64 } else { 0 };
-        let restoring = if spending < Spending::Restoring { self.events_to_restore() } else { 0 };
+        let restoring = if spending < Spending::Restoring { self.events_to_restore(may_change) } else { 0 };
         (crashes * PER_CRASH).min(budget / CRASH_SHARE) + restoring
     }
 
@@ -98,8 +115,8 @@ impl Executor {
         changes::overwritten(self.knowledge(), &self.recorder.insight, &self.typing)
     }
 
-    fn events_to_restore(&mut self) -> u64 {
-        if !self.restores() || self.knowledge().mses.is_empty() {
+    fn events_to_restore(&mut self, may_change: bool) -> u64 {
+        if !self.restores() {
             return 0;
         }
         let counts = Some((self.recorder.insight.values.changes, self.typing.len()));
@@ -112,6 +129,7 @@ impl Executor {
             self.reserve.restoring =
                 (pages.len() as u64 * PER_PAGE + setters.len() as u64 * PER_VALUE + texts * PER_TEXT, counts);
         }
-        self.reserve.restoring.0 + MARGIN
+        let events = self.reserve.restoring.0;
+        if events > 0 || may_change { events + MARGIN } else { 0 }
     }
 }

@@ -145,7 +145,7 @@ impl Executor {
         if let Some(at) = self.held_by(&action).filter(|_| purpose != Purpose::Setup) {
             return self.hold(at).map(|()| None);
         }
-        self.check_budget()?;
+        self.check_budget_for(&action)?;
         let (intent, description) = (self.recorder.secrets.left_out_of(&action), action.describe(Some(&self.live)));
         self.gate.before_action(&mut self.recorder, &intent, description)?;
         self.record_allowances()?;
