@@ -11,6 +11,7 @@ use super::coverage::CoverageOptions;
 use super::device::DeviceOptions;
 use super::doctor::DoctorOptions;
 use super::leave::Leave;
+use super::module::ModuleOptions;
 use super::phone::PhoneOptions;
 use super::project::ProjectOptions;
 use super::reasoner::ReasonerOptions;
@@ -137,6 +138,8 @@ pub struct Options {
     /// A session or a recording to take as the warm-up
     #[arg(long, value_name = "PATH", conflicts_with = "resume")]
     pub from: Option<PathBuf>,
+    #[command(flatten)]
+    pub module: ModuleOptions,
     #[command(flatten)]
     pub leave: Leave,
     /// The team's vetted dependencies, known crashes and bans. The workbench saves yours there

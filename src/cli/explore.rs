@@ -109,6 +109,7 @@ impl Start {
             allow: options.leave.allowed(is_demo),
             stabilize: !options.no_stabilize && same_strategy.is_none_or(|it| it.stabilize),
             reasoning: !options.no_reasoning && same_strategy.is_none_or(|it| it.reasoning),
+            within: options.module.patterns(earlier),
         }
     }
 
@@ -157,5 +158,6 @@ fn explore(app: &Target, demo: Option<&Demo>, mut start: Start, options: Options
     let knowledge = &driven.session.knowledge;
     let is_new = |crash| !knowledge.triage(crash).known;
     let crashed = knowledge.steps.iter().any(|step| step.crash.is_some_and(is_new) && step.events > 0);
+    super::module::check_found(knowledge, headless && !crashed)?;
     driven.exit(if crashed { Exit::Findings } else { Exit::Clean })
 }

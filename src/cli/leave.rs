@@ -44,7 +44,18 @@ impl Leave {
             Some(earlier) => Settings { reset, allow, ..earlier },
             None => {
                 let (strategy, events, seconds, depth) = (Strategy::Full, None, None, DEFAULT_DEPTH);
-                Settings { strategy, seed: 0, events, seconds, depth, reset, allow, stabilize: true, reasoning: true }
+                Settings {
+                    strategy,
+                    seed: 0,
+                    events,
+                    seconds,
+                    depth,
+                    reset,
+                    allow,
+                    stabilize: true,
+                    reasoning: true,
+                    within: Vec::new(),
+                }
             }
         }
     }

@@ -16,6 +16,7 @@ mod headless;
 mod home;
 mod inspect;
 mod leave;
+mod module;
 mod open;
 mod output;
 mod phone;

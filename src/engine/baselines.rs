@@ -27,10 +27,27 @@ fn use_widget(pilot: &mut Pilot, widget: usize) -> Going<Option<StepId>> {
     pilot.executor.act(Action { verb, widget: Some(widget), text }, Purpose::Explore)
 }
 
+/// From outside the run's module, goes to any of its pages. Tells whether the device is then in it.
+fn enter_module(pilot: &mut Pilot) -> Going<bool> {
+    let here = pilot.recover()?;
+    let knowledge = pilot.knowledge();
+    if knowledge.is_within(here.page) {
+        return Ok(true);
+    }
+    let inside: Vec<PageId> =
+        knowledge.live_pages().map(|page| page.id).filter(|it| knowledge.is_within(*it)).collect();
+    let any = pilot.random.choice(inside.iter().copied());
+    pilot.forgive();
+    Ok(pilot.go(|place| Some(place.page) == any, Purpose::Navigate)?
+        || pilot.go(|place| inside.contains(&place.page), Purpose::Navigate)?)
+}
+
 pub fn random(pilot: &mut Pilot) -> Going {
     pilot.executor.recorder.enter(Stage::Explore)?;
     loop {
-        pilot.recover()?;
+        if !enter_module(pilot)? {
+            return Ok(());
+        }
         let state = pilot.state();
         let usable = |index: &usize| {
             let (widget, at) = (&pilot.screen().widgets[*index], WidgetRef { state, widget: *index });
@@ -62,6 +79,7 @@ pub fn random(pilot: &mut Pilot) -> Going {
 struct Visit {
     page: PageId,
     path: Vec<StepId>,
+    depth: usize,
     scrolls: usize,
 }
 
@@ -78,12 +96,14 @@ impl DepthFirst {
         let Self { pages, used, stack } = self;
         pilot.executor.recorder.enter(Stage::Explore)?;
         if pages.is_empty() {
-            let root = pilot.recover()?.page;
-            pages.insert(root);
-            stack.push(Visit { page: root, path: Vec::new(), scrolls: 0 });
+            let (here, knowledge) = (pilot.recover()?.page, pilot.knowledge());
+            // A module may have several ways in.
+            let inside = knowledge.live_pages().map(|page| page.id).filter(|page| knowledge.is_within(*page));
+            let roots = if knowledge.within().is_empty() { vec![here] } else { inside.collect() };
+            pages.extend(&roots);
+            stack.extend(roots.into_iter().map(|page| Visit { page, path: Vec::new(), depth: 1, scrolls: 0 }));
         }
         loop {
-            let depth = stack.len();
             let Some(visit) = stack.last_mut() else { return Ok(()) };
             visit.page = pilot.knowledge().successor(visit.page).unwrap_or(visit.page);
             let Some(seen) = next_widget(pilot, visit, used) else {
@@ -109,10 +129,10 @@ impl DepthFirst {
             }
             let Some(step) = step else { continue };
             let path = visit.path.iter().copied().chain([step]).collect();
-            if let Some(here) =
-                pilot.here().filter(|here| depth < pilot.executor.settings.depth && pages.insert(here.page))
+            let (depth, inside) = (visit.depth + 1, pilot.here().filter(|here| pilot.knowledge().is_within(here.page)));
+            if let Some(here) = inside.filter(|here| depth <= pilot.executor.settings.depth && pages.insert(here.page))
             {
-                stack.push(Visit { page: here.page, path, scrolls: 0 });
+                stack.push(Visit { page: here.page, path, depth, scrolls: 0 });
             }
         }
     }
@@ -140,6 +160,10 @@ fn return_to(pilot: &mut Pilot, visit: &Visit) -> Going<bool> {
     let arrived = |pilot: &Pilot| pilot.here().is_some_and(|here| here.page == visit.page);
     if !arrived(pilot) {
         pilot.send(Verb::Restart, Purpose::Navigate)?;
+        if !pilot.knowledge().within().is_empty() {
+            let root = visit.path.first().and_then(|step| pilot.insight().trail.mark(*step).from);
+            root.map(|root| pilot.go(|place| place == root, Purpose::Navigate)).transpose()?;
+        }
         for step in &visit.path {
             if pilot.here().is_none() || pilot.repeat(*step, Purpose::Navigate)?.is_none() {
                 break;

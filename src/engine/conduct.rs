@@ -8,8 +8,8 @@ use super::full::Campaign;
 use super::pilot::Pilot;
 use super::restore::Restorer;
 use super::{
-    Failure, Going, Halt, Job, cases, epidroid, errands, forward, plans, profile, proof, replay, stabilize, steering,
-    wind_down,
+    Failure, Going, Halt, Job, cases, epidroid, errands, forward, plans, profile, proof, replay, scouting, stabilize,
+    steering, wind_down,
 };
 use crate::model::{CaseId, Ending, Knowledge, Purpose, Record, Strategy};
 use crate::reason::Offline;
@@ -90,7 +90,13 @@ fn begin(pilot: &mut Pilot) -> Going {
 fn work(pilot: &mut Pilot, strategist: &mut Option<Strategist>) -> Going {
     errands::attend(pilot)?;
     let strategist = strategist.get_or_insert_with(|| Strategist::new(pilot));
-    strategist.run(pilot)?;
+    if scouting::find_module(pilot)? {
+        strategist.run(pilot)?;
+    }
+    if scouting::find_rest(pilot)? {
+        strategist.rewind();
+        return Ok(());
+    }
     if !pilot.executor.gate.has_tester() {
         return Err(Halt::End(Ending::Exhausted));
     }

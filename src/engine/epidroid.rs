@@ -113,7 +113,7 @@ fn next_mutation(knowledge: &Knowledge, passed: &HashSet<MseId>) -> Option<(MseI
     knowledge
         .queue()
         .into_iter()
-        .filter(|ranked| ranked.scope.is_some() && !knowledge.is_banned(ranked.mse) && !passed.contains(&ranked.mse))
+        .filter(|ranked| ranked.scope.is_some() && knowledge.may_vary(ranked.mse) && !passed.contains(&ranked.mse))
         .find_map(|ranked| {
             let mse = &knowledge.mses[ranked.mse];
             Some((mse.id, plans::value_to_try(mse, |value| !tried.contains(&plans::setting(mse, value)))?))
@@ -141,7 +141,7 @@ fn targets(
     } else {
         inferred.map(|answer| answer.value.clone()).unwrap_or_default()
     };
-    impacts.retain(|impact| !pruned.contains(&impact.page));
+    impacts.retain(|impact| !pruned.contains(&impact.page) && pilot.knowledge().is_within(impact.page));
     steering::drop_judged(pilot.knowledge(), &plans::setting(&pilot.knowledge().mses[mse], value), &mut impacts);
     let is_global = pilot.knowledge().scope(mse) == Some(Scope::Global);
     let has_unseen = pilot.knowledge().mses[mse].unseen() > 0;

@@ -27,6 +27,7 @@ mod recorder;
 mod replay;
 mod restore;
 mod retest;
+mod scouting;
 mod settle;
 mod stabilize;
 mod steering;

@@ -72,6 +72,10 @@ pub fn by_replay(pilot: &mut Pilot, until: u64) -> Going {
             let text = format!("{left} fragments stay unverified, to leave events for the plans.");
             return Ok(pilot.executor.recorder.note("Stabilization", text)?);
         }
+        let mut pages = fragment.steps.iter().filter_map(|step| pilot.insight().trail.mark(*step).from);
+        if pages.any(|place| !pilot.knowledge().is_within(place.page)) {
+            continue;
+        }
         let verified = replay(pilot, fragment)?;
         report(pilot, verified)?;
     }

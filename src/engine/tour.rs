@@ -57,7 +57,7 @@ impl Pilot {
     pub fn stops_on(&self, page: PageId, presses: Presses) -> Vec<Stop> {
         let (knowledge, insight) = (self.knowledge(), self.insight());
         let node = &knowledge.graph[page];
-        let Some(place) = self.usual_place(page) else { return Vec::new() };
+        let Some(place) = self.usual_place(page).filter(|_| self.may_tour(page)) else { return Vec::new() };
         let is_choice = knowledge.pages[page].overlay
             && node.candidates.values().any(|it| knowledge.widget(it.first).role == Role::Radio);
         let mut stops = Vec::from_iter((!is_choice || presses == Presses::Thorough).then_some((place, Errand::Look)));
@@ -147,7 +147,14 @@ impl Pilot {
                 Some((trail.mark(step.id).from?, Errand::Press(Verb::Tap, knowledge.target_of(step)?)))
             }));
         }
+        stops.retain(|(place, _)| self.may_tour(place.page));
         stops
+    }
+
+    /// Only a plan of the tester's goes outside the run's module.
+    fn may_tour(&self, page: PageId) -> bool {
+        let knowledge = self.knowledge();
+        knowledge.is_within(page) || self.executor.plan.is_some_and(|plan| knowledge.plans[plan].kind.is_the_testers())
     }
 
     /// Of an item's page, the item that has been opened most: visits to it can be compared.

@@ -10,6 +10,7 @@ mod history;
 mod ids;
 mod inquiry;
 mod knowledge;
+mod module;
 mod passwords;
 mod pattern;
 mod playbook;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::DeviceId;
+use super::{DeviceId, Pattern};
 
 /// An enum whose names are the same in JSON, on the command line and on screen.
 macro_rules! named {
@@ -77,6 +77,9 @@ pub struct Settings {
     /// False in the paper's ablations.
     pub stabilize: bool,
     pub reasoning: bool,
+    /// The locations and page titles that the run is confined to. Empty for the whole app.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub within: Vec<Pattern>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

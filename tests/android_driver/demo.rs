@@ -133,6 +133,7 @@ impl Bench {
             allow: Vec::new(),
             stabilize: true,
             reasoning: true,
+            within: Vec::new(),
         };
         let (writer, (link, remote)) = (Writer::create(folder.path(), self.phone.package(), None).unwrap(), link());
         let (device, reasoner, cancel) =

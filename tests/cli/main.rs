@@ -4,6 +4,7 @@
 mod accounts;
 mod bad_input;
 mod bench;
+mod confining;
 mod corpus;
 mod coverage;
 mod devices;

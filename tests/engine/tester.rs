@@ -19,7 +19,18 @@ const PATIENCE: Duration = Duration::from_secs(300);
 
 pub fn settings(strategy: Strategy, reset: Reset, events: u64) -> Settings {
     let (events, allow) = (Some(events), Vec::new());
-    Settings { strategy, seed: 1, events, seconds: None, depth: 5, reset, allow, stabilize: true, reasoning: true }
+    Settings {
+        strategy,
+        seed: 1,
+        events,
+        seconds: None,
+        depth: 5,
+        reset,
+        allow,
+        stabilize: true,
+        reasoning: true,
+        within: Vec::new(),
+    }
 }
 
 pub struct Tester {

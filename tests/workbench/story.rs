@@ -144,6 +144,7 @@ impl Story {
             allow: Vec::new(),
             stabilize: true,
             reasoning: true,
+            within: Vec::new(),
         }));
         let (serial, name) = ("bench-1".into(), "Bench phone".into());
         story.record(Record::Device(DeviceFacts {

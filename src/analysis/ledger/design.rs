@@ -52,7 +52,7 @@ pub struct Designer<'a> {
 impl<'a> Designer<'a> {
     /// `stuck` values cannot be set, and `spent` sites are not worth another visit.
     pub fn new(gates: &'a Gates<'a>, stuck: &HashSet<(MseId, usize)>, spent: &dyn Fn(&Site) -> bool) -> Self {
-        let is_settable = |mse: MseId, value: usize| !stuck.contains(&(mse, value)) && !gates.knowledge.is_banned(mse);
+        let is_settable = |mse: MseId, value: usize| !stuck.contains(&(mse, value)) && gates.knowledge.may_vary(mse);
         let setter = |mse: MseId, value: usize| {
             let (place, before) = gates.before_setting(mse, value).filter(|_| is_settable(mse, value))?;
             let events = match gates.knowledge.mses[mse].kind {
@@ -68,6 +68,7 @@ impl<'a> Designer<'a> {
         let is_open =
             |it: &&Inquiry| !it.own && (!it.is_proven() || !it.bystanders.is_empty()) && !spent(&it.effect.site);
         let mut inquiries: Vec<&Inquiry> = gates.ledger.inquiries.iter().filter(is_open).collect();
+        inquiries.retain(|inquiry| gates.knowledge.is_within(inquiry.effect.site.place.page));
         inquiries.retain(|inquiry| !is_judged(gates.knowledge, gates.ledger, inquiry));
         inquiries.sort_by_key(|inquiry| inquiry.is_proven());
         let mut suspicion = vec![0.0; gates.ledger.variables.len()];

@@ -127,6 +127,7 @@ impl Contender {
             allow: allow.to_vec(),
             stabilize,
             reasoning,
+            within: Vec::new(),
         }
     }
 }

@@ -9,11 +9,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 pub use self::sliding::STOPS;
 use self::survey::{Survey, Turn};
 use super::executor::Executor;
-use crate::analysis::cues;
 use crate::analysis::trail::Place;
 use crate::analysis::vocabulary::Sense;
+use crate::analysis::{cues, pagers};
 use crate::model::{Candidate, Knowledge, PageId, StepId, WidgetRef};
-use crate::screen::{Role, Verb, short_hash};
+use crate::screen::{Kind, Role, Verb, short_hash};
 
 /// How promising a task is. Explorers finish each tier before the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -126,6 +126,35 @@ impl Frontier {
 
     /// The task to do first at a place, of those up to a tier.
     pub fn next(&self, executor: &Executor, place: Place, limit: Tier) -> Option<Task> {
+        executor.knowledge().is_within(place.page).then(|| self.best(executor, place, limit, &|_| true))?
+    }
+
+    /// Outside the run's module, the first task that does no more than show something.
+    pub fn door(&self, executor: &Executor, place: Place, limit: Tier, fits: &dyn Fn(&Task) -> bool) -> Option<Task> {
+        let (knowledge, insight) = (executor.knowledge(), &executor.recorder.insight);
+        let only_shows = |task: &Task| {
+            let (widget, verdict) = (knowledge.widget(task.at), self.verdict(executor, task.at));
+            let is_first_page = insight.trail.start().is_none();
+            let answers = verdict.confirms && knowledge.pages[place.page].overlay && !is_first_page;
+            let acts = verdict.risky || verdict.takes_away || verdict.lasts || verdict.way_back || answers;
+            let opens = matches!(widget.role, Role::Button | Role::Tab) && widget.kind.is_plain() && !acts;
+            // A low pager is more often a choice than a way on.
+            let is_choice = || {
+                let screen = knowledge.screen(task.at.state);
+                let pager = screen.pager_of(task.at.widget).unwrap_or(task.at.widget);
+                screen.widgets[pager].kind == Kind::Pager && pagers::main_pager(screen) != Some(pager)
+            };
+            match task.verb {
+                Verb::Tap => opens && !task.fill && insight.controls.set_by(place.page, &widget.key).is_empty(),
+                verb => verb.is_scroll() && !(verb.is_sideways() && is_choice()),
+            }
+        };
+        let is_door =
+            |task: &Task| task.gamble.is_none_or(|it| it == Gamble::SharedButton) && only_shows(task) && fits(task);
+        (!knowledge.is_within(place.page)).then(|| self.best(executor, place, limit, &is_door))?
+    }
+
+    fn best(&self, executor: &Executor, place: Place, limit: Tier, fits: &dyn Fn(&Task) -> bool) -> Option<Task> {
         let view = executor.recorder.view();
         let (knowledge, trail) = (view.knowledge, &view.insight.trail);
         let in_view = knowledge.current().filter(|_| trail.here() == Some(place));
@@ -147,7 +176,7 @@ impl Frontier {
         };
         let best = tasks
             .filter(|(tier, _, task)| {
-                *tier <= limit && !(self.skips_similar && *tier == Tier::Similar) && is_open(task)
+                *tier <= limit && !(self.skips_similar && *tier == Tier::Similar) && is_open(task) && fits(task)
             })
             .min_by_key(|(tier, turn, task)| {
                 let widget = knowledge.widget(task.at);

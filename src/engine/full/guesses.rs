@@ -52,8 +52,12 @@ impl Campaign {
         let knowledge = pilot.knowledge();
         let reaching =
             knowledge.queue().into_iter().filter(|it| it.scope.is_some_and(|scope| scope != Scope::IntraPage));
-        let mses: Vec<MseId> =
-            reaching.map(|it| it.mse).filter(|mse| knowledge.mses[*mse].kind != MseKind::Container).collect();
+        let mses: Vec<MseId> = reaching
+            .map(|it| it.mse)
+            .filter(|mse| {
+                knowledge.mses[*mse].kind != MseKind::Container && knowledge.is_within(knowledge.mse_page(*mse))
+            })
+            .collect();
         if !pilot.executor.settings.reasoning {
             return Ok(());
         }

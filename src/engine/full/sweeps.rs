@@ -76,7 +76,7 @@ impl Campaign {
         let now = ledger.world_now(pilot.insight());
         let choose = |(id, now): (&MseId, u32)| {
             let mse = &pilot.knowledge().mses[*id];
-            if pilot.knowledge().is_banned(*id) {
+            if !pilot.knowledge().may_vary(*id) {
                 return now;
             }
             if now == 0 && mse.kind == MseKind::Button && is_one_way(mse) {
