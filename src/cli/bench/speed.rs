@@ -82,7 +82,12 @@ fn measure(runner: &Runner, app: &str, script: &[Noted], way: Way) -> Outcome<Me
         Way::Stock => explore(runner, &format!("{app}-stock"), &phone, device)?,
         Way::Agent => explore(runner, &format!("{app}-agent"), &phone, device)?,
     }
-    Ok(Measured { way, time: started.elapsed(), notes: notes.try_iter().collect() })
+    let measured = Measured { way, time: started.elapsed(), notes: notes.try_iter().collect() };
+    let screens = measured.notes.iter().filter(|it| matches!(it, Noted::Screen { .. })).zip(1..);
+    for (_, number) in screens.filter(|(it, _)| way != Way::Hasty && matches!(it, Noted::Screen { stale: true })) {
+        output::progress(&format!("{app}: screen {number} was stale"));
+    }
+    Ok(measured)
 }
 
 /// With no `wait` it takes no screenshots either.

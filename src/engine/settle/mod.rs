@@ -64,9 +64,15 @@ pub fn settle(device: &mut dyn Device, recorder: &mut Recorder, outlook: &Outloo
             Front::App => recorder.sight(&look.location, look.tree, outlook.arrival),
             _ => Recorder::sight_elsewhere(&look.owner, &look.location),
         };
+        // Snapshots also catch the stages of a transition, which are no noise.
+        if watch.glance == Glance::Snapshot
+            && earlier.last().is_some_and(|last| !is_in_place(&last.screen, &sighting.screen))
+        {
+            earlier.clear();
+        }
         learn_noise(recorder, &mut earlier, &mut sighting)?;
         let signs = signs(recorder, outlook, &sighting, keyboard, earlier.last());
-        let (is_splash, is_repeat) = (signs.splash, signs.repeat);
+        let (is_splash, is_repeat, is_old) = (signs.splash, signs.repeat, outlook.before.as_ref() == Some(&signs.mark));
         if vigil.is_over(watch, signs) {
             if is_splash {
                 let text = "The app's first screen shows nothing to act on. If it is slow to start, raise --settle.";
@@ -76,7 +82,7 @@ pub fn settle(device: &mut dyn Device, recorder: &mut Recorder, outlook: &Outloo
         }
         wants_picture = lacks_picture(recorder, &sighting) && !is_splash && (is_repeat || !sighting.screen.busy);
         // Snapshots come faster than a counter ticks, so only those that differ tell of noise.
-        if !is_repeat || watch.glance != Glance::Snapshot {
+        if !(is_repeat || is_old) || watch.glance != Glance::Snapshot {
             earlier.push(sighting);
         }
     }
@@ -142,6 +148,11 @@ fn shows_typed_text(knowledge: &Knowledge, Arrival { from, action }: Arrival, sc
     let Some(typed) = action.text.as_ref().filter(|text| !text.is_empty()) else { return false };
     let holders = |it: &Screen| it.widgets.iter().filter(|it| it.role == Role::Input && it.detail == *typed).count();
     holders(screen) > holders(knowledge.screen(from))
+}
+
+fn is_in_place(a: &Screen, b: &Screen) -> bool {
+    let place = |widget: &Widget| (widget.role, widget.bounds.top);
+    a.overlay == b.overlay && a.widgets.iter().map(place).eq(b.widgets.iter().map(place))
 }
 
 fn differ_in_numbers(a: &Screen, b: &Screen) -> bool {

@@ -11,7 +11,7 @@ const MAX_LOOKS: usize = 6;
 const MAX_SPLASH_LOOKS: usize = 45;
 
 // Times, in units of the time that an app has to answer: a second unless the user says otherwise.
-/// How long a snapshot must stay the same. For an expected state, two in a row are enough.
+/// How long a snapshot must stay the same. Even an expected one: a list that has grown may first show as it was.
 const QUIET: f64 = 0.2;
 const KEYBOARD_QUIET: f64 = 0.5;
 /// Long enough for a counter of seconds to tick twice.
@@ -114,18 +114,14 @@ impl Vigil {
         signs.expected || (is_still && !signs.loading) || looks >= MAX_LOOKS
     }
 
-    /// Times run from the end of one look to the start of another, so a stall of ours never passes for stillness.
+    /// Of a look's own time only the fastest counts, and that only in part, so a stall does not pass for stillness.
     fn has_stood_still(&mut self, signs: &Signs, time: impl Fn(f64) -> Duration) -> bool {
         self.answered |= signs.answers || self.before.as_ref().is_some_and(|before| *before != signs.mark);
         let since = self.steady.take().filter(|(mark, _)| *mark == signs.mark).map(|(_, since)| since);
         self.steady = Some((signs.mark.clone(), since.unwrap_or_else(Instant::now)));
-        let quiet = time(match signs {
-            Signs { awaits_keyboard: true, .. } => KEYBOARD_QUIET,
-            Signs { expected: true, .. } => 0.0,
-            _ => QUIET,
-        });
+        let quiet = time(if signs.awaits_keyboard { KEYBOARD_QUIET } else { QUIET });
         self.fastest = self.fastest.min(self.look_began.elapsed());
-        let apart = since.map(|since| self.look_began.saturating_duration_since(since) + self.fastest);
+        let apart = since.map(|since| self.look_began.saturating_duration_since(since) + self.fastest.min(quiet / 2));
         let is_still = apart.is_some_and(|apart| apart >= quiet);
         let least = match signs {
             Signs { loading: true, .. } => LOADING_LIMIT,
