@@ -126,6 +126,11 @@ impl Pilot {
                 break;
             }
             self.send(*verb, Purpose::Recover)?;
+            // A warning of the system's stays on top through a restart.
+            let has_crashed = self.knowledge().steps.last().is_some_and(|step| step.crash.is_some());
+            if *verb == Verb::Restart && self.here().is_none() && !has_crashed {
+                self.send(Verb::Back, Purpose::Recover)?;
+            }
         }
         self.here().ok_or_else(|| {
             let (target, front) = (self.executor.recorder.target(), &self.screen().title);

@@ -32,7 +32,7 @@ fn what_the_driver_rides_out_leaves_the_run_as_it_was() {
 
 #[test]
 fn what_the_engine_recovers_from_costs_no_page() {
-    for faults in ["rotation=3", "dialog=7", "jump=7"] {
+    for faults in ["rotation=3", "dialog", "dialog=7", "jump=7"] {
         for bench in Bench::both(faults) {
             bench.explore(60).found_everything();
         }
