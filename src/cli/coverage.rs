@@ -56,9 +56,9 @@ impl CoverageOptions {
 /// What the manifest declares: the named APK's, or else the installed one's. The inner error says why it is unknown.
 pub fn declared(target: &Target, reach: &Reach) -> Outcome<Result<Totals, String>> {
     let totals = |manifest: &Manifest| Totals {
-        methods: None,
         activities: manifest.activities.clone(),
         aliases: manifest.aliases.clone(),
+        ..Totals::default()
     };
     if let Some(apk) = &target.apk {
         return Ok(Ok(totals(&apk.manifest)));
@@ -80,7 +80,8 @@ pub fn record_totals(
     let knowledge = &writer.session.knowledge;
     let is_same_build = knowledge.devices.last().is_none_or(|last| last.app_version == device.app_version);
     let kept = if is_same_build { knowledge.totals.clone() } else { Totals::default() };
-    let totals = Totals { methods: methods.or(kept.methods), ..declared.unwrap_or(kept) };
+    let functions = knowledge.totals.functions.clone();
+    let totals = Totals { methods: methods.or(kept.methods), functions, ..declared.unwrap_or(kept) };
     if totals != knowledge.totals {
         writer.append(Record::Totals(totals))?;
     }
@@ -90,8 +91,12 @@ pub fn record_totals(
 /// The most telling figure, with all of them under `all`.
 pub fn document(knowledge: &Knowledge) -> Value {
     let one = |figure: &Figure| {
-        let Figure { kind, source, covered, total, warning } = figure;
-        json!({"kind": kind, "covered": covered, "total": total, "percent": figure.percent(), "source": source.to_lowercase(), "warning": warning})
+        let Figure { kind, source, covered, total, at_load, warning } = figure;
+        let mut one = json!({"kind": kind, "covered": covered, "total": total, "percent": figure.percent(), "source": source.to_lowercase(), "warning": warning});
+        if at_load.is_some() {
+            (one["at_load"], one["beyond_load"]) = (json!(at_load), json!(figure.beyond_load()));
+        }
+        one
     };
     let all: Vec<Value> = knowledge.figures().iter().map(one).collect();
     let mut document = all.first().cloned().unwrap_or_default();
@@ -105,6 +110,9 @@ pub fn lines(knowledge: &Knowledge) -> Vec<String> {
         let source = match (figure.source, figure.total) {
             ("screens", _) => return None,
             ("manifest", _) => "that the manifest declares".to_owned(),
+            (source, _) if figure.at_load.is_some() => {
+                format!("by {source}, {} beyond those that run at load", figure.beyond_load()?)
+            }
             (source, None) if figure.warning.is_none() => format!("by {source}; --coverage-total gives a percentage"),
             (source, _) => format!("by {source}"),
         };
@@ -140,6 +148,7 @@ impl Gauge {
     pub fn take_in(&mut self, record: &Record) {
         match record {
             Record::Step(step) => self.methods += step.methods_gained(),
+            Record::Totals(totals) => self.totals = totals.clone(),
             Record::Reading(reading) => self.reading = Some(reading.clone()),
             Record::Page(page) if !page.location.is_empty() => drop(self.locations.insert(page.location.clone())),
             _ => {}

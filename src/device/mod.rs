@@ -7,6 +7,7 @@ pub mod host_command;
 
 use std::time::Duration;
 
+use crate::model::Functions;
 use crate::screen::{Point, Tree};
 
 /// One app on one device. Every call is bounded in time.
@@ -24,6 +25,11 @@ pub trait Device: Send {
 
     /// What the app ran and how it failed, from the previous call up to the latest [`Device::look`].
     fn signals(&mut self) -> Result<Signals, DeviceError>;
+
+    /// For an app whose code arrives as it runs: all of it so far, if that has changed since the previous call.
+    fn loaded_code(&mut self) -> Option<Functions> {
+        None
+    }
 
     /// What the latest look saw, as a PNG or JPEG file. It fails rather than show a screen that has changed since.
     fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError>;

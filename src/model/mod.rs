@@ -26,7 +26,7 @@ pub use aftermath::*;
 pub use annotation::*;
 pub use case::*;
 pub use check::Invalid;
-pub use coverage::{Figure, Reading, Totals};
+pub use coverage::{Figure, Functions, Reading, Totals};
 pub use graph::{Candidate, Graph, Move, Node};
 pub use history::History;
 pub use ids::*;

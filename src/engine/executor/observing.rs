@@ -6,7 +6,7 @@ use crate::device::{DeviceError, Glance, Input, Signals};
 use crate::engine::Going;
 use crate::engine::recorder::{Recorded, Recorder, Sighting};
 use crate::engine::settle::{Outlook, Settled, mark, settle};
-use crate::model::{Move, StateId};
+use crate::model::{Move, Record, StateId};
 
 /// The most system dialogs answered after one action, and the most unreadable screens in a row.
 const MAX_QUESTIONS: usize = 6;
@@ -49,7 +49,19 @@ impl Executor {
         let Signals { methods, crashes } = self.device.signals()?;
         signals.methods.extend(self.unclaimed.drain(..).chain(methods));
         signals.crashes.extend(crashes);
+        self.note_code()?;
         Ok(sighting)
+    }
+
+    /// Adds newly loaded code to the totals, ahead of the step that ran it.
+    fn note_code(&mut self) -> Recorded {
+        let Some(loaded) = self.device.loaded_code() else { return Ok(()) };
+        let mut totals = self.knowledge().totals.clone();
+        match &mut totals.functions {
+            Some(functions) => functions.join(loaded),
+            None => totals.functions = Some(loaded),
+        }
+        if totals == self.knowledge().totals { Ok(()) } else { self.recorder.emit(Record::Totals(totals)) }
     }
 
     /// Journals what the device has to tell.

@@ -19,8 +19,8 @@ const FACTS_WIDTH: u16 = 53;
 /// `412/1000 methods 41.2%`. The session's sheet has the source, and explains the sign of a warning.
 fn brief(figure: &Figure, tone: Tone) -> Line {
     let text = match figure.total.zip(figure.percent()) {
-        Some((total, percent)) if figure.kind == "methods" => {
-            format!("{}/{total} methods {percent:.1}%", figure.covered)
+        Some((total, percent)) if figure.kind != "activities" => {
+            format!("{}/{total} {} {percent:.1}%", figure.covered, figure.kind)
         }
         Some((total, _)) => format!("{}/{total} {}", figure.covered, figure.kind),
         None => figure.to_string(),
@@ -41,7 +41,8 @@ pub fn draw_strip(canvas: &mut Canvas, area: Rect) {
         let seen = line(count(digest.tree.pages, "page"), Tone::Plain)
             .put_if(has_methods, format!(" · {}", count(states, "state")), Tone::Plain)
             .put(format!(" · {}", count(digest.confirmed, "confirmed dependency")), Tone::Plain);
-        let last = last.map(|(id, outcome)| line(format!("Last plan ({}): ", id.0), Tone::Plain).then(&gain(outcome)));
+        let last = last
+            .map(|(id, outcome)| line(format!("Last plan ({}): ", id.0), Tone::Plain).then(&gain(knowledge, outcome)));
         vec![covered, seen, last.unwrap_or(line("No plan has run", Tone::Faint)), stages(model)]
     } else {
         let last = last.map(|(_, outcome)| {
@@ -63,9 +64,9 @@ pub fn draw_pane(canvas: &mut Canvas, area: Rect) {
     let (model, knowledge) = (canvas.model, canvas.model.knowledge());
     let last = knowledge.progress.all().last();
     let unit = match last {
-        _ if !knowledge.readings.is_empty() => "JaCoCo's methods",
-        Some(last) if last.methods > 0 => "methods",
-        _ => "states",
+        _ if !knowledge.readings.is_empty() => "JaCoCo's methods".to_owned(),
+        Some(last) if last.methods > 0 => format!("{}s", knowledge.totals.unit()),
+        _ => "states".to_owned(),
     };
     let span = match last.map_or(0, |last| last.events) {
         0 => count(knowledge.steps.all().len(), "step"),

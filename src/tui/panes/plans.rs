@@ -23,7 +23,8 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         let Subject::Plan(id) = subject else { return Vec::new() };
         let plan = &knowledge.plans[id];
         let (sign, word, tone) = standing(model, plan);
-        let result = plan.outcome.as_ref().filter(|_| sign == "✓").map_or(line(word, tone), gain);
+        let result =
+            plan.outcome.as_ref().filter(|_| sign == "✓").map_or(line(word, tone), |it| gain(model.knowledge(), it));
         let start =
             line(format!("{:<4}", id.0), Tone::Faint).put(sign, tone).put(format!(" {:9}", plan.kind), Tone::Faint);
         vec![start.put(gist(knowledge, plan), Tone::Plain).spread(result, width)]

@@ -34,7 +34,7 @@ pub fn listed(model: &Model, subject: Subject, opened: bool) -> Vec<u32> {
 pub fn write(sheet: &mut Sheet, model: &Model, subject: Subject, what: &str) {
     let (total, listed) = (numbers(model, subject).len(), listed(model, subject, sheet.opened));
     if total > 0 {
-        sheet.heading(format!("{} {what}", count(total, "method")));
+        sheet.heading(format!("{} {what}", count(total, model.knowledge().totals.unit())));
     }
     for method in &listed {
         match model.attachments.method(model.knowledge(), *method) {

@@ -27,8 +27,9 @@ pub fn standing(model: &Model, plan: &Plan) -> (&'static str, &'static str, Tone
 }
 
 /// `+12 methods +2 states`.
-pub fn gain(outcome: &Outcome) -> Line {
-    let gains = [(outcome.methods as usize, "method"), (outcome.states, "state"), (outcome.pages, "page")];
+pub fn gain(knowledge: &Knowledge, outcome: &Outcome) -> Line {
+    let gains =
+        [(outcome.methods as usize, knowledge.totals.unit()), (outcome.states, "state"), (outcome.pages, "page")];
     let gains: Vec<String> = gains.iter().filter(|it| it.0 > 0).map(|it| format!("+{}", count(it.0, it.1))).collect();
     if gains.is_empty() { line("no new coverage", Tone::Faint) } else { line(gains.join(" "), Tone::Good) }
 }
@@ -42,7 +43,8 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
         .put(word, tone);
     if let Some(outcome) = &plan.outcome {
         sheet.wrap(
-            gain(outcome).put(format!(" in {} ({})", count(outcome.events, "event"), outcome.feedback), Tone::Plain),
+            gain(model.knowledge(), outcome)
+                .put(format!(" in {} ({})", count(outcome.events, "event"), outcome.feedback), Tone::Plain),
         );
         sheet.say(
             capitalized(&outcome.detail),
@@ -147,7 +149,7 @@ pub fn result(knowledge: &Knowledge, id: PlanId) -> String {
         (Some(outcome), _) if !outcome.detail.is_empty() => format!("Plan {}: {}", id.0, outcome.detail),
         (Some(outcome), _) if outcome.feedback == Feedback::Cut => format!("Plan {} was cut short.", id.0),
         (Some(_), Some(tested)) => format!("Plan {} left {tested} {}.", id.0, knowledge.dependencies[tested].status),
-        (Some(outcome), None) => format!("Plan {} ran: {}.", id.0, gain(outcome).plain()),
+        (Some(outcome), None) => format!("Plan {} ran: {}.", id.0, gain(knowledge, outcome).plain()),
         (None, _) => {
             format!("Plan {} is {}.", id.0, if plan.status == PlanStatus::Running { "running" } else { "queued" })
         }

@@ -91,7 +91,8 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
 fn write_coverage(sheet: &mut Sheet, knowledge: &Knowledge) {
     for figure in knowledge.figures().into_iter().filter(|figure| figure.source != "screens") {
         let warning = figure.warning.as_ref().map(|warning| format!(" {warning}")).unwrap_or_default();
-        let source = line(format!("{figure}, from {}", figure.source), Tone::Plain);
+        let beyond = figure.beyond_load().map(|beyond| format!(", {beyond} beyond those that run at load"));
+        let source = line(format!("{figure}, from {}{}", figure.source, beyond.unwrap_or_default()), Tone::Plain);
         sheet.field("Covered", source.put_if(!warning.is_empty(), ".", Tone::Plain).put(warning, Tone::Attention));
     }
 }
