@@ -23,6 +23,7 @@ use std::thread::JoinHandle;
 pub use app::Goal;
 pub use fault::Fault;
 pub use score::{Claim, ClaimedCause, Score};
+pub use system::{Browser, WebInput};
 use tokio_util::sync::CancellationToken;
 pub use truth::{Cause, Dependency, Effect, Link, Place, Truth};
 
@@ -156,6 +157,11 @@ impl Phone {
     pub fn data(&self) -> String {
         let world = &self.server.system().world;
         world.storage.save(&world.app)
+    }
+
+    /// Turns debugging on in the app's WebView, and has this browser stand behind it.
+    pub fn attach(&self, browser: Browser) {
+        self.server.system().webview.browser = Some(browser);
     }
 
     pub fn inflict(&self, fault: Fault) {

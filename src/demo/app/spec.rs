@@ -125,6 +125,8 @@ pub struct Page {
     pub menu: Option<String>,
     /// The page that the toolbar's drawer button opens. It makes this page a top-level one.
     pub drawer: Option<String>,
+    /// Makes its content a WebView of this address. Its items are then what accessibility shows of that.
+    pub web: Option<Template>,
     pub items: Vec<Arc<Item>>,
 }
 

@@ -10,7 +10,7 @@ pub type Control<'a> = (&'a Page, &'a Item);
 
 /// Every name in the page's texts and conditions.
 pub fn names(page: &Page) -> Vec<&Name> {
-    let mut names: Vec<_> = page.title.names().collect();
+    let mut names: Vec<_> = page.title.names().chain(page.web.iter().flat_map(|web| web.names())).collect();
     for item in page.all_items() {
         let texts = [&item.label_on, &item.summary, &item.empty].into_iter().flatten().chain([&item.label]);
         names.extend(texts.flat_map(Template::names).chain(gates(item)));

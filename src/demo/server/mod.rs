@@ -2,6 +2,7 @@
 
 mod agent;
 mod commands;
+mod devtools;
 mod host;
 mod sync;
 
@@ -126,6 +127,7 @@ impl Server {
         let (head, line) = service.split_once(':').unwrap_or_default();
         let options: Vec<_> = head.split(',').collect();
         let agent = self.system().agent;
+        let is_debugged = |system: &System| system.debugging_socket().as_deref() == Some(line);
         match (&options[..], line) {
             (["shell" | "exec", ..], "") => {
                 reply(socket, FAIL, "the demo phone has no interactive shell: give `adb shell` a command").await
@@ -136,6 +138,14 @@ impl Server {
                     biased;
                     () = self.until(|system| system.agent != agent) => Ok(()),
                     ended = agent::serve(self, socket) => ended,
+                }
+            }
+            (["localabstract"], _) if is_debugged(&self.system()) => {
+                socket.write_all(OKAY).await?;
+                tokio::select! {
+                    biased;
+                    () = self.until(|system| !is_debugged(system)) => Ok(()),
+                    ended = devtools::serve(self, socket) => ended,
                 }
             }
             (["shell" | "exec" | "sync", ..], _) => {

@@ -13,7 +13,9 @@ pub fn is_folder(path: &str) -> bool {
 
 pub fn read(system: &System, path: &str) -> Result<Vec<u8>, String> {
     let content = if path == "/dev/null" { Some(Vec::new()) } else { system.files.get(path).cloned() };
-    content.ok_or_else(|| format!("{path}: No such file or directory"))
+    content
+        .or_else(|| system.process_file(path).map(String::into_bytes))
+        .ok_or_else(|| format!("{path}: No such file or directory"))
 }
 
 pub fn write(system: &mut System, path: &str, bytes: &[u8], append: bool) -> Result<(), String> {

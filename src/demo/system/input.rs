@@ -62,6 +62,7 @@ impl System {
                 process.back(world)
             }),
             (Key::Menu, _) => self.in_app(|process, world| process.press(world, Press::Overflow)),
+            (Key::Edit(edit), _) if self.web_bounds().is_some() => self.edit_web_page(edit),
             (Key::Edit(edit), _) => self.in_app(|process, world| process.edit_at(world, edit, &mut behind_cursor)),
         }
         self.behind_cursor = behind_cursor;
@@ -78,6 +79,9 @@ impl System {
             if let Some((letter, _)) = system_windows::keyboard_keys().find(|(_, key)| !moved && key.contains(from)) {
                 self.key(Key::Edit(Edit::Insert(letter.into())));
             }
+            return;
+        }
+        if self.touch_web_page(from, moved.then_some(to)) {
             return;
         }
         let Some(window) = self.windows(true).pop() else { return };

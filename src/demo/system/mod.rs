@@ -4,6 +4,7 @@ mod display;
 mod input;
 mod messages;
 mod mishaps;
+mod webview;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,6 +14,8 @@ pub use display::Focus;
 use display::{Change, Served};
 pub use input::{Event, Key};
 use mishaps::{Cover, Outage};
+use webview::WebView;
+pub use webview::{Browser, WebInput};
 
 use super::app::{App, OtherApp, Permission};
 use super::clock::Moment;
@@ -64,6 +67,7 @@ pub struct System {
     timing: fastrand::Rng,
     change: Option<Change>,
     pub served: Served,
+    pub webview: WebView,
     /// Whether the screen has been dumped since the latest event.
     dumped: bool,
 }
@@ -115,6 +119,7 @@ impl System {
             timing: fastrand::Rng::with_seed(seed),
             change: None,
             served: Served::default(),
+            webview: WebView::default(),
             dumped: false,
         }
     }
@@ -214,6 +219,7 @@ impl System {
         if let (Front::App, Some(process)) = (&self.front, &mut self.process) {
             process.bind(&mut self.world);
         }
+        self.load_web_page();
         let after = self.resumed_activity();
         if after != before {
             messages::displayed(&mut self.world, &after);
@@ -248,6 +254,7 @@ impl System {
     pub fn clear_data(&mut self) {
         self.force_stop();
         self.world.storage = Storage::fresh(&self.world.app);
+        self.tell_browser(WebInput::ClearData);
     }
 
     /// Lets the app act if it is in front, and grants what it then asks of the system.

@@ -17,7 +17,7 @@ mod view;
 pub use dump::{Dialect, hierarchy, in_landscape};
 pub use paint::{Decor, screenshot};
 pub use screen::app_windows;
-pub use view::{Rect, Touch, View, Window};
+pub use view::{Rect, Touch, View, WEB_VIEW, Window};
 
 pub const WIDTH: i32 = 720;
 pub const HEIGHT: i32 = 1520;

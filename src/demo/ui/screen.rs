@@ -3,7 +3,7 @@
 use super::color::{ACCENT, ACCENT_LIGHT, INK, MUTED, RAISED, SURFACE, WHITE};
 use super::font::Font;
 use super::rows::{Rows, interactive, targets};
-use super::view::{BUTTON, Drawing, FRAME, GROUP, IMAGE, LINEAR, PROGRESS, RECYCLER, TEXT};
+use super::view::{BUTTON, Drawing, FRAME, GROUP, IMAGE, LINEAR, PROGRESS, RECYCLER, TEXT, WEB_VIEW};
 use super::{
     DISPLAY, KEYBOARD_TOP, MARGIN, NAVIGATION_BAR_TOP, Rect, STATUS_BAR_BOTTOM, Touch, View, WIDTH, Window, popups,
 };
@@ -53,6 +53,8 @@ fn screen(world: &World, process: &Process, frame: &Frame, loading: bool) -> Vie
     let content = if loading {
         let bounds = area.centered(96, 96);
         View { drawing: Drawing::Spinner, ..View::new(PROGRESS, "loading_progress", bounds) }
+    } else if frame.page.web.is_some() {
+        Rows::list(world, frame, View::new(WEB_VIEW, "web_view", area), false)
     } else {
         let has_preferences = frame.page.activity.as_ref().is_some_and(|name| name.contains("Settings"));
         let id = if has_preferences { "recycler_view".to_owned() } else { format!("{}_list", frame.page.id) };

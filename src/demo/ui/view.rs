@@ -119,6 +119,7 @@ pub const BUTTON: &str = "android.widget.Button";
 pub const EDIT_TEXT: &str = "android.widget.EditText";
 pub const PROGRESS: &str = "android.widget.ProgressBar";
 pub const SPINNER: &str = "android.widget.Spinner";
+pub const WEB_VIEW: &str = "android.webkit.WebView";
 pub const RECYCLER: &str = "androidx.recyclerview.widget.RecyclerView";
 
 impl View {
