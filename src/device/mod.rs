@@ -2,6 +2,7 @@
 
 pub mod android;
 pub mod apk;
+pub mod cdp;
 pub mod coverage;
 pub mod host_command;
 

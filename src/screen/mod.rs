@@ -17,7 +17,7 @@ pub mod xml;
 
 pub use action::{Action, Verb};
 pub use geometry::{Bounds, Point};
-pub use tree::{MAX_DEPTH, MAX_NODES, Node, Tree};
+pub use tree::{MAX_DEPTH, MAX_NODES, Node, PAGE_CLASS, Tree};
 pub use widget::{Kind, Role, Screen, Widget, short_hash};
 
 /// Property tests draw the same cases on every run.

@@ -9,6 +9,9 @@ pub const MAX_NODES: usize = 200_000;
 /// The deepest nesting of one hierarchy. Real screens stay under 100.
 pub const MAX_DEPTH: usize = 1_000;
 
+/// The class of the root of a web page. Its hint is the page's heading.
+pub const PAGE_CLASS: &str = "web.Page";
+
 /// One view, as the device reported it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
