@@ -1,8 +1,8 @@
 //! What runs have changed in an app that they may not wipe, and have yet to put back.
 
-use super::Insight;
 use super::ledger::is_variable;
 use super::trail::Place;
+use super::{Insight, cues};
 use crate::model::*;
 use crate::screen::Verb;
 
@@ -13,11 +13,12 @@ pub struct Owed {
     pub was: usize,
 }
 
-/// A text of the user's that we typed over.
+/// A text of the user's that we typed over, or an empty field of a form that has kept what we typed.
 #[derive(Clone, Copy)]
 pub struct Overwritten {
     /// The field, with that text in it.
     pub field: WidgetRef,
+    pub was_empty: bool,
     /// The last step that typed into it.
     pub last: StepId,
 }
@@ -63,6 +64,25 @@ pub fn types_over(knowledge: &Knowledge, step: &Step) -> bool {
     })
 }
 
+/// Whether the form was later opened with that text in it, as one that edits something is.
+fn is_kept_by_form(knowledge: &Knowledge, insight: &Insight, typing: &Step, key: &str) -> bool {
+    let Some((place, text)) = insight.trail.mark(typing.id).from.zip(typing.action.text.as_ref()) else { return false };
+    let arrivals = &knowledge.graph[place.page].arrivals;
+    let shows_it = |arrival: &StepId| {
+        let (mark, screen) = (insight.trail.mark(*arrival), knowledge.screen(knowledge.steps[*arrival].to));
+        let has_it = screen.widget(key).is_some_and(|field| field.detail == *text);
+        has_it && mark.to == Some(place) && !mark.returned && cues::confirm_button(screen).is_some()
+    };
+    !text.is_empty() && arrivals[arrivals.partition_point(|arrival| *arrival < typing.id)..].iter().any(shows_it)
+}
+
+impl Overwritten {
+    /// As one line.
+    pub fn text<'k>(&self, knowledge: &'k Knowledge) -> &'k str {
+        if self.was_empty { "" } else { &knowledge.widget(self.field).detail }
+    }
+}
+
 /// `typing` are the steps that typed, in order. A text is the user's unless one of them has typed it.
 pub fn overwritten(knowledge: &Knowledge, insight: &Insight, typing: &[StepId]) -> Vec<Overwritten> {
     let mut found: Vec<(Option<Place>, Overwritten)> = Vec::new();
@@ -75,8 +95,10 @@ pub fn overwritten(knowledge: &Knowledge, insight: &Insight, typing: &[StepId]) 
         match same {
             Some(index) if !is_the_engines(step) => drop(found.remove(index)),
             Some(index) => found[index].1.last = step.id,
-            None if is_the_engines(step) && types_over(knowledge, step) && !typed.contains(widget.detail.as_str()) => {
-                found.extend((!widget.password).then_some((place, Overwritten { field, last: step.id })));
+            None if is_the_engines(step) && !widget.password && !typed.contains(widget.detail.as_str()) => {
+                let was_empty = !types_over(knowledge, step);
+                let is_changed = !was_empty || is_kept_by_form(knowledge, insight, step, &widget.key);
+                found.extend(is_changed.then_some((place, Overwritten { field, was_empty, last: step.id })));
             }
             None => {}
         }

@@ -1,13 +1,14 @@
 //! Tells one crash from another by its stack, and finds the values that may have caused it.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::Insight;
 use super::controls::is_one_way;
 use super::identity::digest;
 use super::ledger::is_variable;
 use crate::model::*;
-use crate::screen::text::mask_numbers;
+use crate::screen::text::{mask_numbers, words};
 
 const CAUSED_BY: &str = "Caused by: ";
 const TOP_FRAMES: usize = 3;
@@ -54,8 +55,17 @@ pub struct Suspect {
     pub value: usize,
     /// The step that gave it that value.
     pub since: StepId,
-    /// It opens the way, or the same action did no harm without it.
+    /// It opens the way, the same action did no harm only without it, or the report has a word of its label.
     pub is_likely: bool,
+}
+
+/// "Tunneling" and `TunnelRenderer` start alike.
+fn stems(text: &str) -> BTreeSet<String> {
+    words(text)
+        .into_iter()
+        .filter(|word| word.chars().count() >= 4)
+        .map(|word| word.chars().take(5).collect())
+        .collect()
 }
 
 /// The likeliest first. `gates` are the values that open the way to the step.
@@ -75,6 +85,11 @@ pub fn suspects(knowledge: &Knowledge, insight: &Insight, step: &Step, gates: &[
         let on_page = |it: &&Dependency| it.status != Status::Refuted && knowledge.page_of(it.effect.state) == page;
         knowledge.dependencies.iter().filter(on_page).any(|it| it.causes.iter().any(|cause| cause.mse == mse))
     };
+    let report = step.crash.map(|id| &knowledge.crashes[id]).map(|crash| {
+        let frames = telling_lines(&crash.stack).into_iter().map(|line| &crash.stack[line]);
+        stems(&Vec::from_iter(frames.chain([&crash.message]).map(String::as_str)).join(" "))
+    });
+    let is_mentioned = |mse: &Mse| report.as_ref().is_some_and(|report| !report.is_disjoint(&stems(&mse.label)));
     let mut ranked = Vec::new();
     for mse in knowledge.mses.iter().filter(|mse| is_variable(knowledge, insight, mse)) {
         let Some(value) = before(mse, step.id).filter(|it| *it != 0 && mse.values[*it].setter.is_some()) else {
@@ -84,8 +99,8 @@ pub fn suspects(knowledge: &Knowledge, insight: &Insight, step: &Step, gates: &[
         let (is_gate, contrasts) = (gates.contains(&(mse.id, value)), harmless.iter().filter(differs).count());
         let is_cleared = crashed.iter().any(|other| differs(&other));
         let since = values.changed_at(mse.id).take_while(|change| *change < step.id).last().unwrap_or(step.id);
-        let is_likely = is_gate || (!is_cleared && contrasts > 0 && contrasts == harmless.len());
-        let rank = (!is_gate, is_cleared, Reverse((contrasts, bears_on_page(mse.id), since)));
+        let is_likely = is_gate || (!is_cleared && contrasts == harmless.len() && (contrasts > 0 || is_mentioned(mse)));
+        let rank = (!is_gate, is_cleared, Reverse((contrasts, is_mentioned(mse), bears_on_page(mse.id), since)));
         ranked.push((rank, Suspect { mse: mse.id, value, since, is_likely }));
     }
     ranked.sort_by_key(|(rank, _)| *rank);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Going;
 use super::pilot::Pilot;
 use crate::analysis::changes::{Overwritten, Owed};
+use crate::analysis::controls::is_one_way;
 use crate::analysis::cues;
 use crate::analysis::ledger::Ledger;
 use crate::analysis::ledger::gates::Gates;
@@ -59,14 +60,16 @@ impl Restorer {
         let value = |owed: Owed| {
             let mse = &knowledge.mses[owed.mse];
             let (was, reason) = match self.failures.get(&mse.id) {
-                _ if !has_way_back(knowledge, &owed) => (None, "nothing is known to undo it"),
+                _ if is_one_way(mse) => (None, "nothing is known to undo it"),
+                _ if !has_way_back(knowledge, &owed) => {
+                    (Some(mse.values[owed.was].name.clone()), "no way back to that is known")
+                }
                 failure => (Some(mse.values[owed.was].name.clone()), failure.map_or(otherwise, String::as_str)),
             };
             Leftover { at: mse.at, label: mse.label.clone(), was, reason: reason.to_owned() }
         };
         let text = |text: &Overwritten, reason: &str| {
-            let (label, was) =
-                (knowledge.label(text.field).to_owned(), Some(knowledge.widget(text.field).detail.clone()));
+            let (label, was) = (knowledge.label(text.field).to_owned(), Some(text.text(knowledge).to_owned()));
             Leftover { at: text.field, label, was, reason: reason.to_owned() }
         };
         let untried = pilot.executor.overwritten().into_iter().filter(|it| !self.texts.contains_key(&it.last));
@@ -139,6 +142,7 @@ fn keys_by_mse(pilot: &Pilot) -> BTreeMap<MseId, Vec<(MseId, usize)>> {
 fn retype(pilot: &mut Pilot, text: Overwritten) -> Going<Result<bool, String>> {
     let knowledge = pilot.knowledge();
     let (was, page) = (knowledge.widget(text.field).clone(), knowledge.place_name(text.field.state).to_owned());
+    let line = text.text(knowledge).to_owned();
     let place = pilot.insight().trail.mark(text.last).from;
     // Its lines and spaces are only in the tree.
     let tree = knowledge.states[text.field.state]
@@ -146,7 +150,7 @@ fn retype(pilot: &mut Pilot, text: Overwritten) -> Going<Result<bool, String>> {
         .as_ref()
         .and_then(|blob| pilot.executor.recorder.blobs().tree(blob).ok());
     let exact = tree.and_then(|tree| Some(tree.nodes.get(was.node)?.text.clone()));
-    let exact = exact.filter(|exact| crate::screen::text::clean(exact) == was.detail).unwrap_or(was.detail.clone());
+    let exact = exact.filter(|exact| crate::screen::text::clean(exact) == line).unwrap_or(line.clone());
     // What the form shows while it is still open says nothing of what was saved.
     if pilot.here() == place {
         pilot.send(Verb::Restart, Purpose::Restore)?;
@@ -159,10 +163,13 @@ fn retype(pilot: &mut Pilot, text: Overwritten) -> Going<Result<bool, String>> {
         return Ok(Ok(false));
     }
     pilot.executor.act(Action { verb: Verb::Input, widget: Some(widget), text: Some(exact) }, Purpose::Restore)?;
-    if pilot.screen().widget(&was.key).is_none_or(|field| field.detail != was.detail) {
+    if pilot.screen().widget(&was.key).is_none_or(|field| field.detail != was.detail && field.detail != line) {
         return Ok(Err("its text could not be typed".into()));
     }
-    let Some(button) = cues::confirm_button(pilot.screen()) else { return Ok(Ok(true)) };
+    let Some(button) = cues::confirm_button(pilot.screen()) else {
+        let cannot_save = pilot.screen().widgets.iter().any(cues::is_confirm);
+        return Ok(if cannot_save { Err("the form cannot be saved with that".into()) } else { Ok(true) });
+    };
     Ok(match (pilot.tap(button, Purpose::Restore)?, cues::refusal(pilot.screen())) {
         (None, _) => Err("the guard holds the button that saves it".into()),
         (_, Some(message)) => Err(format!("the app answered \"{}\"", message.label)),

@@ -70,11 +70,14 @@ impl Shrinker {
     /// The shortest run of the likeliest suspects that crashes ends in one that is needed. The rest is searched likewise.
     fn find_values(&mut self, pilot: &mut Pilot, ending: &[StepId]) -> Going<bool> {
         let (mut needed, mut rest) = (Vec::new(), self.scene.suspects.clone());
+        // With no wipe most are still set, so with nothing to go by, it is cheapest to take half away each time.
+        let halves = !pilot.executor.can_wipe() && !rest.iter().any(|it| it.is_likely);
         loop {
             // All of the rest is known to do, once a needed one has been found.
             let (mut too_few, mut enough) = (0, (!needed.is_empty()).then_some(rest.len()));
             while enough.is_none_or(|enough| too_few < enough) {
                 let doubled = (too_few * 2).saturating_sub(2).max(too_few).min(rest.len());
+                let doubled = if halves && needed.is_empty() { rest.len() } else { doubled };
                 let count = enough.map_or(doubled, |enough| doubled.min((too_few + enough) / 2));
                 match self.crashes(pilot, &[&needed, &rest[..count]].concat(), ending)? {
                     true => enough = Some(count),

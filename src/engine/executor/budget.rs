@@ -14,9 +14,10 @@ const PER_VALUE: u64 = 2;
 const PER_TEXT: u64 = 9;
 /// For what the next action may change, and for the way to the first page.
 const MARGIN: u64 = 6;
-/// What is kept for shrinking one crash, and for all of them as a part of the budget.
-const PER_CRASH: u64 = 120;
-const CRASH_SHARE: u64 = 10;
+/// What is kept for shrinking one crash.
+const PER_CRASH: u64 = 150;
+/// Exploring gains most in this many events. Crashes get at most a tenth of them, and three tenths of the rest.
+const EARLY: u64 = 400;
 
 /// What events are being spent on. Each may use what was kept for it.
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -93,7 +94,7 @@ impl Executor {
         let spending = self.reserve.spending;
         let crashes = if spending < Spending::Shrinking { self.crashes_to_shrink().count() as u64 } else { 0 };
         let restoring = if spending < Spending::Restoring { self.events_to_restore(may_change) } else { 0 };
-        (crashes * PER_CRASH).min(budget / CRASH_SHARE) + restoring
+        (crashes * PER_CRASH).min(budget / 10 + budget.saturating_sub(EARLY) / 5) + restoring
     }
 
     pub fn crashes_to_shrink(&self) -> impl Iterator<Item = CrashId> {
