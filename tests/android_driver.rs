@@ -10,6 +10,8 @@ mod faults;
 mod pitfalls;
 #[path = "android_driver/server.rs"]
 mod server;
+#[path = "android_driver/sliders.rs"]
+mod sliders;
 
 use std::io::Write;
 use std::net::TcpListener;

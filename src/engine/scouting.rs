@@ -5,12 +5,15 @@ use super::frontier::{Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
 use crate::analysis::routes::Hop;
 use crate::model::{Purpose, Stage, Strategy};
+use crate::screen::Role;
 use crate::screen::text::words;
 
 /// Once a part of the module is found, the search for the rest has this share of the budget before that part's turn.
 const SEARCH_SHARE: f64 = 0.25;
 /// Words this long match their longer forms too.
 const STEM: usize = 4;
+
+type Fits<'a> = &'a dyn Fn(&Task) -> bool;
 
 /// Tells whether any page of the module is known.
 pub fn find_module(pilot: &mut Pilot) -> Going<bool> {
@@ -56,7 +59,7 @@ fn search(pilot: &mut Pilot, is_enough: impl Fn(&Pilot) -> bool) -> Going {
     Ok(())
 }
 
-/// A widget that shares a word with a pattern comes first, however far away it is.
+/// A widget that shares a word with a pattern comes first, however far away it is. Then come tabs and the first toolbar.
 fn next_door(pilot: &Pilot) -> Option<(Task, Vec<Hop>)> {
     let (knowledge, package) = (pilot.knowledge(), words(pilot.executor.recorder.target()));
     let mut sought: Vec<String> = knowledge.unmatched_patterns().iter().flat_map(|it| words(it.as_str())).collect();
@@ -68,11 +71,18 @@ fn next_door(pilot: &Pilot) -> Option<(Task, Vec<Hop>)> {
         let own = words(&format!("{} {}", widget.label, widget.id));
         !task.verb.is_scroll() && own.iter().any(|word| sought.iter().any(|other| is_like(word, other)))
     };
-    [(Tier::Similar, true), (Tier::Lasting, false), (Tier::Similar, false)].into_iter().find_map(
-        |(limit, is_choosy)| {
-            pilot.nearest(|place| {
-                pilot.frontier.door(&pilot.executor, place, limit, &|task| !is_choosy || is_promising(task))
-            })
-        },
-    )
+    let is_signpost = |task: &Task| {
+        let (screen, widget) = (knowledge.screen(task.at.state), knowledge.widget(task.at));
+        widget.role == Role::Tab
+            || (widget.in_bar && !screen.overlay && pilot.insight().trail.start() == Some(task.place))
+    };
+    let choices: [(Tier, Fits); 4] = [
+        (Tier::Similar, &is_promising),
+        (Tier::Fresh, &is_signpost),
+        (Tier::Fresh, &|_| true),
+        (Tier::Similar, &|_| true),
+    ];
+    choices
+        .into_iter()
+        .find_map(|(limit, fits)| pilot.nearest(|place| pilot.frontier.door(&pilot.executor, place, limit, fits)))
 }

@@ -87,7 +87,10 @@ fn name_slider(layout: &Layout, widgets: &mut [Widget], index: usize, taken: &mu
     };
     let thumbs: Vec<String> = layout.children(at).filter_map(shown_by).collect();
     let mut value = Some(thumbs.join(" – ")).filter(|text| !text.is_empty());
-    value = value.or_else(|| own.iter().find(|text| is_readout(text)).cloned());
+    // Beside a time it shows how far something has played, which changes by itself.
+    let mut around = widgets[index.saturating_sub(2)..].iter().take(5);
+    let plays = around.any(|it| it.role == Role::Text && has_clock(&it.label));
+    value = value.or_else(|| own.iter().find(|text| is_readout(text)).cloned()).filter(|_| !plays);
     let name = own.iter().find(|text| !text.is_empty() && !is_readout(text));
     (widgets[index].label, widgets[index].label_node) = (name.cloned().unwrap_or_default(), name.map(|_| at));
 
@@ -98,7 +101,10 @@ fn name_slider(layout: &Layout, widgets: &mut [Widget], index: usize, taken: &mu
         // The row of a `SeekBarPreference` does nothing of its own.
         taken[row] = widgets[index].id == "seekbar";
         value = widgets[row].detail.split(" · ").find(|part| is_readout(part)).map(str::to_owned).or(value);
-        (widgets[index].label, widgets[index].label_node) = (widgets[row].label.clone(), widgets[row].label_node);
+        // A row that has lost its title to the edge of a list is labelled by the value.
+        if !is_readout(&widgets[row].label) {
+            (widgets[index].label, widgets[index].label_node) = (widgets[row].label.clone(), widgets[row].label_node);
+        }
     } else {
         let before = texts_before(widgets, index, taken);
         let caption = caption(widgets, &before);

@@ -41,6 +41,8 @@ fn a_slider_is_named_apart_from_its_value() {
         assert_eq!(read(&screen), [("Volume", value)], "{body}");
         assert_eq!(screen.widgets[0].key, "slider::volume");
     }
+    let playing = bar(r#"text="42.0""#, "") + &text("0:42", [100, 690, 200, 730]);
+    assert_eq!(page(&playing).widgets[0].detail, "");
     let ends = above("Volume") + &text("0", [20, 610, 80, 670]) + &bar("", "") + &text("100", [820, 610, 960, 670]);
     assert_eq!(read(&page(&ends)), [("0", ""), ("Volume", ""), ("100", "")]);
 }

@@ -115,6 +115,18 @@ fn letters_typed_for_a_field_are_text_and_a_password_is_not_shown() {
 }
 
 #[test]
+fn a_slider_asks_how_far_to_drag_it() {
+    let mut story = Story::explored();
+    let state = story.page("Sound", vec![widget(Role::Slider, "Volume")]);
+    story.tap(1, state, 0);
+    let mut bench = take_over(story);
+    shows(&bench.press("\n"), "Drag \"Volume\"");
+    bench.press("30\n");
+    let commands = bench.app.take_commands();
+    assert!(matches!(&commands[..], [Command::Act(_, drag)] if drag.percent() == Some(30)), "{commands:?}");
+}
+
+#[test]
 fn the_device_is_sent_to_a_page_that_was_found_by_search() {
     let mut bench = Bench::live(Story::explored(), Mode::Run);
     shows(&bench.press("/plyr\nd"), "Driving to Player…");

@@ -24,10 +24,9 @@ pub fn from_agent(tree: Tree, focus: &str) -> Tree {
     tree
 }
 
-/// The agent puts the value of a slider or a progress bar in place of its text.
+/// The agent puts a progress bar's value in place of its text. A slider's is kept: with it, the slider can be put back.
 fn shows_its_range(node: &Node) -> bool {
-    let has_range = ["SeekBar", "ProgressBar", "RatingBar", "Slider"].iter().any(|class| node.class.ends_with(class));
-    has_range && node.text.parse::<f64>().is_ok()
+    node.class.ends_with("ProgressBar") && node.text.parse::<f64>().is_ok()
 }
 
 /// An older agent gives every window, in no order. Among one app's windows, the smallest lies on top.
@@ -79,7 +78,7 @@ mod tests {
     #[test]
     fn emoji_and_ranges_read_the_same_on_both_paths() {
         assert_eq!(from_stock(only("a.Button", "Like 😀 ☕")), from_agent(only("a.Button", "Like .. ☕"), ""));
-        assert_eq!(from_stock(only("a.SeekBar", "")), from_agent(only("a.SeekBar", "35.0"), ""));
+        assert_eq!(from_stock(only("a.ProgressBar", "")), from_agent(only("a.ProgressBar", "35.0"), ""));
         assert_eq!(from_agent(only("a.TextView", "35.0"), ""), only("a.TextView", "35.0"));
     }
 }

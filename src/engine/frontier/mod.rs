@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 pub use self::sliding::STOPS;
 use self::survey::{Survey, Turn};
 use super::executor::Executor;
+use super::guard;
 use crate::analysis::trail::Place;
 use crate::analysis::vocabulary::Sense;
 use crate::analysis::{cues, pagers};
@@ -136,7 +137,10 @@ impl Frontier {
             let (widget, verdict) = (knowledge.widget(task.at), self.verdict(executor, task.at));
             let is_first_page = insight.trail.start().is_none();
             let answers = verdict.confirms && knowledge.pages[place.page].overlay && !is_first_page;
-            let acts = verdict.risky || verdict.takes_away || verdict.lasts || verdict.way_back || answers;
+            // What the run is allowed to risk is still no way to anywhere.
+            let is_risky =
+                verdict.risky || !guard::risks(knowledge.screen(task.at.state), widget, &|_| false).is_empty();
+            let acts = is_risky || verdict.takes_away || verdict.lasts || verdict.way_back || answers;
             let opens = matches!(widget.role, Role::Button | Role::Tab) && widget.kind.is_plain() && !acts;
             // A low pager is more often a choice than a way on.
             let is_choice = || {
