@@ -27,4 +27,5 @@ mod support;
 mod verdicts;
 mod vetting_recordings;
 mod warming_up;
+mod webviews;
 mod widgets;

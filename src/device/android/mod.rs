@@ -23,6 +23,7 @@ mod log_state;
 pub mod logcat;
 mod observe;
 mod settings;
+mod webview;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -39,7 +40,8 @@ pub use self::entrance::Entrance;
 pub use self::handset::{Handset, Installed};
 use self::log_reader::LogReader;
 use self::observe::Observer;
-use super::{Device, DeviceError, DeviceInfo, Input, Launch, Look, Notice, Signals, Watch};
+use self::webview::WebViews;
+use super::{Device, DeviceError, DeviceInfo, Front, Glance, Input, Launch, Look, Notice, Signals, Watch};
 use crate::adb::Listed;
 
 #[derive(Clone, Debug)]
@@ -112,6 +114,7 @@ pub struct Android {
     info: DeviceInfo,
     app: App,
     driver: Driver,
+    webviews: WebViews,
     blocking: Blocking,
 }
 
@@ -126,6 +129,7 @@ impl Android {
         app::check_package_name(&package)?;
         log_reader::check_tag(&coverage_tag)?;
         entrance.check(&package)?;
+        let webviews = WebViews::new(package.clone(), cancel.clone());
         let blocking = Blocking::new(cancel)?;
         let (link, phone, app, log) = blocking.run(async {
             let link = discovery::connect(server, serial, timeouts).await?;
@@ -146,7 +150,7 @@ impl Android {
         let (agent, observer) = (Agent::new(agent), Observer::new(package, phone.api_level));
         let driver = Driver { link, log, agent, observer, changes: Default::default(), shot: None, unseen: None };
         // Made first, so that dropping it undoes whatever is done before a failure.
-        let mut android = Self { info, app, driver, blocking };
+        let mut android = Self { info, app, driver, webviews, blocking };
         let Driver { link, agent, changes, .. } = &mut android.driver;
         android.blocking.run(async {
             agent.start(link).await?;
@@ -168,6 +172,7 @@ impl Device for Android {
 
     fn launch(&mut self, how: Launch) -> Result<(), DeviceError> {
         (self.driver.shot, self.driver.observer.seen) = (None, None);
+        self.webviews.forget();
         self.blocking.run(self.app.launch(&self.driver.link, how))
     }
 
@@ -176,7 +181,13 @@ impl Device for Android {
     }
 
     fn look(&mut self) -> Result<Look, DeviceError> {
-        self.blocking.run(self.driver.look())
+        let mut look = self.blocking.run(self.driver.look())?;
+        if look.front == Front::App {
+            self.webviews.fill(&mut look.tree, &self.driver.link, &self.blocking)?;
+        }
+        // Only the native hierarchy vouches for a picture that was taken during the look.
+        self.driver.shot.take_if(|_| self.webviews.show_a_page());
+        Ok(look)
     }
 
     fn signals(&mut self) -> Result<Signals, DeviceError> {
@@ -188,11 +199,17 @@ impl Device for Android {
     }
 
     fn watch(&self) -> Watch {
-        Watch { glance: self.driver.glance(), response: self.driver.link.timeouts.response }
+        let glance = match self.driver.glance() {
+            Glance::Idle if self.webviews.show_a_page() => Glance::Unknown,
+            glance => glance,
+        };
+        Watch { glance, response: self.driver.link.timeouts.response }
     }
 
     fn expect_picture(&mut self) {
-        self.blocking.finish(async { self.driver.expect_picture() });
+        if !self.webviews.show_a_page() {
+            self.blocking.finish(async { self.driver.expect_picture() });
+        }
     }
 
     fn notices(&mut self) -> Vec<Notice> {

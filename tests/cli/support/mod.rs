@@ -1,4 +1,5 @@
 pub mod apps;
+pub mod chromium;
 pub mod club;
 pub mod dialects;
 pub mod listing;
