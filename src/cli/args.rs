@@ -44,9 +44,9 @@ pub enum Command {
         #[command(flatten)]
         options: Options,
     },
-    /// Explore an app on a phone or an emulator
+    /// Explore an app on a phone or an emulator, or a web app in Chromium
     Explore {
-        /// The app's package name, or an .apk to install. epiweave.toml can give it
+        /// The app's package name, an .apk to install, or a web address. epiweave.toml can give it
         target: String,
         #[command(flatten)]
         options: Options,

@@ -8,8 +8,11 @@ use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
 use super::agent;
+use super::browser::BrowserOptions;
 use super::error::{Error, Outcome};
+use crate::device::Device;
 use crate::device::android::{self, AgentChoice, Android, Entrance, Timeouts};
+use crate::device::web::{self, Web};
 
 #[derive(Args, Clone, Default)]
 pub struct DeviceOptions {
@@ -28,15 +31,17 @@ pub struct DeviceOptions {
     /// Start the app at this activity, such as .ui.SettingsActivity, at every launch
     #[arg(long, value_name = "CLASS")]
     pub activity: Option<String>,
-    /// With the agent, how long the app may take to begin to answer an input [default: 1s]
+    /// With the agent or a browser, how long the app may take to begin to answer an input [default: 1s]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub settle: Option<Duration>,
-    /// How long to wait for a device that is offline or locked [default: 30s]
+    /// How long to wait for a device that is offline or locked, or a page that hangs [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     pub device_wait: Option<Duration>,
     /// Do not turn the device's animations off or keep it awake for the run
     #[arg(long)]
     pub leave_settings: bool,
+    #[command(flatten)]
+    pub web: BrowserOptions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Deserialize)]
@@ -61,8 +66,37 @@ impl DeviceOptions {
         }
     }
 
+    /// `target` is a package or a web address.
+    pub fn connect(
+        &self,
+        demo: Option<SocketAddr>,
+        target: &str,
+        cancel: CancellationToken,
+    ) -> Outcome<Box<dyn Device>> {
+        if !web::is_address(target) {
+            return Ok(Box::new(self.connect_phone(demo, target, cancel)?));
+        }
+        let timeouts = self.timeouts()?;
+        let options = web::Options {
+            address: target.to_owned(),
+            origins: self.web.origin.clone(),
+            browser: self.web.browser.clone(),
+            arguments: self.web.browser_arg.clone(),
+            shows_window: self.web.show_browser,
+            viewport: self.web.viewport(),
+            response: timeouts.response,
+            patience: timeouts.recovery.max(Duration::from_secs(1)),
+        };
+        Ok(Box::new(Web::connect(&options, &cancel)?))
+    }
+
     /// `demo` is the address of a built-in phone that this process runs. `None` finds the server as adb does.
-    pub fn connect(&self, demo: Option<SocketAddr>, package: &str, cancel: CancellationToken) -> Outcome<Android> {
+    pub fn connect_phone(
+        &self,
+        demo: Option<SocketAddr>,
+        package: &str,
+        cancel: CancellationToken,
+    ) -> Outcome<Android> {
         let usual = android::Options::new(demo, package);
         let options = android::Options {
             serial: self.serial()?,

@@ -12,7 +12,7 @@ use super::target::{Reach, Target};
 use super::{coverage, headless, open, output, places, summary};
 use crate::demo::{self, Phone};
 
-use crate::device::Device;
+use crate::device::web;
 use crate::engine::{Job, warm_up};
 use crate::import::Recording;
 use crate::model::{Secrets, Settings, Strategy};
@@ -22,7 +22,7 @@ use crate::session::{Session, Writer, is_session};
 /// A headless run with no budget ends after this many seconds.
 const HEADLESS_LIMIT: u64 = 3600;
 
-pub fn android(target: &str, options: Options, project: &Project) -> Outcome {
+pub fn named(target: &str, options: Options, project: &Project) -> Outcome {
     let target = Target::named(target)?;
     let start = Start::check(&options)?;
     explore(&target, None, start, options, project)
@@ -147,12 +147,12 @@ fn explore(app: &Target, demo: Option<&Demo>, mut start: Start, options: Options
         start.check_app(target, Some(&recorded))?;
     }
     let device = options.phone.connect(reach.server, target, drive.cancel.clone())?;
-    let declared = coverage::declared(app, &reach)?.ok();
+    let declared = if web::is_address(target) { None } else { coverage::declared(app, &reach)?.ok() };
     drive.jacoco = options.coverage.jacoco(target, &device.info().id, &reach);
     let mut writer = start.into_writer(target, &options, &settings, &drive.playbook.secrets)?;
     coverage::record_totals(&mut writer, device.info(), declared, total)?;
     let (events, gauge) = (writer.session.knowledge.events, coverage::Gauge::of(&writer.session.knowledge));
-    let work = Work { job: Job::Explore, writer, device: Box::new(device), reasoner, settings, demo };
+    let work = Work { job: Job::Explore, writer, device, reasoner, settings, demo };
     let driven = drive.run(work, |remote| headless::follow(remote, events, gauge))?;
     output::text(&summary::closing(&driven.session))?;
     let knowledge = &driven.session.knowledge;

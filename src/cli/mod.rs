@@ -3,6 +3,7 @@
 mod agent;
 mod args;
 mod bench;
+mod browser;
 mod cases;
 mod coverage;
 mod demo_session;
@@ -63,7 +64,7 @@ fn call(mut args: Vec<OsString>) -> Outcome {
     };
     match command {
         Command::Demo { app, options } => explore::demo(app, options, &project?),
-        Command::Explore { target, options } => explore::android(&target, options, &project?),
+        Command::Explore { target, options } => explore::named(&target, options, &project?),
         Command::Open { path, verdicts } => open::open(path, verdicts),
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
         Command::Cases(command) => cases::run(&command, &project?),

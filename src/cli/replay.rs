@@ -135,7 +135,7 @@ impl Errand {
         let (reasoner, settings) =
             (self.reasoner.build(drive.stop_asking.clone())?, self.leave.settings(session, demo.is_some()));
         let server = demo.as_ref().map(|demo| demo.phone.address());
-        let device = Box::new(self.phone.connect(server, &session.header.target, drive.cancel.clone())?);
+        let device = self.phone.connect(server, &session.header.target, drive.cancel.clone())?;
         drive.run(Work { job, writer, device, reasoner, settings, demo: demo.as_ref() }, headless::follow_errand)
     }
 }

@@ -1,4 +1,4 @@
-//! The app that a command names: an installed package, or an APK to install first.
+//! The app that a command names: an installed package, an APK to install first, or a web address.
 
 use std::net::SocketAddr;
 use std::path::Path;
@@ -7,13 +7,15 @@ use tokio_util::sync::CancellationToken;
 
 use super::demo_session::Demo;
 use super::device::DeviceOptions;
-use super::error::{Error, Outcome};
+use super::error::Outcome;
 use super::output;
 use crate::device::android::{Handset, Installed};
 use crate::device::apk::{self, Apk};
+use crate::device::web;
 use crate::model::Reset;
 
 pub struct Target {
+    /// Or the address.
     pub package: String,
     pub apk: Option<Apk>,
 }
@@ -42,10 +44,8 @@ impl Target {
     }
 
     pub fn named(name: &str) -> Outcome<Self> {
-        if name.contains("://") {
-            return Err(Error::usage(format!(
-                "{name} is not a package name. Name an .apk, or an installed app as `adb shell pm list packages -3` does."
-            )));
+        if web::is_address(name) {
+            return Ok(Self::installed(web::address(name)?.as_str()));
         }
         if !apk::is_named_by(name) {
             return Ok(Self::installed(name));

@@ -5,6 +5,7 @@ pub mod apk;
 pub mod cdp;
 pub mod coverage;
 pub mod host_command;
+pub mod web;
 
 use std::time::Duration;
 
@@ -168,6 +169,7 @@ pub struct CrashReport {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CrashKind {
+    /// An uncaught exception, of a web page too.
     Java,
     Native,
     Anr,

@@ -1,6 +1,6 @@
 //! Which nodes of a hierarchy are shown, and what region each is in.
 
-use super::{Bounds, Node, Tree, short_hash};
+use super::{Bounds, Node, PAGE_CLASS, Tree, short_hash};
 
 /// What a node inherits from its ancestors.
 #[derive(Clone, Copy, Default)]
@@ -41,6 +41,11 @@ impl<'a> Layout<'a> {
             layout.mark(root);
         }
         layout
+    }
+
+    /// The root, if the hierarchy is a web page's alone.
+    pub fn web_page(&self) -> Option<&'a Node> {
+        self.nodes.first().filter(|root| root.class == PAGE_CLASS)
     }
 
     pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {

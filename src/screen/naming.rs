@@ -120,6 +120,9 @@ pub fn assign_keys(widgets: &mut [Widget]) {
 }
 
 pub fn title(layout: &Layout, widgets: &[Widget]) -> String {
+    if let Some(page) = layout.web_page().filter(|_| !layout.overlay) {
+        return super::extract::line(&page.hint);
+    }
     let window = layout.window;
     let worded = |widget: &&Widget| widget.label.chars().any(char::is_alphabetic) && !has_clock(&widget.label);
     let texts = || widgets.iter().filter(|widget| widget.role == Role::Text && !widget.slides).filter(worded);

@@ -28,7 +28,7 @@ pub fn drop_cut_rows(layout: &Layout, widgets: &mut Vec<Widget>) {
 /// Compose and Flutter name no toolbar and no snackbar, so those are known by where they are.
 pub fn mark_bare_chrome(layout: &Layout, widgets: &mut [Widget]) {
     let window = layout.window;
-    if layout.overlay || widgets.iter().any(|widget| widget.in_bar) {
+    if layout.overlay || layout.web_page().is_some() || widgets.iter().any(|widget| widget.in_bar) {
         return;
     }
     for widget in widgets.iter_mut().filter(|widget| !widget.in_list && !widget.slides && widget.role != Role::Tab) {

@@ -49,7 +49,7 @@ impl<'a> Runner<'a> {
             coverage_tag: Some(coverage_tag),
             ..DeviceOptions::default()
         };
-        options.connect(server, package, self.cancel.clone())
+        options.connect_phone(server, package, self.cancel.clone())
     }
 
     /// `speedup` shortens the driver's waits for a screen, to suit the phone's clock.

@@ -46,7 +46,7 @@ pub fn run(options: &RunOptions, project: &Project) -> Outcome {
     let (settings, first) =
         (options.leave.settings(&writer.session, demo.is_some()), writer.session.knowledge.steps.next_id());
     let job = Job::Cases(Suite { cases, conventions, retries: options.retries });
-    let work = Work { job, writer, device: Box::new(device), reasoner, settings, demo: demo.as_ref() };
+    let work = Work { job, writer, device, reasoner, settings, demo: demo.as_ref() };
     let driven = drive.run(work, |remote| progress::follow(remote, &names))?;
     let ids: Vec<CaseId> = names.iter().map(|(id, _)| *id).collect();
     let exit = write_results(options, &driven.session, first, &ids, &calls)?;

@@ -3,6 +3,7 @@
 mod check;
 mod phone;
 mod terminal;
+mod web;
 
 use clap::Args;
 
@@ -18,7 +19,7 @@ use super::target::Reach;
 
 #[derive(Args)]
 pub struct DoctorOptions {
-    /// The app to check: a package name or an .apk
+    /// The app to check: a package name, an .apk or a web address
     target: Option<String>,
     /// Print one JSON document
     #[arg(long)]
@@ -46,7 +47,10 @@ pub fn run(options: &DoctorOptions, project: Outcome<Project>) -> Outcome {
         checks.push(check);
     };
     report(Check::of("project", project.and_then(|project| project_file(&project))));
-    phone::examine(options, &reach, &mut report);
+    match options.target.as_deref().filter(|target| crate::device::web::is_address(target)) {
+        Some(address) => web::examine(options, address, &reach, &mut report),
+        None => phone::examine(options, &reach, &mut report),
+    }
     report(Check::of("model", model(&options.reasoner, &reach)));
     report(terminal::examine());
     if reach.cancel.is_cancelled() {

@@ -71,7 +71,7 @@ fn connect(
     let agent = given.agent.filter(|agent| *agent == AgentUse::Off);
     let device_wait = given.device_wait.or(Some(PATIENCE));
     let options = DeviceOptions { agent, device_wait, leave_settings: true, ..given.clone() };
-    let driver = options.connect(reach.server, package, reach.cancel.clone())?;
+    let driver = options.connect_phone(reach.server, package, reach.cancel.clone())?;
     let version = driver.info().app_version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     Ok((format!("{package}{version} is installed, and has an activity to start at."), Some(driver)))
 }
