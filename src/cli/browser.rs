@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::NonEmptyStringValueParser;
 
 const HEADING: &str = "Web apps";
 const SIDES: std::ops::RangeInclusive<i32> = 200..=4000;
@@ -24,6 +25,9 @@ pub struct BrowserOptions {
     /// Another origin whose pages may be loaded, such as that of the login. It may repeat
     #[arg(long, value_name = "URL", help_heading = HEADING)]
     pub origin: Vec<String>,
+    /// Leave the scripts whose address holds this text, such as /vendor/, out of the coverage. It may repeat
+    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new(), help_heading = HEADING)]
+    pub coverage_exclude: Vec<String>,
 }
 
 impl BrowserOptions {

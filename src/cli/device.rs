@@ -80,6 +80,7 @@ impl DeviceOptions {
         let options = web::Options {
             address: target.to_owned(),
             origins: self.web.origin.clone(),
+            uncovered: self.web.coverage_exclude.clone(),
             browser: self.web.browser.clone(),
             arguments: self.web.browser_arg.clone(),
             shows_window: self.web.show_browser,

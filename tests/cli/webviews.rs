@@ -95,7 +95,10 @@ fn native_input_hits_a_page_at_any_zoom_and_scroll_on_both_paths() {
     let app = KIOSK.replace("stall.html?plan={plan}", "zoomed.html").replace("basket.html", "wide.html");
     let (phone, _sandbox) = apps::installed(&app);
     let page = |head: &str| format!("<!doctype html>{head}{TARGETS}");
-    let zoomed = page(r#"<meta name=viewport content="width=600, initial-scale=2">"#);
+    // Only a part of the layout shows, and not its corner.
+    let zoomed = page(r#"<meta name=viewport content="width=600, initial-scale=2">"#)
+        .replace("left: 90px", "left: 400px")
+        + "<script>onload = () => document.querySelector('button').scrollIntoView({inline: 'center'})</script>";
     let mut chromium = Chromium::behind(&phone, &[("zoomed.html", &zoomed), ("wide.html", &page(""))]);
     for agent in [AgentChoice::Off, AgentChoice::On { jar: Ok(STAND_IN_JAR.into()), required: true }] {
         let is_last = matches!(agent, AgentChoice::On { .. });

@@ -1,6 +1,6 @@
 //! A blocking client over a WebSocket. Every wait is bounded.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
@@ -41,6 +41,8 @@ pub enum Reaction {
     Nothing,
     /// Sends this command to where the event came from, and drops its reply.
     Send(&'static str, Value),
+    /// Sends these commands, which take no parameters. Each reply is queued as an event of its command's name.
+    Ask(&'static [&'static str]),
     /// Gives up the call in hand with [`CdpError::Blocked`], as when a dialog is to stay open.
     Abandon,
 }
@@ -71,6 +73,8 @@ pub struct Client {
     last_id: u64,
     events: VecDeque<Event>,
     hook: Option<Hook>,
+    /// What hooks have asked, by id.
+    asked: HashMap<u64, &'static str>,
 }
 
 enum Received {
@@ -90,7 +94,8 @@ impl Client {
         stream.limit_reads(patience.max(SLICE)).map_err(lost)?;
         let config = WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE)).max_frame_size(Some(MAX_MESSAGE));
         let (socket, _) = tungstenite::client::client_with_config(url, stream, Some(config)).map_err(lost)?;
-        Ok(Self { socket, session: None, patience, cancel, last_id: 0, events: VecDeque::new(), hook: None })
+        let (events, asked) = Default::default();
+        Ok(Self { socket, session: None, patience, cancel, last_id: 0, events, hook: None, asked })
     }
 
     /// The hook sees each event as it arrives, so it can answer a dialog that keeps a call from returning.
@@ -167,13 +172,23 @@ impl Client {
             Err(error) => return Err(lost(error)),
         };
         let Some(mut message) = parse(&text) else { return Ok(Received::Nothing) };
+        if let Some(method) = message["id"].as_u64().and_then(|id| self.asked.remove(&id)) {
+            (message["method"], message["params"]) = (method.into(), message["result"].take());
+        }
         let Some(method) = message["method"].as_str().map(str::to_owned) else { return Ok(Received::Reply(message)) };
         let session = message["sessionId"].as_str().map(str::to_owned);
         let event = Event { method, params: message["params"].take(), session };
         let reaction = self.hook.as_mut().map_or(Reaction::Nothing, |hook| hook(&event));
         let abandons = matches!(reaction, Reaction::Abandon);
-        if let Reaction::Send(method, params) = reaction {
-            self.post_in(event.session.as_deref(), method, params)?;
+        match reaction {
+            Reaction::Send(method, params) => drop(self.post_in(event.session.as_deref(), method, params)?),
+            Reaction::Ask(methods) => {
+                for method in methods {
+                    let id = self.post_in(event.session.as_deref(), method, json!({}))?;
+                    self.asked.insert(id, method);
+                }
+            }
+            Reaction::Nothing | Reaction::Abandon => {}
         }
         if self.events.len() >= MAX_EVENTS {
             self.events.pop_front();

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
+use super::coverage;
 use super::popup::Popup;
 use super::site::Site;
 use crate::device::cdp::{Event, Reaction};
@@ -33,6 +34,7 @@ pub fn react(site: &Site, event: &Event) -> Reaction {
         "Page.javascriptDialogOpening" if params["type"] == "beforeunload" => {
             Reaction::Send("Page.handleJavaScriptDialog", json!({ "accept": true }))
         }
+        "Debugger.paused" => coverage::ON_PAUSE,
         "Page.javascriptDialogOpening" | "Inspector.targetCrashed" => Reaction::Abandon,
         "Fetch.requestPaused" if site.has_address(text(&params["request"]["url"])) => {
             Reaction::Send("Fetch.continueRequest", json!({ "requestId": params["requestId"] }))

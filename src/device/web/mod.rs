@@ -2,6 +2,7 @@
 
 mod activity;
 mod browser;
+mod coverage;
 mod input;
 mod popup;
 mod site;
@@ -23,6 +24,7 @@ pub use self::site::{address, is_address};
 use self::tab::Tab;
 use super::cdp::{CdpError, Page, Placement, Rendering};
 use super::{CrashReport, Device, DeviceError, DeviceInfo, Front, Glance, Input, Launch, Look, Notice, Signals, Watch};
+use crate::model::Functions;
 use crate::screen::Bounds;
 use crate::screen::text::mask_numbers;
 
@@ -33,6 +35,8 @@ pub struct Options {
     pub address: String,
     /// Other origins whose pages may be loaded.
     pub origins: Vec<String>,
+    /// Scripts whose address holds one of these are left out of the coverage.
+    pub uncovered: Vec<String>,
     pub browser: Option<PathBuf>,
     pub arguments: Vec<String>,
     pub shows_window: bool,
@@ -76,7 +80,7 @@ impl Web {
             size: options.viewport,
             restart_keeps_data: true,
             has_back: true,
-            coverage_repeats: true,
+            coverage_repeats: false,
         };
         let mut web = Self {
             tab: Tab::open(client, site, options).map_err(explain)?,
@@ -224,9 +228,14 @@ impl Device for Web {
     }
 
     fn signals(&mut self) -> Result<Signals, DeviceError> {
+        self.tab.take_coverage().map_err(|error| self.explain(error))?;
         let mut crashes = std::mem::take(&mut self.tab.activity.exceptions);
         crashes.retain(|exception| !self.usual_exceptions.contains(&signature(exception)));
-        Ok(Signals { methods: Vec::new(), crashes })
+        Ok(Signals { methods: self.tab.coverage.report(), crashes })
+    }
+
+    fn loaded_code(&mut self) -> Option<Functions> {
+        self.tab.coverage.loaded()
     }
 
     fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError> {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use super::Options;
 use super::activity::{self, Activity};
+use super::coverage::{self, Coverage};
 use super::site::Site;
 use crate::device::cdp::{CdpError, Client};
 
@@ -25,6 +26,7 @@ const REQUEST_LIMIT: f64 = 10.0;
 pub struct Tab {
     pub client: Client,
     pub activity: Activity,
+    pub coverage: Coverage,
     pub site: Site,
     response: Duration,
     is_restless: bool,
@@ -80,8 +82,17 @@ impl Tab {
         for (method, params) in settings {
             client.call(method, params)?;
         }
+        Coverage::start(&mut client)?;
+        let coverage = Coverage::new(options.uncovered.clone());
         client.patience = options.patience;
-        Ok(Self { client, activity: Activity::default(), site, response: options.response, is_restless: false })
+        Ok(Self {
+            client,
+            activity: Activity::default(),
+            coverage,
+            site,
+            response: options.response,
+            is_restless: false,
+        })
     }
 
     /// Runs calls that the page must answer. None if a dialog blocks it, before or meanwhile.
@@ -109,8 +120,21 @@ impl Tab {
     fn take_in_events(&mut self) -> Result<(), CdpError> {
         for event in self.client.take_events() {
             self.activity.take_in(&self.site, &event);
+            self.coverage.note(&event);
         }
         if self.activity.has_crashed { Err(CdpError::Lost("the tab crashed".into())) } else { Ok(()) }
+    }
+
+    /// Under a dialog the counts wait for the next time.
+    pub fn take_coverage(&mut self) -> Result<(), CdpError> {
+        let taken = self.call(coverage::TAKE, json!({}))?;
+        if taken.is_null() {
+            return Ok(());
+        }
+        match self.coverage.take_in(&mut self.client, &taken) {
+            Err(CdpError::Blocked) => Ok(()),
+            result => result,
+        }
     }
 
     pub fn answer_dialog(&mut self, accept: bool) -> Result<(), CdpError> {
@@ -129,8 +153,9 @@ impl Tab {
                 break;
             }
         }
+        self.take_coverage()?;
         self.call("Page.navigate", json!({ "url": "about:blank" }))?;
-        self.pulse().map(drop)
+        self.pulse().map(|_| self.coverage.restart())
     }
 
     pub fn erase_data(&mut self) -> Result<(), CdpError> {
