@@ -185,7 +185,8 @@ pub fn carry_out(
         None => Feedback::Mismatch,
     };
     let Outcome { feedback, events, methods, states, detail, .. } = &outcome;
-    let text = format!("{methods} new methods and {states} new states in {events} events. {detail}");
+    let unit = pilot.knowledge().totals.unit();
+    let text = format!("{methods} new {unit}s and {states} new states in {events} events. {detail}");
     pilot.executor.recorder.note(format!("Plan {}: {feedback}", plan.id.0), text.trim_end())?;
     pilot.executor.recorder.emit(Record::Plan(Plan {
         status: PlanStatus::Done,

@@ -27,5 +27,6 @@ mod support;
 mod verdicts;
 mod vetting_recordings;
 mod warming_up;
+mod web_coverage;
 mod webviews;
 mod widgets;
