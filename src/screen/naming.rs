@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::layout::Layout;
 use super::text::{has_clock, mask_numbers, words};
-use super::{Role, Widget};
+use super::{PAGE_CLASS, Role, Widget};
 
 /// How many widgets away a label may be. Keeps huge screens linear.
 const NEARBY: usize = 4;
@@ -136,5 +136,19 @@ pub fn title(layout: &Layout, widgets: &[Widget]) -> String {
         let in_bar = texts().find(|widget| widget.in_bar);
         in_bar.or_else(|| texts().filter(at_top).find(|widget| !widget.in_list))
     };
-    heading.map(|widget| widget.label.clone()).unwrap_or_default()
+    let Some(page) = embedded_page(layout) else {
+        return heading.map(|widget| widget.label.clone()).unwrap_or_default();
+    };
+    // A WebView may show page after page under one toolbar.
+    let own = super::extract::line(&layout.nodes[page].hint);
+    let bar = heading.filter(|bar| !(page..layout.ends[page]).contains(&bar.node) && bar.label != own);
+    bar.map(|bar| format!("{} · {own}", bar.label)).unwrap_or(own)
+}
+
+/// A web page that has a heading, and fills most of a native screen.
+fn embedded_page(layout: &Layout) -> Option<usize> {
+    layout.shown().find(|index| {
+        let node = &layout.nodes[*index];
+        node.class == PAGE_CLASS && !node.hint.is_empty() && node.bounds.area() * 2 > layout.window.area()
+    })
 }

@@ -40,7 +40,7 @@ items = [{ kind = "text", label = "Nothing to carry" }]
 "#;
 const STALL: &str = r#"<!doctype html><meta name=viewport content="width=device-width"><h1>Fruit</h1>
 <p><label><input type=checkbox id=wrap onchange="localStorage.wrap = checked || ''"> Gift wrap</label>
-<p id=offer hidden>Members get a pear
+<p id=offer hidden>Members get a pear<p><a href=basket.html>Look in the basket</a>
 <script>wrap.checked = localStorage.wrap; offer.hidden = !location.search.includes('Gold')</script>"#;
 const BASKET: &str = r#"<!doctype html><meta name=viewport content="width=device-width"><h1>Your things</h1>
 <p id=ribbon hidden>Tied with a ribbon<script>ribbon.hidden = !localStorage.wrap</script>"#;
@@ -59,7 +59,11 @@ fn dependencies_into_a_webview_and_within_it_are_confirmed() {
         })
         .collect();
     found.sort_unstable();
+    found.dedup();
     assert_eq!(found, [("Gift wrap", "Tied with a ribbon"), ("Plan", "Members get a pear")]);
+    for title in ["Stall · Fruit", "Stall · Your things"] {
+        assert_eq!(knowledge.pages.iter().filter(|page| page.title == title).count(), 1, "{title}");
+    }
     assert!(knowledge.notes.iter().all(|note| note.subject != "WebView"));
 }
 
