@@ -44,10 +44,14 @@ pub fn run(runner: &Runner) -> Outcome {
     let scripts: Vec<Vec<Noted>> = apps.iter().map(|app| rehearse(runner, app)).collect::<Outcome<_>>()?;
     let jobs: Vec<_> = apps.iter().zip(&scripts).flat_map(|app| WAYS.map(|(way, _)| (app, way))).collect();
     let events = runner.options.events.unwrap_or(EVENTS);
-    let seconds = Duration::from_secs(events.saturating_mul(5) / u64::from(speedup));
+    let seconds = Duration::from_secs(events.saturating_mul(6) / u64::from(speedup));
     output::progress(&format!("This takes about {}.", humantime::format_duration(seconds)));
-    // The runs mostly wait, so all go at once.
-    let runs = in_parallel(jobs.len(), jobs, |((app, script), way)| measure(runner, app, script, way))?;
+    // The runs mostly wait, so many go at once. The agent's go apart, since drawing the others' screenshots would slow them.
+    let (quick, slow): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|(_, way)| *way == Way::Agent);
+    let mut runs = Vec::new();
+    for jobs in [quick, slow] {
+        runs.extend(in_parallel(jobs.len(), jobs, |((app, script), way)| measure(runner, app, script, way))?);
+    }
     let clock = if speedup == 1 { "in real time".to_owned() } else { format!("on a clock {speedup} times as fast") };
     let heading = format!("Simulated phone {clock}: {}, {events} events each.", apps.join(", "));
     output::text(&format!("{heading}\n\n{}", table(&runs, speedup))).map(|()| Exit::Clean)
