@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use super::trail::{Place, Trail};
 use super::{pagers, sliders};
 use crate::model::{Knowledge, Mse, MseId, MseKind, PageId, StateId, WidgetRef};
-use crate::screen::{Kind, Role, Screen};
+use crate::screen::{Kind, Role, Screen, Verb, Widget};
 
 /// An index of MSEs by their widgets.
 #[derive(Default)]
 pub struct Controls {
     by_widget: HashMap<PageId, HashMap<String, Vec<MseId>>>,
     by_page: HashMap<PageId, Vec<MseId>>,
+    /// The setters that other pages may show too, by key.
+    in_panes: HashMap<String, Vec<(MseId, WidgetRef)>>,
 }
 
 impl Controls {
@@ -22,7 +24,29 @@ impl Controls {
         for setter in mse.values.iter().filter_map(|value| value.setter).filter(|_| mse.kind != MseKind::Container) {
             let page = knowledge.page_at(setter.state);
             listed(self.by_page.entry(page).or_default());
-            listed(self.by_widget.entry(page).or_default().entry(knowledge.widget(setter).key.clone()).or_default());
+            let key = key_of(verb_of(knowledge, mse, setter), knowledge.widget(setter));
+            listed(self.by_widget.entry(page).or_default().entry(key.clone()).or_default());
+            if is_in_pane(knowledge, mse, setter) {
+                let setters = self.in_panes.entry(key).or_default();
+                setters.extend((!setters.contains(&(mse.id, setter))).then_some((mse.id, setter)));
+            }
+        }
+    }
+
+    /// A sidebar's controls are the same MSEs on every page that it stands beside.
+    pub fn share(&mut self, knowledge: &Knowledge, state: StateId) {
+        let screen = knowledge.screen(state);
+        let Some(page) = knowledge.page_of(state).filter(|_| screen.panes) else { return };
+        for widget in &screen.widgets {
+            for key in [Verb::Tap, Verb::Enter].map(|verb| key_of(verb, widget)) {
+                let is_it = |(_, setter): &&(MseId, WidgetRef)| is_same_control(knowledge.widget(*setter), widget);
+                let found = self.in_panes.get(&key).and_then(|setters| setters.iter().find(is_it));
+                if let Some(&(mse, _)) = found.filter(|_| self.set_by(page, &key).is_empty()) {
+                    self.by_widget.entry(page).or_default().insert(key, vec![mse]);
+                    let listed = self.by_page.entry(page).or_default();
+                    listed.extend((!listed.contains(&mse)).then_some(mse));
+                }
+            }
         }
     }
 
@@ -43,6 +67,26 @@ impl Controls {
     }
 }
 
+/// A field is one MSE as it is typed into, and another as Enter submits it.
+pub fn key_of(verb: Verb, widget: &Widget) -> String {
+    if verb == Verb::Enter { format!("enter {}", widget.key) } else { widget.key.clone() }
+}
+
+/// How a setter is pressed.
+pub fn verb_of(knowledge: &Knowledge, mse: &Mse, setter: WidgetRef) -> Verb {
+    let submits = matches!(mse.kind, MseKind::Form | MseKind::Container);
+    if submits && knowledge.widget(setter).role == Role::Input { Verb::Enter } else { Verb::Tap }
+}
+
+/// Whether two web pages show one control. Two forms may each have a Save at one spot.
+pub fn is_same_control(a: &Widget, b: &Widget) -> bool {
+    a.key == b.key && a.bounds.left == b.bounds.left && !super::cues::is_confirm(a)
+}
+
+fn is_in_pane(knowledge: &Knowledge, mse: &Mse, at: WidgetRef) -> bool {
+    knowledge.screen(at.state).panes && !matches!(mse.kind, MseKind::Expandable | MseKind::Container)
+}
+
 /// Nothing on the screen undoes it.
 pub fn is_one_way(mse: &Mse) -> bool {
     matches!(mse.kind, MseKind::Button | MseKind::Form) && mse.values[0].setter.is_none()
@@ -52,7 +96,9 @@ pub fn is_one_way(mse: &Mse) -> bool {
 pub fn is_about(knowledge: &Knowledge, trail: &Trail, mse: &Mse, place: Place) -> bool {
     let mut widgets = mse.values.iter().filter_map(|value| value.setter).chain([mse.at]);
     let widget = widgets.find(|widget| knowledge.page_of(widget.state) == Some(place.page));
-    widget.is_some_and(|widget| trail.place_of_use(knowledge, mse, widget) == Some(place))
+    // A page that has none of its widgets has been lent it.
+    widget
+        .map_or(is_in_pane(knowledge, mse, mse.at), |widget| trail.place_of_use(knowledge, mse, widget) == Some(place))
 }
 
 /// The index of the value that a state shows, if it shows one.
@@ -60,7 +106,9 @@ pub fn read(knowledge: &Knowledge, trail: &Trail, mse: &Mse, state: StateId) -> 
     let screen = knowledge.screen(state);
     let shown = |at: WidgetRef| {
         let here = knowledge.page_of(at.state) == knowledge.page_of(state);
-        screen.widget(&knowledge.widget(at).key).filter(|_| here)
+        let is_shared =
+            |it: &Widget| screen.panes && is_in_pane(knowledge, mse, at) && is_same_control(knowledge.widget(at), it);
+        screen.widget(&knowledge.widget(at).key).filter(|it| here || is_shared(it))
     };
     let sign = |value: usize| mse.values.get(value)?.sign;
     match mse.kind {

@@ -185,7 +185,8 @@ impl Detector<'_> {
         if !widget.kind.is_plain() || Turn::of(self.knowledge, step).is_some() {
             return None;
         }
-        if step.crash.is_some() || self.controls.find(self.knowledge, self.trail, place, &widget.key).is_some() {
+        let key = controls::key_of(step.action.verb, widget);
+        if step.crash.is_some() || self.controls.find(self.knowledge, self.trail, place, &key).is_some() {
             return None;
         }
         let mut mse = match (step.action.verb, widget.role) {
@@ -195,6 +196,10 @@ impl Detector<'_> {
                 let first = if self.trail.place_of(first.state) == Some(place) { first } else { at };
                 let values = vec![value("empty", true, Some(at)), value("filled", false, Some(at))];
                 self.create(MseKind::Input, self.knowledge.label(at), first, values)
+            }
+            (Verb::Enter, Role::Input) if is_taken_in(self.knowledge, widget, step) => {
+                let values = vec![value("unsent", true, None), value("submitted", false, Some(at))];
+                self.create(MseKind::Form, self.knowledge.label(at), at, values)
             }
             (Verb::Tap, Role::Button) if !widget.fleeting && !widget.disabled => self.pressed(step, mark, at)?,
             _ => return None,
@@ -208,6 +213,14 @@ impl Detector<'_> {
         let (before, after) = (knowledge.screen(at.state), knowledge.screen(step.to));
         let widget = knowledge.widget(at);
         let stayed = mark.from == mark.to;
+        // A web page stays open for long, and most of its buttons have nothing to do with its fields.
+        let follows_typing = || knowledge.steps.iter().rev().nth(1).is_some_and(|last| last.action.verb == Verb::Input);
+        let is_sign = !widget.label.contains(char::is_alphanumeric);
+        let may_submit = !before.panes || cues::is_confirm(widget) || (is_sign && follows_typing());
+        let mark = Mark { filled: mark.filled && may_submit, ..mark };
+        if before.panes && stayed && !mark.filled && only_rearranges(before, widget, after) {
+            return None;
+        }
         if cues::is_way_back(widget) || cues::takes_away(before, widget) || cues::refusal(after).is_some() {
             return None;
         }
@@ -320,13 +333,32 @@ impl Detector<'_> {
         let label = &knowledge.widget(row).label;
         knowledge.steps.iter().rev().take(500).find(|earlier| {
             let Some((page, action)) = knowledge.move_of(earlier) else { return false };
-            let mut owners = self.controls.set_by(page, &action.key).iter();
+            let key = knowledge.target_of(earlier).map(|at| controls::key_of(action.verb, knowledge.widget(at)));
+            let mut owners = self.controls.set_by(page, &key.unwrap_or_default()).iter();
             let names_row =
                 |from| knowledge.screen(from).widgets.iter().any(|it| it.label == *label || it.detail == *label);
             owners.any(|id| matches!(knowledge.mses[*id].kind, MseKind::Button | MseKind::Form))
                 && (earlier.id == step.id || earlier.from.is_some_and(names_row))
         })
     }
+}
+
+/// Whether a press on a web page did no more than open or close a menu, a card or an editor.
+fn only_rearranges(before: &Screen, pressed: &Widget, after: &Screen) -> bool {
+    let diff = Diff::between(before, after);
+    let new_controls = diff.added.iter().filter(|added| after.widgets[**added].role.is_interactive()).count();
+    let flips = after.position(&pressed.key).is_none() && new_controls == 1;
+    let changes_text =
+        new_controls == 0 && !(diff.added.is_empty() && diff.changed.is_empty()) && diff.removed.len() <= 2;
+    !(flips || changes_text || Sense::Commit.leads(&pressed.label))
+}
+
+/// Whether Enter took the text out of its field, as when it adds an item. A search keeps its text, or leads elsewhere.
+fn is_taken_in(knowledge: &Knowledge, field: &Widget, step: &Step) -> bool {
+    let after = knowledge.screen(step.to);
+    let is_search = Sense::Search.within(&format!("{} {}", field.label, field.id));
+    let is_emptied = after.widget(&field.key).is_none_or(|now| now.detail.is_empty());
+    !field.detail.is_empty() && is_emptied && !is_search && cues::refusal(after).is_none()
 }
 
 /// The first widget that a header unfolded beneath itself.

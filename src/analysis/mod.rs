@@ -49,6 +49,7 @@ impl Insight {
         }
         for step in knowledge.steps.iter() {
             insight.trail.add(knowledge, step);
+            insight.controls.share(knowledge, step.to);
             insight.values.add(knowledge, &insight.trail, &insight.controls, step);
         }
         insight
@@ -56,10 +57,14 @@ impl Insight {
 
     /// Whether the step used an MSE that is more than a fold in its page.
     pub fn mutates(&self, knowledge: &Knowledge, step: &Step) -> bool {
+        let verb = step.action.verb;
         let used =
-            knowledge.move_of(step).filter(|(_, action)| matches!(action.verb, Verb::Tap | Verb::Input | Verb::Drag));
-        used.is_some_and(|(page, action)| {
-            self.controls.set_by(page, &action.key).iter().any(|mse| knowledge.mses[*mse].kind != MseKind::Expandable)
+            knowledge.target_of(step).filter(|_| matches!(verb, Verb::Tap | Verb::Input | Verb::Drag | Verb::Enter));
+        used.zip(knowledge.move_of(step)).is_some_and(|(at, (page, _))| {
+            self.controls
+                .set_by(page, &controls::key_of(verb, knowledge.widget(at)))
+                .iter()
+                .any(|mse| knowledge.mses[*mse].kind != MseKind::Expandable)
         })
     }
 }

@@ -139,7 +139,8 @@ impl<'a> Router<'a> {
 impl Search<'_> {
     fn offer_restart(&mut self) {
         if let Some(start) = self.router.trail.start() {
-            self.offer(start, RESTART, Some((None, Way::Restart)));
+            let toll = (self.router.toll)(start, &Move::new(Verb::Restart, "")).unwrap_or(0);
+            self.offer(start, RESTART + toll, Some((None, Way::Restart)));
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::controls::is_same_control;
 use super::unnamed_pagers::UnnamedPagers;
-use crate::model::{Id, Knowledge, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
+use crate::model::{Id, Knowledge, Move, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::screen::{Role, Verb, Widget, short_hash};
 
 /// An item's name is among the first texts of its page.
@@ -60,6 +61,8 @@ pub struct Trail {
     folds: HashMap<PageId, BTreeMap<String, Fold>>,
     /// Tabs and the bars around them, by location and key, with the last step that used each.
     shared: HashMap<(String, String), StepId>,
+    /// On web pages, the last step that used a widget of each key in each way.
+    in_panes: HashMap<Move, StepId>,
     /// The labels of the rows that opened each page and then showed on it.
     items: HashMap<PageId, HashSet<String>>,
     process: u32,
@@ -118,6 +121,9 @@ impl Trail {
         if let Some(at) = knowledge.target_of(step).filter(|_| verb == Verb::Tap && mark.from != mark.to) {
             self.shared.extend(shared_key(knowledge, at).map(|key| (key, step.id)));
         }
+        if let Some(at) = knowledge.target_of(step).filter(|at| knowledge.screen(at.state).panes) {
+            self.in_panes.insert(Move::new(verb, &knowledge.widget(at).key), step.id);
+        }
         self.note_scrolling(knowledge, step, mark);
         self.pagers.add(knowledge, step);
         self.marks.push(mark);
@@ -145,8 +151,11 @@ impl Trail {
             return !closed.is_empty() && !by_tab && closed.iter().filter(|frame| !is_overlay(frame)).count() <= 1;
         }
         // A menu closes when its item opens something, and a tab takes the place of the one before.
-        let sideways =
-            |frame: &Frame| by_tab && knowledge.pages[frame.place.page].location == knowledge.pages[page].location;
+        let sideways = |frame: &Frame| {
+            // A browser's Back goes by addresses, and passes over what opened under the same one.
+            let replaces = by_tab || (screen.panes && !is_overlay(frame));
+            replaces && knowledge.pages[frame.place.page].location == knowledge.pages[page].location
+        };
         if self.stack.pop_if(|top| sideways(top)).is_none() {
             let has_fields = |frame: &Frame| frame.filled && screen.overlay;
             while self.stack.pop_if(|top| is_overlay(top) && !has_fields(top)).is_some() {}
@@ -249,6 +258,15 @@ impl Trail {
         self.shared.get(&shared_key(knowledge, at)?).copied()
     }
 
+    /// The last step that used this very control on another web page.
+    pub fn used_in_pane(&self, knowledge: &Knowledge, verb: Verb, at: WidgetRef) -> Option<StepId> {
+        let widget = Some(knowledge.widget(at)).filter(|_| knowledge.screen(at.state).panes)?;
+        let step = *self.in_panes.get(&Move::new(verb, &widget.key))?;
+        let then = knowledge.target_of(&knowledge.steps[step])?;
+        let is_elsewhere = knowledge.page_of(then.state) != knowledge.page_of(at.state);
+        (is_elsewhere && is_same_control(knowledge.widget(then), widget)).then_some(step)
+    }
+
     pub fn at_top(&self, state: StateId) -> bool {
         self.tops.contains(&state)
     }
@@ -264,6 +282,11 @@ impl Trail {
 
 fn shared_key(knowledge: &Knowledge, at: WidgetRef) -> Option<(String, String)> {
     let (state, widget) = (&knowledge.states[at.state], knowledge.widget(at));
+    if state.screen.panes {
+        // A site's navigation stands at one spot on all its pages.
+        let is_fixed = widget.group.is_none() && !super::cues::is_confirm(widget) && !super::cues::is_way_back(widget);
+        return is_fixed.then(|| (widget.bounds.left.to_string(), widget.key.clone()));
+    }
     let on_every_tab = !state.screen.tab.is_empty() && !widget.in_list && widget.group.is_none() && !widget.up;
     on_every_tab.then(|| (state.location.clone(), widget.key.clone()))
 }

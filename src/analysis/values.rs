@@ -6,7 +6,7 @@ use super::controls::{self, Controls, is_one_way};
 use super::cues;
 use super::trail::{Mark, Trail};
 use crate::model::{Id, Knowledge, Mse, MseId, MseKind, Purpose, Step, StepId};
-use crate::screen::{Screen, Verb};
+use crate::screen::{Role, Screen, Verb};
 
 /// An index into an MSE's values. None is unknown.
 pub type Value = Option<usize>;
@@ -187,10 +187,12 @@ impl Values {
         mark: Mark,
     ) -> Option<MseId> {
         let place = mark.from?;
-        let target =
-            knowledge.target_of(step).filter(|_| matches!(step.action.verb, Verb::Tap | Verb::Input | Verb::Drag));
+        let target = knowledge
+            .target_of(step)
+            .filter(|_| matches!(step.action.verb, Verb::Tap | Verb::Input | Verb::Drag | Verb::Enter));
         if mark.from != mark.to {
-            let accepted = target.is_some_and(|at| !cues::is_way_back(knowledge.widget(at)));
+            let accepted =
+                target.is_some_and(|at| step.action.verb != Verb::Enter && !cues::is_way_back(knowledge.widget(at)));
             for mse in controls.on_page(place.page) {
                 let history = &mut self.histories[mse.index()];
                 if let Some(value) = history.pending.take().filter(|_| accepted) {
@@ -201,7 +203,7 @@ impl Values {
         let at = target?;
         let widget = knowledge.widget(at);
         let refused = cues::refusal(knowledge.screen(step.to)).is_some() || step.crash.is_some() || widget.disabled;
-        let Some(mse) = controls.find(knowledge, trail, place, &widget.key) else {
+        let Some(mse) = controls.find(knowledge, trail, place, &controls::key_of(step.action.verb, widget)) else {
             let only_asks = mark.to.is_some_and(|to| knowledge.pages[to.page].overlay);
             if cues::takes_away(knowledge.screen(at.state), widget) && !refused && !only_asks {
                 self.take_away(knowledge, step.id);
@@ -214,9 +216,14 @@ impl Values {
         let asks = mark.from != mark.to && !mark.returned && mark.to.is_some_and(|to| knowledge.pages[to.page].overlay);
         let value = match mse.kind {
             _ if refused => return Some(mse.id),
-            MseKind::Form if !mark.filled => return Some(mse.id),
+            MseKind::Form if !mark.filled || (widget.role == Role::Input && widget.detail.is_empty()) => {
+                return Some(mse.id);
+            }
             MseKind::Button | MseKind::Switch if asks && !is_one_way(mse) => None,
-            MseKind::Switch if mark.from != mark.to => mse.value(if widget.on { "off" } else { "on" }),
+            // A ticked item may leave a list of those to do.
+            MseKind::Switch if mark.from != mark.to || knowledge.screen(step.to).position(&widget.key).is_none() => {
+                mse.value(if widget.on { "off" } else { "on" })
+            }
             MseKind::Slider => {
                 // A tap moves it too, to its middle.
                 let percent = step.action.percent().map_or(50, i32::from);

@@ -140,7 +140,12 @@ impl Pilot {
         if task.fill {
             self.fill_form(purpose)?;
         }
-        let Some(found) = self.reveal(task.at, purpose)? else { return Ok(None) };
+        let found = match purpose {
+            Purpose::Explore if self.is_worth_summoning(task) => self.summon(task.at, purpose)?,
+            _ => self.reveal(task.at, purpose)?,
+        };
+        let found = if task.verb == Verb::Enter && !task.fill { self.fill_field(found, purpose)? } else { found };
+        let Some(found) = found else { return Ok(None) };
         let same = self.screen().widgets[found].key == self.knowledge().widget(task.at).key;
         let widget = match task.verb {
             Verb::ScrollDown => self.screen().main_list(),

@@ -31,6 +31,7 @@ mod scouting;
 mod settle;
 mod stabilize;
 mod steering;
+mod summon;
 mod tour;
 mod vault;
 pub mod verdicts;

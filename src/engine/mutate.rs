@@ -2,6 +2,7 @@
 
 use super::pilot::Pilot;
 use super::{Going, plans};
+use crate::analysis::controls::verb_of;
 use crate::analysis::cues;
 use crate::analysis::ledger::gates::Gates;
 use crate::analysis::ledger::{Ledger, is_variable};
@@ -38,7 +39,8 @@ impl Pilot {
                 .trigger
                 .last()
                 .is_some_and(|step| self.insight().trail.mark(*step).filled && mse.kind == MseKind::Container);
-        if submits {
+        let verb = verb_of(self.knowledge(), &mse, setter);
+        if submits && verb != Verb::Enter {
             self.fill_form(Purpose::Mutate)?;
         }
         if mse.kind == MseKind::Picker && !holds(self) {
@@ -47,7 +49,8 @@ impl Pilot {
         // A slide is had by bringing it into view.
         let sought = mse.values[value].sign.filter(|_| mse.kind == MseKind::Pager);
         let purpose = if sought.is_some() { Purpose::Mutate } else { Purpose::Navigate };
-        let widget = if holds(self) { None } else { self.reveal(sought.unwrap_or(setter), purpose)? };
+        let widget = if holds(self) { None } else { self.summon(sought.unwrap_or(setter), purpose)? };
+        let widget = if verb == Verb::Enter { self.fill_field(widget, Purpose::Mutate)? } else { widget };
         if holds(self) {
             return Ok(Ok(()));
         }
@@ -59,7 +62,7 @@ impl Pilot {
             MseKind::Input => Some(self.value_for(widget)?),
             _ => None,
         };
-        let action = Action { verb: if text.is_some() { Verb::Input } else { Verb::Tap }, widget: Some(widget), text };
+        let action = Action { verb: if text.is_some() { Verb::Input } else { verb }, widget: Some(widget), text };
         if mse.kind == MseKind::Slider {
             if !self.slide_to(&mse, value, widget)? {
                 return Ok(Err(format!("no way is known to make {} {}", mse.label, mse.values[value].name)));
@@ -167,6 +170,17 @@ impl Pilot {
         let refusals: Vec<String> =
             errors.filter(|error| cues::is_about_input(error)).map(|error| error.label.clone()).collect();
         Ok(self.ask(|reasoner, view| reasoner.fill(view, field, &refusals))?.value)
+    }
+
+    /// Types into one field unless it has just been typed into, and gives its index after that.
+    pub fn fill_field(&mut self, widget: Option<usize>, purpose: Purpose) -> Going<Option<usize>> {
+        let Some(widget) = widget else { return Ok(None) };
+        let field = self.screen().widgets[widget].clone();
+        if field.detail.is_empty() || !self.insight().trail.filled_here() {
+            let text = Some(self.value_for(widget)?);
+            self.executor.act(Action { verb: Verb::Input, widget: Some(widget), text }, purpose)?;
+        }
+        Ok(self.screen().position(&field.key))
     }
 
     /// Types into each field in view that does not hold its value yet.

@@ -148,6 +148,9 @@ impl Pilot {
             return None;
         }
         let mut toll = miss.count * 3 * EVENT;
+        if action.verb == Verb::Restart && !self.executor.restart_keeps_data() {
+            toll += 40 * EVENT;
+        }
         if let Some(candidate) = knowledge.graph[place.page].candidates.get(&action.key) {
             let verdict = self.frontier.verdict(&self.executor, candidate.first);
             if (verdict.risky && self.executor.is_held(candidate.first)) || self.executor.is_banned(candidate.first) {
@@ -256,11 +259,14 @@ impl Pilot {
         let submits = step.action.verb == Verb::Enter
             || (step.action.verb == Verb::Tap && cues::is_confirm(self.knowledge().widget(seen)));
         let lists_results = self.knowledge().widget(seen).in_list
+            && !self.screen().panes
             && self.screen().position(&self.knowledge().widget(seen).key).is_none();
         if self.insight().trail.mark(id).filled && (submits || lists_results) {
             self.fill_form(purpose)?;
         }
-        let Some(widget) = self.reveal(seen, purpose)? else { return Ok(None) };
+        let found =
+            if purpose == Purpose::Navigate { self.summon(seen, purpose)? } else { self.reveal(seen, purpose)? };
+        let Some(widget) = found else { return Ok(None) };
         // What another explorer typed may be anything, or not typeable here, and a password is not on record.
         let is_taught = self.executor.taught(WidgetRef { state: self.state(), widget }).is_some();
         let text = match step.action.text {

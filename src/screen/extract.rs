@@ -32,6 +32,7 @@ impl Screen {
             overlay: layout.overlay,
             tab,
             busy: layout.shown().any(|index| is_spinner(&layout.nodes[index])),
+            panes: layout.web_page().is_some() && !layout.overlay,
             bounds: layout.window,
             structure: structure.into_iter().collect(),
             widgets,
@@ -219,7 +220,7 @@ fn describe_input(layout: &Layout, index: usize, widget: &mut Widget) {
     let named = [&node.hint, &node.description].into_iter().chain(framed.into_iter().flatten());
     let name = named.map(|text| line(text)).find(|text| !text.is_empty());
     let text = line(&node.text);
-    widget.label = name.clone().unwrap_or_else(|| text.clone());
+    widget.label = name.clone().or_else(|| layout.web_page().is_none().then(|| text.clone())).unwrap_or_default();
     widget.label_node = Some(index);
     widget.detail = if name.as_ref() == Some(&text) { String::new() } else { text };
 }

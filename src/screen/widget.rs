@@ -148,6 +148,9 @@ pub struct Screen {
     /// Shows a spinner.
     #[serde(skip_serializing_if = "Not::not")]
     pub busy: bool,
+    /// A web page: its parts open and close in place, and other pages have some of them too.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub panes: bool,
     /// The window's place on the display.
     pub bounds: Bounds,
     /// Hashes of the distinct (class, id) pairs, sorted.

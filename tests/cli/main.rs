@@ -27,6 +27,7 @@ mod support;
 mod verdicts;
 mod vetting_recordings;
 mod warming_up;
+mod web;
 mod web_coverage;
 mod webviews;
 mod widgets;

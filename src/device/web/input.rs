@@ -14,11 +14,11 @@ const CHOOSE: &str = "function (index) {
     this.selectedIndex = index;
     for (const type of ['input', 'change']) this.dispatchEvent(new Event(type, { bubbles: true, composed: type === 'input' }));
 }";
-/// A field for a date or a colour takes no text, so it is set. What it cannot read becomes a value that it can.
+/// A field for a date, a number or a colour does not take every text, so it is set. What it cannot read becomes a value that it can.
 const SET_PICKER: &str = "text => {
     let field = document.activeElement;
     for (let inner; (inner = (field?.shadowRoot ?? field?.contentDocument)?.activeElement); ) field = inner;
-    const usual = { date: '2030-01-15', time: '09:30', 'datetime-local': '2030-01-15T09:30', month: '2030-01', week: '2030-W03', color: '#3366cc' }[field?.type];
+    const usual = { number: field?.min || '5', date: '2030-01-15', time: '09:30', 'datetime-local': '2030-01-15T09:30', month: '2030-01', week: '2030-W03', color: '#3366cc' }[field?.type];
     if (typeof usual !== 'string') return false;
     const set = value => Object.getOwnPropertyDescriptor(Object.getPrototypeOf(field), 'value').set.call(field, value);
     set(text);

@@ -16,6 +16,8 @@ const POLL: Duration = Duration::from_millis(20);
 
 // Times, in units of the time that an app has to answer.
 const QUIET: f64 = 0.06;
+const LOAD_QUIET: f64 = 0.2;
+const LOAD_LIMIT: f64 = 6.0;
 /// A longer timer is not waited for.
 const LONGEST_TIMER: f64 = 0.8;
 const RESTLESS_LIMIT: f64 = 3.0;
@@ -175,7 +177,7 @@ impl Tab {
         if let Some(error) = reply["errorText"].as_str().filter(|error| !error.is_empty()) {
             return Ok(Some(error.to_owned()));
         }
-        self.come_to_rest()?;
+        self.wait(LOAD_QUIET, LOAD_LIMIT)?;
         self.call("Page.resetNavigationHistory", json!({})).map(|_| None)
     }
 
@@ -189,21 +191,25 @@ impl Tab {
 
     /// Waits until no request, short timer or change is under way, or for as long as that may take.
     pub fn come_to_rest(&mut self) -> Result<Pulse, CdpError> {
+        self.wait(QUIET, if self.is_restless { KNOWN_RESTLESS_LIMIT } else { RESTLESS_LIMIT })
+    }
+
+    fn wait(&mut self, quiet: f64, limit: f64) -> Result<Pulse, CdpError> {
         let response = self.response;
         let time = |units| response.mul_f64(units);
         let (started, mut loaded) = (Instant::now(), Instant::now());
-        let limit = time(if self.is_restless { KNOWN_RESTLESS_LIMIT } else { RESTLESS_LIMIT });
+        let limit = time(limit);
         let mut was_loading = false;
         loop {
             let pulse = self.pulse()?;
             let is_loading = self.activity.is_loading(time(REQUEST_LIMIT));
-            let is_still = pulse.as_ref().is_some_and(|it| !it.busy && it.quiet >= time(QUIET).as_secs_f64() * 1000.0);
+            let is_still = pulse.as_ref().is_some_and(|it| !it.busy && it.quiet >= time(quiet).as_secs_f64() * 1000.0);
             // What a request brought is drawn a moment after it has ended.
             let is_at_rest = self.activity.dialog.is_some() || (is_still && !is_loading && !was_loading);
             if is_loading && !self.is_restless {
                 loaded = Instant::now();
             }
-            if is_at_rest || loaded.elapsed() >= limit || started.elapsed() >= time(REQUEST_LIMIT + RESTLESS_LIMIT) {
+            if is_at_rest || loaded.elapsed() >= limit || started.elapsed() >= time(REQUEST_LIMIT) + limit {
                 self.is_restless = !is_at_rest;
                 return Ok(pulse.unwrap_or_default());
             }

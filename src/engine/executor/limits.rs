@@ -90,8 +90,13 @@ impl Executor {
         Ok(!ids.is_empty())
     }
 
+    pub fn restart_keeps_data(&self) -> bool {
+        self.device.info().restart_keeps_data
+    }
+
+    /// An app that keeps nothing has nothing to lose.
     pub fn has_leave_to_wipe(&self) -> bool {
-        self.settings.reset == Reset::Clear
+        self.settings.reset == Reset::Clear || !self.restart_keeps_data()
     }
 
     /// A wipe would also put back a banned MSE that has been changed.

@@ -18,7 +18,7 @@ use super::{Going, Halt, gestures};
 use crate::analysis::cluster::Arrival;
 use crate::device::{Device, DeviceError, Input, Launch, Signals};
 use crate::model::*;
-use crate::screen::{Action, Screen, Verb};
+use crate::screen::{Action, Role, Screen, Verb};
 
 pub struct Executor {
     device: Box<dyn Device>,
@@ -224,6 +224,9 @@ impl Executor {
     }
 
     fn carry_out(&mut self, mut action: Action, purpose: Purpose) -> Going<StepId> {
+        if action.verb == Verb::Restart && !self.restart_keeps_data() {
+            action.verb = Verb::Wipe;
+        }
         let text = self.text_to_send(&action, purpose);
         let point = action.widget.map(|index| gestures::touch_point(&self.live, index));
         match (action.verb, action.widget.zip(point)) {
@@ -241,7 +244,15 @@ impl Executor {
                 self.send(&gestures::drag(&self.live, slider, action.percent().unwrap_or(100)))?
             }
             (Verb::Back | Verb::HideKeyboard, _) => self.send(&Input::Back)?,
-            (Verb::Enter, _) => self.send(&Input::Enter)?,
+            (Verb::Enter, field) => {
+                let is_idle = |(field, _): &(usize, _)| {
+                    self.live.widgets[*field].role == Role::Input && !self.live.widgets[*field].focused
+                };
+                if let Some((_, point)) = field.filter(is_idle) {
+                    self.send(&Input::Tap(point))?;
+                }
+                self.send(&Input::Enter)?
+            }
             (Verb::Resume, _) => self.launch(Launch::Resume)?,
             (Verb::Restart, _) => self.launch(Launch::Restart)?,
             (Verb::Wipe, _) => self.launch(Launch::Wipe)?,

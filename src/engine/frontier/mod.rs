@@ -41,6 +41,10 @@ pub enum Gamble {
     EmptyForm,
     LongPress,
     SharedButton,
+    /// Enter in a field that has no button to submit it.
+    Enter,
+    /// A control of a web page that has been used on another.
+    SharedPane,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +114,9 @@ impl Frontier {
 
     fn tier_of(&self, gamble: Gamble) -> Tier {
         let (taken, won) = self.winnings.get(&gamble).copied().unwrap_or_default();
-        if won * 3 + 2 > taken { Tier::Fresh } else { Tier::Similar }
+        // Most controls are shared, so that one must pay more often than not.
+        let stake = if gamble == Gamble::SharedPane { won + won / 2 + 1 } else { won * 3 + 2 };
+        if stake > taken { Tier::Fresh } else { Tier::Similar }
     }
 
     pub fn verdict(&self, executor: &Executor, at: WidgetRef) -> Verdict {

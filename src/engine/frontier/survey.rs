@@ -56,7 +56,7 @@ impl Survey<'_> {
 
     pub fn tasks(&self, at: WidgetRef) -> impl Iterator<Item = Offer> {
         let knowledge = self.view.knowledge;
-        let widget = knowledge.widget(at);
+        let (screen, widget) = (knowledge.screen(at.state), knowledge.widget(at));
         let untried = |verb: Verb| self.tries(verb, &widget.key).is_empty();
         let known_held = self.executor.held_record(at).is_some_and(|held| !held.allowed) && self.executor.is_held(at);
         let first = match widget.role {
@@ -68,6 +68,9 @@ impl Survey<'_> {
             {
                 let (tier, turn, task) = self.offer(Tier::Fresh, Turn::Submit, Verb::Enter, at);
                 Some((tier, turn, Task { fill: true, ..task }))
+            }
+            Role::Input if untried(Verb::Enter) && cues::confirm_button(screen).is_none() => {
+                Some(self.gamble(Gamble::Enter, Turn::Submit, Verb::Enter, at))
             }
             Role::Switch => self.switch(at),
             Role::Radio => self.radio(at),
@@ -82,13 +85,25 @@ impl Survey<'_> {
             }
             Role::Slider => self.slider(at),
             Role::List if widget.kind.is_sideways() => self.pager(at),
-            Role::List if untried(Verb::ScrollRight) => self.swipe(at),
+            Role::List if untried(Verb::ScrollRight) && !screen.panes => self.swipe(at),
             Role::Button => self.button(at),
             _ => None,
         };
         let long = widget.long_press && !widget.disabled && !known_held && untried(Verb::LongPress);
         let long = long && self.row_tries(at, Verb::LongPress).is_empty();
-        first.into_iter().chain(long.then(|| self.gamble(Gamble::LongPress, Turn::Press, Verb::LongPress, at)))
+        let offers =
+            first.into_iter().chain(long.then(|| self.gamble(Gamble::LongPress, Turn::Press, Verb::LongPress, at)));
+        offers.map(|offer| self.unless_shared(offer))
+    }
+
+    /// What stands on many pages would otherwise be tried on each of them.
+    fn unless_shared(&self, (tier, turn, task): Offer) -> Offer {
+        let used = self.view.insight.trail.used_in_pane(self.view.knowledge, task.verb, task.at);
+        if used.is_none_or(|step| step < self.frontier.since) {
+            return (tier, turn, task);
+        }
+        let gamble = Gamble::SharedPane;
+        (tier.max(self.frontier.tier_of(gamble)), Turn::Tab, Task { gamble: Some(gamble), ..task })
     }
 
     /// A switch is left flipped, so that what it unlocks is met on the way.

@@ -85,11 +85,13 @@ impl Campaign {
                 .iter()
                 .zip(&world)
                 .any(|(mse, value)| *value != 1 && pilot.insight().values.lost_on_restart(*mse));
-            if wipe || restart_loses && watches_code {
+            // Where a restart would undo the values, the tour does without.
+            let may_restart = pilot.executor.restart_keeps_data();
+            if wipe || restart_loses && watches_code && may_restart {
                 pilot.send(if wipe { Verb::Wipe } else { Verb::Restart }, Purpose::Mutate)?;
             }
             let mishap = self.set_all(pilot, ledger, &world)?;
-            if !restart_loses && (watches_code || changes.is_empty()) && !(wipe && changes.is_empty()) {
+            if may_restart && !restart_loses && (watches_code || changes.is_empty()) && !(wipe && changes.is_empty()) {
                 pilot.send(Verb::Restart, Purpose::Navigate)?;
             }
             let missed = pilot.tour(stops, kind == PlanKind::Sweep)?;

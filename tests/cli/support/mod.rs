@@ -6,6 +6,7 @@ pub mod listing;
 mod process;
 pub mod recording;
 mod sandbox;
+pub mod site;
 
 pub use process::{Finished, Running, wait_until};
 pub use sandbox::Sandbox;

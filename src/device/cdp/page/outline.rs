@@ -4,6 +4,7 @@ use super::controls::Control;
 use super::dom::{Dom, Element, is_viewport};
 use super::snapshot::Style;
 use super::{Choice, Dropdown, Rendering};
+use crate::screen::text::{mask_numbers, words};
 use crate::screen::{Bounds, MAX_DEPTH, Node, PAGE_CLASS, Tree};
 
 const TEXT: &str = "web.Text";
@@ -118,9 +119,19 @@ fn container(element: &Element, inner: Vec<Node>, has_modal: bool) -> Vec<Node> 
         let list = Node { class: class.into(), id: id(element), scrollable: true, ..Node::default() };
         return wrap(Node { bounds: element.bounds, ..list }, inner);
     }
+    if element.tag.contains('-') && !id(element).is_empty() {
+        name_parts(&id(element), &mut inner);
+    }
+    // A list is the same thing with one item as with two, and its id is not its item's.
+    let is_list = matches!(element.tag.as_str(), "ul" | "ol" | "tbody");
+    let is_one_thing = inner.iter().skip(1).all(|node| node.class == "web.TextView");
     let mut children: Vec<&mut Node> = inner.iter_mut().filter(|node| node.depth == 0).collect();
-    if let [only] = &mut children[..] {
-        if only.id.is_empty() && !is_viewport(element) {
+    if let ([only], false) = (&mut children[..], is_list) {
+        if only.id.is_empty()
+            && is_one_thing
+            && (only.clickable || only.class == "web.TextView")
+            && !is_viewport(element)
+        {
             only.id = id(element);
         }
         only.selected |= only.clickable && element.tag == "li" && is_selected(element);
@@ -133,6 +144,29 @@ fn container(element: &Element, inner: Vec<Node>, has_modal: bool) -> Vec<Node> 
     let style = element.classes().next().filter(|class| is_steady(class)).map(|class| format!("-{class}"));
     let class = format!("web.{}{}", element.tag, style.unwrap_or_default().to_lowercase().replace('.', "-"));
     wrap(Node { class, id: id(element), bounds, ..Node::default() }, inner)
+}
+
+/// The ids inside a small custom element are those of every element of its kind.
+fn name_parts(host: &str, nodes: &mut [Node]) {
+    let mut parts: Vec<&mut Node> = nodes.iter_mut().filter(|node| node.clickable).collect();
+    match &mut parts[..] {
+        [only] => only.id = host.to_owned(),
+        few @ ([_, _] | [_, _, _] | [_, _, _, _]) => {
+            few.iter_mut().for_each(|part| part.id = format!("{host}-{}", part.id))
+        }
+        _ => {}
+    }
+}
+
+/// The words before a field on its line, which name it where the markup does not.
+fn caption(dom: &Dom, field: usize) -> String {
+    let bounds = dom.elements[field].bounds;
+    let is_beside = |it: &&Element| {
+        it.has_words()
+            && it.bounds.same_line(bounds)
+            && (0..bounds.width().max(200)).contains(&(bounds.left - it.bounds.right))
+    };
+    dom.elements[..field].iter().rev().take(20).find(is_beside).map_or("", |it| it.text.trim()).to_owned()
 }
 
 /// Frameworks make up ids such as `:r1:` and `input-173`, which differ at the next load.
@@ -152,7 +186,7 @@ fn is_selected(element: &Element) -> bool {
         || element.classes().any(says_so)
 }
 
-fn control(dom: &Dom, index: usize, control: Control, inner: Vec<Node>) -> Vec<Node> {
+fn control(dom: &Dom, index: usize, control: Control, mut inner: Vec<Node>) -> Vec<Node> {
     let place = &dom.elements[index];
     let element = place.stands_for.map_or(place, |at| &dom.elements[at]);
     let has_words = inner.iter().any(|node| node.text.contains(char::is_alphanumeric));
@@ -184,10 +218,16 @@ fn control(dom: &Dom, index: usize, control: Control, inner: Vec<Node>) -> Vec<N
                 "input" | "textarea" => element.text.to_owned(),
                 _ => dom.text_in(index),
             };
-            if node.id.is_empty() && !["", "text"].contains(&kind) {
-                node.id = kind.to_owned();
+            node.hint = if name.is_empty() { caption(dom, index) } else { name };
+            if node.id.is_empty() {
+                // A field is known by its id, and others come and go around it.
+                let kind = if kind == "text" { "" } else { kind };
+                node.id = words(&format!("{} {kind}", mask_numbers(&node.hint)))
+                    .into_iter()
+                    .take(6)
+                    .collect::<Vec<_>>()
+                    .join("_");
             }
-            node.hint = name;
             return vec![Node { class: "web.EditText".into(), ..node }];
         }
         Control::Dropdown => return vec![Node { class: "web.Spinner".into(), text: value, hint: name, ..node }],
@@ -201,7 +241,9 @@ fn control(dom: &Dom, index: usize, control: Control, inner: Vec<Node>) -> Vec<N
             });
             node.id = classes.next_back().unwrap_or_default().to_owned();
         }
-        node.description = name;
+        // A sign such as × says less than the id does, and a tick says nothing.
+        node.description = if name.is_empty() && !inner.is_empty() { words(&node.id).join(" ") } else { name };
+        inner.retain(|_| !node.checkable);
     }
     wrap(Node { class: class.into(), ..node }, if control == Control::Canvas { Vec::new() } else { inner })
 }

@@ -6,8 +6,17 @@ use serde::Deserialize;
 use serde_json::Value;
 
 /// The styles that are asked for, in the order of [`Style`].
-pub const STYLES: [&str; 8] =
-    ["display", "visibility", "opacity", "position", "overflow-x", "overflow-y", "cursor", "pointer-events"];
+pub const STYLES: [&str; 9] = [
+    "display",
+    "visibility",
+    "opacity",
+    "position",
+    "overflow-x",
+    "overflow-y",
+    "cursor",
+    "pointer-events",
+    "background-color",
+];
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -19,6 +28,7 @@ pub enum Style {
     OverflowY,
     Cursor,
     PointerEvents,
+    Background,
 }
 
 /// An index into [`Snapshot::strings`], or -1.
