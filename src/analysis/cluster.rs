@@ -70,6 +70,16 @@ impl Clusters {
             {
                 return before.page;
             }
+            // The first item of a list can bring more controls than the page had.
+            let adds_item = arrival.action.verb == Verb::Enter
+                && screen.panes
+                && arrival
+                    .widget(knowledge)
+                    .and_then(|it| screen.widget(&it.key))
+                    .is_some_and(|it| it.detail.is_empty());
+            if adds_item && before.page.is_some() && before.screen.title == screen.title {
+                return before.page;
+            }
             // A row that replaces the whole screen leads somewhere, even under the same heading.
             let from_row = arrival.action.verb == Verb::Tap && arrival.widget(knowledge).is_some_and(|row| row.in_list);
             left = before.page.filter(|_| from_row && kept < 0.3 && before.screen.title == screen.title);
@@ -125,6 +135,7 @@ fn likeness(known: &Screen, new: &Screen) -> Option<f64> {
         (true, false) => structure >= RELATED || content >= 0.5 || same_scroller(known, new),
         // The same sheet of actions for another item.
         (false, true) => known.with_role(Role::Button).count() >= 3 && content >= ALIKE && same_fields(),
+        (false, false) if new.panes && content >= ALIKE && structure >= 0.9 => true,
         // The same page for another item. Sibling lists and settings pages share no fixed control.
         (false, false) => !ours.is_empty() && same_fields() && (dice(&ours, &theirs) >= 0.6 || same_ids(known, new)),
     };

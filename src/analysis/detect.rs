@@ -59,6 +59,7 @@ impl Detector<'_> {
         let is_new = |widget: &Widget| {
             widget.role == Role::Switch
                 && widget.kind.is_plain()
+                && !is_further_item(self.knowledge.screen(state), widget)
                 && self.controls.set_by(place.page, &widget.key).is_empty()
         };
         // A row cut by the edge of its list shows the switch without the label.
@@ -183,6 +184,9 @@ impl Detector<'_> {
         let widget = self.knowledge.widget(at);
         // The Next of a pager, and the arrows of a calendar, are parts of those.
         if !widget.kind.is_plain() || Turn::of(self.knowledge, step).is_some() {
+            return None;
+        }
+        if is_further_item(self.knowledge.screen(at.state), widget) {
             return None;
         }
         let key = controls::key_of(step.action.verb, widget);
@@ -343,6 +347,11 @@ impl Detector<'_> {
     }
 }
 
+/// On a web page the first of several like items stands for them all. No plan could be sure to find the third again.
+fn is_further_item(screen: &Screen, widget: &Widget) -> bool {
+    screen.panes && widget.key.contains('~')
+}
+
 /// Whether a press on a web page did no more than open or close a menu, a card or an editor.
 fn only_rearranges(before: &Screen, pressed: &Widget, after: &Screen) -> bool {
     let diff = Diff::between(before, after);
@@ -357,7 +366,9 @@ fn only_rearranges(before: &Screen, pressed: &Widget, after: &Screen) -> bool {
 fn is_taken_in(knowledge: &Knowledge, field: &Widget, step: &Step) -> bool {
     let after = knowledge.screen(step.to);
     let is_search = Sense::Search.within(&format!("{} {}", field.label, field.id));
-    let is_emptied = after.widget(&field.key).is_none_or(|now| now.detail.is_empty());
+    // An editor that opens on an item is gone after Enter, and so is the way back to that item.
+    let is_in_place = step.from.is_some_and(|from| knowledge.page_of(from) == knowledge.page_of(step.to));
+    let is_emptied = after.widget(&field.key).map_or(!is_in_place, |now| now.detail.is_empty());
     !field.detail.is_empty() && is_emptied && !is_search && cues::refusal(after).is_none()
 }
 

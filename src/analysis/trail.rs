@@ -171,6 +171,10 @@ impl Trail {
         }
         // "Queue (3)" is the queue still.
         let heading = screen.title.split_once(" (").map_or(screen.title.as_str(), |(name, _)| name);
+        // The heading of a web page is often the site's name, which may itself be a setting.
+        let has_items =
+            knowledge.states[state].location.contains('*') || self.items.get(&page).is_some_and(|it| it.len() > 1);
+        let heading = if screen.panes && !has_items { "" } else { heading };
         let is_item = |text: &&Widget| {
             text.label != screen.title && self.items.get(&page).is_some_and(|items| items.contains(&text.label))
         };

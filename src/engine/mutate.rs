@@ -6,8 +6,9 @@ use crate::analysis::controls::verb_of;
 use crate::analysis::cues;
 use crate::analysis::ledger::gates::Gates;
 use crate::analysis::ledger::{Ledger, is_variable};
+use crate::analysis::vocabulary::Sense;
 use crate::model::{Dependency, MseId, MseKind, Purpose, Setting, StepId, WidgetRef};
-use crate::screen::{Action, Role, Verb};
+use crate::screen::{Action, Role, Verb, Widget};
 
 /// The most fields filled in one form.
 const MAX_FIELDS: usize = 12;
@@ -187,7 +188,14 @@ impl Pilot {
     pub fn fill_form(&mut self, purpose: Purpose) -> Going {
         let start = self.here();
         let fields = self.screen().with_role(Role::Input).filter(|field| !field.disabled);
-        let keys: Vec<String> = fields.take(MAX_FIELDS).map(|field| field.key.clone()).collect();
+        let mut fields: Vec<&Widget> = fields.collect();
+        // A web page has many forms, so what a field holds is left alone. One must be typed into for a form to be sent.
+        if self.screen().panes && cues::refusal(self.screen()).is_none() {
+            fields.retain(|field| !Sense::Search.within(&format!("{} {}", field.label, field.id)));
+            let first = fields.first().copied().filter(|_| !self.insight().trail.filled_here());
+            fields.retain(|field| field.detail.is_empty() || Some(*field) == first);
+        }
+        let keys: Vec<String> = fields.iter().take(MAX_FIELDS).map(|field| field.key.clone()).collect();
         for key in keys {
             let Some(widget) = self.screen().position(&key).filter(|_| self.here() == start) else { continue };
             let text = self.value_for(widget)?;

@@ -261,11 +261,13 @@ impl Pilot {
         let lists_results = self.knowledge().widget(seen).in_list
             && !self.screen().panes
             && self.screen().position(&self.knowledge().widget(seen).key).is_none();
+        let enters = step.action.verb == Verb::Enter && self.screen().panes;
         if self.insight().trail.mark(id).filled && (submits || lists_results) {
             self.fill_form(purpose)?;
         }
         let found =
             if purpose == Purpose::Navigate { self.summon(seen, purpose)? } else { self.reveal(seen, purpose)? };
+        let found = if enters { self.fill_field(found, purpose)? } else { found };
         let Some(widget) = found else { return Ok(None) };
         // What another explorer typed may be anything, or not typeable here, and a password is not on record.
         let is_taught = self.executor.taught(WidgetRef { state: self.state(), widget }).is_some();

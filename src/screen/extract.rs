@@ -22,6 +22,9 @@ impl Screen {
         name_controls(&layout, &mut widgets);
         naming::borrow_labels(&layout, &mut widgets);
         group(&layout, &mut widgets);
+        if layout.web_page().is_some() {
+            naming::key_items_by_position(&mut widgets);
+        }
         naming::assign_keys(&mut widgets);
         let selected = widgets.iter().filter(|widget| widget.role == Role::Tab && widget.on);
         let tab = selected.map(|widget| widget.label.as_str()).collect::<Vec<_>>().join(" / ");

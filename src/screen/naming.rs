@@ -81,17 +81,26 @@ fn shows_moment(widget: &Widget) -> bool {
     widget.group.is_none() && widget.detail.is_empty() && widget.label.contains(char::is_numeric) && says_so()
 }
 
+/// Items such as "Task 1" and "Task 2" would change their keys whenever the other came or went.
+pub fn key_items_by_position(widgets: &mut [Widget]) {
+    let is_numbered = |label: &str| label.contains(char::is_numeric) && label.contains(char::is_alphabetic);
+    for index in 0..widgets.len() {
+        let widget = &widgets[index];
+        let is_item = |it: &Widget| it.role == Role::Switch && it.id.is_empty() && it.label == widget.label;
+        if is_numbered(&widget.label) && widgets[index..].iter().take(2).any(is_item) {
+            widgets[index].key = stem(widget, &mask_numbers(&widget.label));
+        }
+    }
+}
+
+fn stem(widget: &Widget, name: &str) -> String {
+    let name: String = name.chars().filter(|c| *c != '~').take(60).collect();
+    format!("{}:{}:{name}", widget.role.name(), widget.id)
+}
+
 /// Numbers in a label are masked, since counts change, unless they are what tells two widgets apart.
 /// A key that is given already is kept.
 pub fn assign_keys(widgets: &mut [Widget]) {
-    let stem = |widget: &Widget, name: &str| {
-        format!(
-            "{}:{}:{}",
-            widget.role.name(),
-            widget.id,
-            name.chars().filter(|c| *c != '~').take(60).collect::<String>()
-        )
-    };
     let mut spellings: HashMap<String, (&str, bool)> = HashMap::new();
     for widget in widgets.iter() {
         let entry = spellings.entry(stem(widget, &mask_numbers(&widget.label))).or_insert((&widget.label, false));

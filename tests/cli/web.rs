@@ -22,6 +22,7 @@ impl Visitor {
             address: site.url(),
             origins: Vec::new(),
             browser: None,
+            uncovered: Vec::new(),
             arguments: LOOPBACK_ONLY.map(String::from).into(),
             shows_window: false,
             viewport: (1000, 700),

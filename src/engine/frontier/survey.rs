@@ -67,7 +67,7 @@ impl Survey<'_> {
                 if untried(Verb::Enter) && Sense::Search.within(&format!("{} {}", knowledge.label(at), widget.id)) =>
             {
                 let (tier, turn, task) = self.offer(Tier::Fresh, Turn::Submit, Verb::Enter, at);
-                Some((tier, turn, Task { fill: true, ..task }))
+                Some((tier, turn, Task { fill: !screen.panes, ..task }))
             }
             Role::Input if untried(Verb::Enter) && cues::confirm_button(screen).is_none() => {
                 Some(self.gamble(Gamble::Enter, Turn::Submit, Verb::Enter, at))
@@ -81,7 +81,9 @@ impl Survey<'_> {
                     .trail
                     .used_on_any_tab(knowledge, at)
                     .is_some_and(|step| step >= self.frontier.since);
-                (!used).then(|| self.offer(Tier::Fresh, Turn::Tab, Verb::Tap, at))
+                // A web page may never run out of work, and its tabs are to be seen before that work changes them.
+                let turn = if screen.panes { Turn::Slide } else { Turn::Tab };
+                (!used).then(|| self.offer(Tier::Fresh, turn, Verb::Tap, at))
             }
             Role::Slider => self.slider(at),
             Role::List if widget.kind.is_sideways() => self.pager(at),

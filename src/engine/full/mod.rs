@@ -17,6 +17,8 @@ const DRY_SWEEPS: usize = 2;
 /// Exploring is measured over spells of this many events, and goes on for at least this many.
 const SPELL: u64 = 60;
 const MIN_EXPLORED: u64 = 180;
+/// The dependencies that are proven early in a web app that outlasts its budget.
+const FIRST_PROOFS: usize = 3;
 /// A budget this large has room to look around after each press that cannot be undone.
 const ROOMY_EVENTS: u64 = 800;
 const ROOMY_SECONDS: u64 = 3600;
@@ -173,6 +175,13 @@ impl Campaign {
                 return Ok(());
             }
             explored += events;
+            // A large web app is never explored to its end, so proof does not wait for that.
+            let is_web = pilot.knowledge().states.iter().any(|state| state.screen.panes);
+            if is_web && pilot.executor.share_spent() > 0.7 && recomposing_pays.is_none() {
+                let until = pilot.knowledge().events * 6 / 5;
+                self.prove_while(pilot, |it| confirmed(it) < FIRST_PROOFS && it.knowledge().events < until)?;
+                (recomposing_pays, explored) = (Some(0.0), 0);
+            }
             let knowledge = pilot.knowledge();
             // Until it has been measured, it is taken to pay a third of what exploring has.
             let expected = recomposing_pays.unwrap_or(pilot.yield_so_far() / knowledge.events as f64 / 3.0);
