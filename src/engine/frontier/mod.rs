@@ -45,6 +45,8 @@ pub enum Gamble {
     Enter,
     /// A control of a web page that has been used on another.
     SharedPane,
+    /// A drawing surface once more, after a press that may have picked a tool.
+    Surface,
 }
 
 #[derive(Clone, Debug, PartialEq)]

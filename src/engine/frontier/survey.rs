@@ -8,13 +8,14 @@ use crate::analysis::vocabulary::Sense;
 use crate::engine::executor::Executor;
 use crate::model::{Move, MseKind, MseValue, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::reason::View;
-use crate::screen::{Kind, Role, Verb};
+use crate::screen::{Kind, Role, Verb, Widget};
 
 /// The most rows of one kind that are opened once they stop bringing anything.
 const MAX_DULL_ROWS: usize = 6;
 /// The most places on one page to scroll on from. A feed has no end.
 const MAX_FOLDS: usize = 10;
 const MAX_SUBMITS: usize = 4;
+const MANY_CELLS: usize = 24;
 
 /// The order of work on a page: what stays on it comes before what may leave it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -186,7 +187,7 @@ impl Survey<'_> {
             return mse.values[1].sign.map(|_| press(Tier::Fresh));
         }
         if !tries.is_empty() {
-            return None;
+            return self.follows_tool(at).then(|| self.gamble(Gamble::Surface, Turn::EmptyForm, Verb::Tap, at));
         }
         let used_elsewhere =
             insight.trail.used_on_any_tab(knowledge, at).is_some_and(|step| step >= self.frontier.since);
@@ -207,8 +208,46 @@ impl Survey<'_> {
             () if self.frontier.defers_lasting && verdict.lasts && mse.is_none() => {
                 press(self.row_tier(at)?.max(Tier::Lasting))
             }
+            () if self.is_one_of_many(at) => press(Tier::Similar),
             () => press(self.row_tier(at)?),
         })
+    }
+
+    /// Whether it is a large surface in view, and the last step was the first press of a small button that showed little.
+    fn follows_tool(&self, at: WidgetRef) -> bool {
+        let knowledge = self.view.knowledge;
+        let (screen, surface) = (knowledge.screen(at.state), knowledge.widget(at));
+        let picks_tool = |step: &Step| {
+            let Some(tool) = knowledge.target_of(step).map(|tool| knowledge.widget(tool)) else { return false };
+            let is_tap = (step.action.verb, step.purpose, tool.role) == (Verb::Tap, Purpose::Explore, Role::Button);
+            is_tap
+                && step.to == at.state
+                && tool.key != surface.key
+                && tool.group.is_none()
+                && tool.bounds.width() < tool.bounds.height() * 2
+        };
+        screen.panes
+            && surface.bounds.area() * 8 > screen.bounds.area()
+            && knowledge.steps.last().is_some_and(picks_tool)
+    }
+
+    /// Whether it is a cell of a palette or the like: the last few tries among many buttons of its size brought nothing.
+    fn is_one_of_many(&self, at: WidgetRef) -> bool {
+        let knowledge = self.view.knowledge;
+        let (screen, widget) = (knowledge.screen(at.state), knowledge.widget(at));
+        let size = |it: &Widget| (it.role, it.bounds.width(), it.bounds.height());
+        let cells = || screen.widgets.iter().filter(|other| size(other) == size(widget));
+        if !screen.panes || cells().count() < MANY_CELLS {
+            return false;
+        }
+        let mut tries: Vec<StepId> =
+            cells().filter_map(|cell| self.tries(Verb::Tap, &cell.key).first().copied()).collect();
+        tries.sort();
+        let was_dull = |step: &StepId| {
+            let mark = self.view.insight.trail.mark(*step);
+            knowledge.steps[*step].methods_gained() == 0 && mark.from == mark.to
+        };
+        tries.last_chunk::<3>().is_some_and(|last| last.iter().all(was_dull))
     }
 
     /// A submit button that was seen to work while its form was filled in, and has not been pressed yet.

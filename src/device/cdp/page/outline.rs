@@ -152,7 +152,7 @@ fn name_parts(host: &str, nodes: &mut [Node]) {
     match &mut parts[..] {
         [only] => only.id = host.to_owned(),
         few @ ([_, _] | [_, _, _] | [_, _, _, _]) => {
-            few.iter_mut().for_each(|part| part.id = format!("{host}-{}", part.id))
+            few.iter_mut().filter(|part| part.id.len() < 12).for_each(|part| part.id = format!("{host}-{}", part.id))
         }
         _ => {}
     }
