@@ -7,7 +7,7 @@ use epiweave::session::Session;
 fn the_sample_sessions_open_whole() {
     let open = |name| Session::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("sample_sessions").join(name)).unwrap();
     let (full, epidroid) = (open("full"), open("epidroid"));
-    for session in [&full, &epidroid] {
+    for session in [&full, &epidroid, &open("todomvc")] {
         assert!(session.knowledge.ending.is_some());
         for blob in session.knowledge.states.iter().flat_map(|state| state.tree.iter().chain(&state.picture)) {
             assert!(!session.blobs.get(blob).unwrap().is_empty());
