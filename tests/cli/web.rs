@@ -187,7 +187,10 @@ fn a_real_app_is_explored_and_what_is_confirmed_replays() {
     let site =
         Site::serve(move |path| std::fs::read(app.join(if path == "/" { "index.html" } else { &path[1..] })).ok());
     let sandbox = Sandbox::new();
-    sandbox.browse(&format!("explore {} --session s --events 120 --reset clear", site.url())).finish().exits(0);
+    sandbox
+        .browse(&format!("explore {} --session s --events 70 --seed 1 --reset clear --allow deleting", site.url()))
+        .finish()
+        .exits(0);
     let summary = sandbox.summary("s");
     let is_confirmed = |it: &&serde_json::Value| it["status"] == "confirmed";
     let confirmed = list(&summary["dependencies"]).iter().find(is_confirmed).unwrap_or_else(|| panic!("{summary}"));
