@@ -186,8 +186,11 @@ impl Survey<'_> {
             // It has been flipped there and back, and is left on like a switch.
             return mse.values[1].sign.map(|_| press(Tier::Fresh));
         }
+        if self.follows_tool(at) && !verdict.risky && self.frontier.tier_of(Gamble::Surface) == Tier::Fresh {
+            return Some(self.gamble(Gamble::Surface, Turn::EmptyForm, Verb::Tap, at));
+        }
         if !tries.is_empty() {
-            return self.follows_tool(at).then(|| self.gamble(Gamble::Surface, Turn::EmptyForm, Verb::Tap, at));
+            return None;
         }
         let used_elsewhere =
             insight.trail.used_on_any_tab(knowledge, at).is_some_and(|step| step >= self.frontier.since);
@@ -213,7 +216,7 @@ impl Survey<'_> {
         })
     }
 
-    /// Whether it is a large surface in view, and the last step was the first press of a small button that showed little.
+    /// Whether it is a large surface in view, and the last step explored a small button that may have picked a tool.
     fn follows_tool(&self, at: WidgetRef) -> bool {
         let knowledge = self.view.knowledge;
         let (screen, surface) = (knowledge.screen(at.state), knowledge.widget(at));
@@ -224,6 +227,7 @@ impl Survey<'_> {
                 && step.to == at.state
                 && tool.key != surface.key
                 && tool.group.is_none()
+                && (knowledge.methods == 0 || step.methods_gained() > 0)
                 && tool.bounds.width() < tool.bounds.height() * 2
         };
         screen.panes
