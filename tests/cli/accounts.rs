@@ -69,6 +69,16 @@ fn what_a_run_leaves_changed_is_listed_and_can_be_put_back_later() {
 }
 
 #[test]
+fn a_text_that_could_not_be_typed_back_is_not_typed_over() {
+    for nickname in ["Adelaïde", &"Ada ".repeat(30)] {
+        let mut club = Club::new();
+        club.install(&club::APP.replace("Ada L", nickname));
+        let said = club.run("explore --session s --strategy forward --events 90 --keep-changes").completes().stdout;
+        assert!(club.data()["nickname"].is_null() && said.contains("deleting \"Nickname\" on Profile"), "{said}");
+    }
+}
+
+#[test]
 fn each_wipe_is_followed_by_a_login_and_the_app_starts_behind_it() {
     let club = Club::new();
     club.run("explore --session s --events 400 --reset clear").completes();

@@ -13,6 +13,8 @@ use crate::screen::{Action, Role, Verb};
 
 /// How many openings of a dialog that is not in view are looked at.
 const RECENT_OPENINGS: usize = 8;
+/// In characters. Hints, names and addresses are shorter.
+const LONG_TEXT: usize = 80;
 
 pub fn held_by_place(knowledge: &Knowledge) -> HashMap<(PageId, String), HeldId> {
     let place = |at: WidgetRef| (knowledge.page_at(at.state), knowledge.widget(at).key.clone());
@@ -44,10 +46,27 @@ impl Executor {
             return None;
         }
         let is_for_ours = LazyCell::new(|| self.was_opened_for_ours(at.state));
-        let risks = guard::risks(screen, widget, &|text| self.ours.names(text) || *is_for_ours);
+        let mut risks = guard::risks(screen, widget, &|text| self.ours.names(text) || *is_for_ours);
+        if self.would_lose_text(at) {
+            risks.push((
+                Risk::Deleting,
+                format!("typing would replace \"{}\"", String::from_iter(widget.detail.chars().take(30))),
+            ));
+        }
         let consent = self.consent.as_ref().filter(|(key, _)| *key == self.knowledge().widget(at).key);
         let is_asked_for = |risk| consent.is_some_and(|(_, risks)| risks.contains(risk));
         risks.iter().find(|(risk, _)| !self.settings.allow.contains(risk) && !is_asked_for(risk)).cloned()
+    }
+
+    /// A long text is somebody's work, and one beyond ASCII may not be typed back: an emoji even reads as `..`.
+    fn would_lose_text(&self, at: WidgetRef) -> bool {
+        let (knowledge, field) = (self.knowledge(), self.knowledge().widget(at));
+        let text = &field.detail;
+        let is_hard_to_type = || (!text.is_ascii() || text.contains("..")) && text != knowledge.label(at);
+        field.role == Role::Input
+            && !(field.password || self.testing || self.has_leave_to_wipe())
+            && (text.chars().count() > LONG_TEXT || is_hard_to_type())
+            && self.typing.iter().all(|step| knowledge.steps[*step].action.text.as_ref() != Some(text))
     }
 
     /// A dialog looks the same for every item, so only the one in view can be known to be about ours.
@@ -65,7 +84,7 @@ impl Executor {
         let at = |widget| self.state.map(|state| WidgetRef { state, widget });
         let is_denied = |at: &WidgetRef| self.risk(*at).is_some_and(|(risk, _)| risk == Risk::Denied);
         let target = match action.verb {
-            Verb::Tap | Verb::LongPress | Verb::Drag => at(action.widget?),
+            Verb::Tap | Verb::LongPress | Verb::Drag | Verb::Input => at(action.widget?),
             Verb::Enter => at(cues::confirm_button(&self.live)?),
             _ => at(action.widget?).filter(is_denied),
         };
