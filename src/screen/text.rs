@@ -33,7 +33,10 @@ pub fn clean(text: &str) -> String {
 pub fn mask_numbers(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
     for character in text.chars() {
-        if !character.is_numeric() {
+        if character.len_utf16() == 2 && !character.is_alphanumeric() {
+            // So the agent writes an emoji, and a key must not depend on how the screen was read.
+            masked.push_str("..");
+        } else if !character.is_numeric() {
             masked.extend(character.to_lowercase());
         } else if !masked.ends_with('#') {
             masked.push('#');

@@ -140,7 +140,7 @@ impl Dumper {
     fn take(&mut self, Output { stdout, stderr, .. }: &Output, duration: Duration) -> Reading {
         let at = stdout.windows(SEPARATOR.len()).rposition(|window| window == SEPARATOR.as_bytes());
         let (dump, focus) = stdout.split_at(at.unwrap_or(stdout.len()));
-        let tree = parse(dump, stderr).map(hierarchy::from_stock);
+        let tree = parse(dump, stderr);
         if tree.is_ok() {
             self.fastest = self.fastest.min(duration);
             self.durations.push_front(duration);

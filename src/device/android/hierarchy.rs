@@ -4,19 +4,6 @@ use super::{dumpsys, front};
 use crate::screen::text::{has_clock, mask_numbers};
 use crate::screen::{Node, Tree};
 
-/// The agent writes a dot for each half of a surrogate pair, and that cannot be undone.
-pub fn from_stock(mut tree: Tree) -> Tree {
-    let is_pair = |character: char| character.len_utf16() == 2;
-    for node in &mut tree.nodes {
-        for text in [&mut node.text, &mut node.description, &mut node.hint] {
-            if text.contains(is_pair) {
-                *text = text.replace(is_pair, "..");
-            }
-        }
-    }
-    tree
-}
-
 /// `focus` is the window manager's report.
 pub fn from_agent(tree: Tree, focus: &str) -> Tree {
     let mut tree = active_window(tree, focus);
@@ -76,9 +63,8 @@ mod tests {
     }
 
     #[test]
-    fn emoji_and_ranges_read_the_same_on_both_paths() {
-        assert_eq!(from_stock(only("a.Button", "Like 😀 ☕")), from_agent(only("a.Button", "Like .. ☕"), ""));
-        assert_eq!(from_stock(only("a.ProgressBar", "")), from_agent(only("a.ProgressBar", "35.0"), ""));
+    fn a_progress_bar_reads_as_in_a_stock_dump() {
+        assert_eq!(from_agent(only("a.ProgressBar", "35.0"), ""), only("a.ProgressBar", ""));
         assert_eq!(from_agent(only("a.TextView", "35.0"), ""), only("a.TextView", "35.0"));
     }
 }
