@@ -6,7 +6,7 @@ use std::path::Path;
 use toml::Value;
 
 use super::{NAME, Project};
-use crate::model::{Setup, references};
+use crate::model::{Setup, SetupStep, references};
 
 impl Project {
     /// Returns what to tell the tester. A flow that the file has is a person's work, and is never replaced.
@@ -47,6 +47,13 @@ fn write(path: &Path, is_new: bool, text: &str) -> Result<(), String> {
 /// A step a line.
 fn section(setup: &Setup) -> String {
     let when = setup.when.iter().filter_map(|when| Value::try_from(when).ok()).map(|when| format!("when = {when}\n"));
-    let steps = setup.steps.iter().filter_map(|step| Value::try_from(step).ok()).map(|step| format!("  {step},\n"));
+    let line = |step: &SetupStep| {
+        let table = toml::Table::try_from(step).ok()?;
+        let mut pairs = Vec::from_iter(&table);
+        pairs.sort_by_key(|(key, _)| ["into", "optional"].contains(&key.as_str()));
+        let pairs: Vec<String> = pairs.iter().map(|(key, value)| format!("{key} = {value}")).collect();
+        Some(format!("  {{ {} }},\n", pairs.join(", ")))
+    };
+    let steps = setup.steps.iter().filter_map(line);
     format!("[setup]\n{}steps = [\n{}]\n", String::from_iter(when), String::from_iter(steps))
 }

@@ -81,6 +81,10 @@ fn question<'s>(screen: &'s Screen, widget: &Widget, is_risky: bool) -> Vec<&'s 
 }
 
 fn has_price(text: &str) -> bool {
+    let is_beside_number = |(at, sign): (usize, &str)| {
+        text[..at].trim_end().ends_with(char::is_numeric)
+            || text[at + sign.len()..].trim_start().starts_with(char::is_numeric)
+    };
     let has_code = || words(text).iter().any(|word| CURRENCY_WORDS.contains(&word.trim_matches(char::is_numeric)));
-    text.contains(|c: char| c.is_numeric()) && (text.contains(CURRENCY_SIGNS) || has_code())
+    text.match_indices(CURRENCY_SIGNS).any(is_beside_number) || (text.contains(char::is_numeric) && has_code())
 }

@@ -63,6 +63,7 @@ fn lets_the_harmless_through() {
         "購入履歴",
         "Silent mode",
         "Top 10",
+        "$:/config/Tab2",
         "Cancel",
     ];
     assert_eq!(labels.into_iter().find(|label| risk_of(label).is_some()), None);
