@@ -39,7 +39,9 @@ fn an_action_that_cannot_be_taken_gets_a_notice_and_costs_nothing() {
 
 #[test]
 fn looking_again_records_a_change_at_no_event() {
-    let toy = Toy::new(|app, _| vec![text(if app.looks > 2 { "Done by hand" } else { "Untouched" })]);
+    let toy = Toy::new(|app, _| {
+        vec![text(if app.looks > 2 { "Done by hand" } else { "Untouched" }), crate::toy::Item::Button("Stay")]
+    });
     let mut tester = Tester::in_control(toy, Strategy::Full, Reset::Restart);
     tester.act(Action::bare(Verb::Other));
     let step = tester.knowledge.steps.last().unwrap();

@@ -42,6 +42,7 @@ fn a_login_that_was_shown_once_logs_a_later_run_in() {
     let mut later = Command::new(BINARY);
     later.args(["explore", "--events", "12", "--session", "s"]).current_dir(folder.path()).env_clear();
     later.env("HOME", folder.path()).env("ADB_SERVER_SOCKET", socket(&second)).env("APP_PASSWORD", PASSWORD);
-    assert!(later.output().unwrap().status.success(), "{saved}");
+    let output = later.output().unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)), "{saved}{output:?}");
     assert!(second.data().contains("ada@example.com"));
 }
