@@ -55,6 +55,8 @@ pub struct Suspect {
     pub value: usize,
     /// The step that gave it that value.
     pub since: StepId,
+    /// It opens the way to the crash.
+    pub is_gate: bool,
     /// It opens the way, the same action did no harm only without it, or the report has a word of its label.
     pub is_likely: bool,
 }
@@ -101,7 +103,7 @@ pub fn suspects(knowledge: &Knowledge, insight: &Insight, step: &Step, gates: &[
         let since = values.changed_at(mse.id).take_while(|change| *change < step.id).last().unwrap_or(step.id);
         let is_likely = is_gate || (!is_cleared && contrasts == harmless.len() && (contrasts > 0 || is_mentioned(mse)));
         let rank = (!is_gate, is_cleared, Reverse((contrasts, is_mentioned(mse), bears_on_page(mse.id), since)));
-        ranked.push((rank, Suspect { mse: mse.id, value, since, is_likely }));
+        ranked.push((rank, Suspect { mse: mse.id, value, since, is_gate, is_likely }));
     }
     ranked.sort_by_key(|(rank, _)| *rank);
     ranked.into_iter().map(|(_, suspect)| suspect).collect()

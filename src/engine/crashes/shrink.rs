@@ -44,7 +44,7 @@ pub fn shrink(pilot: &mut Pilot, id: CrashId) -> Going {
         .flow
         .iter_mut()
         .filter(|_| came)
-        .for_each(|flow| flow.minimal = !shrinker.is_cut && shrinker.untested.is_empty());
+        .for_each(|flow| flow.minimal = !shrinker.is_cut && shrinker.untested_with(&shrinker.values).is_empty());
     let text =
         if came { pilot.knowledge().describe_flow(&crash) } else { format!("not reproduced: {}", shrinker.obstacle) };
     pilot.executor.recorder.emit(Record::Crash(crash))?;
@@ -112,16 +112,18 @@ impl Shrinker {
 
     /// With no wipe, the values were mostly set before the trial began. A last one shows the steps that set them.
     fn verify(&mut self, pilot: &mut Pilot) -> Going {
-        // Presses were kept only for want of another cause.
-        let gates = pilot.keys_to(&self.ending);
-        let has_cause = self.values.iter().any(|it| !gates.contains(&(it.mse, it.value)));
-        self.untested.retain(|it| !has_cause || gates.contains(&(it.mse, it.value)));
         if !pilot.executor.can_wipe() && !self.values.is_empty() && !self.is_cut {
             self.scene.undo_all_but(pilot, &[])?;
             self.last_event = u64::MAX;
             self.crashes(pilot, &self.values.clone(), &self.ending.clone())?;
         }
         Ok(())
+    }
+
+    /// The presses that a flow with these values keeps: those that open its way, or all if it has no other cause.
+    fn untested_with(&self, values: &[Suspect]) -> Vec<Suspect> {
+        let has_cause = values.iter().any(|it| !it.is_gate);
+        self.untested.iter().filter(|it| it.is_gate || !has_cause).copied().collect()
     }
 
     fn crashes(&mut self, pilot: &mut Pilot, values: &[Suspect], ending: &[StepId]) -> Going<bool> {
@@ -131,8 +133,10 @@ impl Shrinker {
         }
         self.scene.undo_all_but(pilot, values)?;
         let (id, knowledge) = (self.scene.crash, pilot.knowledge());
-        let (to_set, settings) =
-            (Scene::settings(knowledge, values), Scene::settings(knowledge, &[values, &self.untested].concat()));
+        let (to_set, settings) = (
+            Scene::settings(knowledge, values),
+            Scene::settings(knowledge, &[values, &self.untested_with(values)].concat()),
+        );
         let span = match attempt(pilot, id, &to_set, ending)? {
             Ok(span) => span,
             Err(obstacle) => {

@@ -37,7 +37,7 @@ pub fn write_crash(sheet: &mut Sheet, model: &Model, id: CrashId) {
     sheet.gap();
     sheet.say(format!("On a device: epiweave replay SESSION {id}"), Tone::Faint);
     sheet.heading("Stack");
-    crash.stack.iter().for_each(|frame| sheet.say(frame.trim(), Tone::Plain));
+    crash.stack.iter().for_each(|frame| sheet.say(frame.trim().trim_start_matches("at "), Tone::Plain));
 }
 
 fn write_flow(sheet: &mut Sheet, knowledge: &Knowledge, flow: &Flow) {
@@ -45,7 +45,7 @@ fn write_flow(sheet: &mut Sheet, knowledge: &Knowledge, flow: &Flow) {
         let page = &knowledge.pages[knowledge.mse_page(setting.mse)].title;
         sheet.field(
             "Needs",
-            line(knowledge.describe_setting(setting), Tone::Cause).put(format!(" on {page}"), Tone::Faint),
+            line(knowledge.describe_setting(setting), Tone::Cause).put(format!(" ({page})"), Tone::Faint),
         );
     }
     sheet.heading(if flow.fresh { "From a fresh app" } else { "From the app's start, with its data as it was" });
