@@ -42,6 +42,20 @@ fn allow_lifts_the_guard_on_the_kinds_that_it_names() {
 }
 
 #[test]
+fn enter_is_held_beside_a_button_that_sends() {
+    let composer = r#"items = [
+  { kind = "field", label = "Your words", var = "words", do = [{ set = { paid = true } }] },
+  { kind = "button", label = "Reply" },
+]"#;
+    let app = apps::LAMP.replace(r#"items = [{ kind = "switch", label = "Dimmer fitted", var = "dimmer" }]"#, composer);
+    for (leave, is_sent) in [("", false), ("--allow sending", true)] {
+        let (phone, sandbox) = apps::installed(&app.replace("dimmer = false", "dimmer = false, words = \"\""));
+        sandbox.run(&format!("explore org.example.lamp --strategy forward --events 100 {leave}")).exits(0);
+        assert_eq!(risks_taken(&phone).0, is_sent, "{leave}");
+    }
+}
+
+#[test]
 fn leave_is_given_for_one_run() {
     let (phone, sandbox) = apps::installed(apps::LAMP);
     sandbox.run("explore org.example.lamp --events 1 --allow paying --session s").exits(0);

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::Executor;
 use crate::analysis::cues;
 use crate::analysis::setup::situated;
+use crate::analysis::vocabulary::Sense;
 use crate::engine::{Going, guard};
 use crate::model::*;
 
@@ -79,13 +80,27 @@ impl Executor {
         arrivals.by_ref().take(considered).any(|step| self.ours.opened(knowledge, trail, *step))
     }
 
+    /// In a chat or a comment box, Enter does what a button beside the field does.
+    fn send_button(&self, enter: &Action) -> Option<WidgetRef> {
+        let (state, widgets) = (self.state?, &self.live.widgets);
+        let field = enter.widget.or_else(|| widgets.iter().position(|it| it.focused && it.role == Role::Input))?;
+        let name = format!("{} {}", self.knowledge().label(WidgetRef { state, widget: field }), widgets[field].id);
+        let buttons = (0..widgets.len()).filter(|it| widgets[*it].group.is_none() && !widgets[*it].in_bar);
+        let sends =
+            |at: &WidgetRef| self.risk(*at).is_some_and(|(risk, _)| matches!(risk, Risk::Sending | Risk::Paying));
+        buttons.map(|widget| WidgetRef { state, widget }).find(sends).filter(|_| !Sense::Search.within(&name))
+    }
+
     /// The widget for whose sake the guard stops an action. Enter may send the form.
     pub(super) fn held_by(&self, action: &Action) -> Option<WidgetRef> {
         let at = |widget| self.state.map(|state| WidgetRef { state, widget });
         let is_denied = |at: &WidgetRef| self.risk(*at).is_some_and(|(risk, _)| risk == Risk::Denied);
         let target = match action.verb {
             Verb::Tap | Verb::LongPress | Verb::Drag | Verb::Input => at(action.widget?),
-            Verb::Enter => at(cues::confirm_button(&self.live)?),
+            Verb::Enter => cues::confirm_button(&self.live)
+                .and_then(at)
+                .filter(|it| self.is_held(*it))
+                .or_else(|| self.send_button(action)),
             _ => at(action.widget?).filter(is_denied),
         };
         target.filter(|at| self.is_held(*at))
