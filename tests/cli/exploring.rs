@@ -20,6 +20,16 @@ fn assert_proved(summary: &Value, cause: &str, page: &str) {
 }
 
 #[test]
+fn a_tab_that_a_dialog_hid_is_tapped_again() {
+    let sandbox = Sandbox::new();
+    sandbox.run("demo --seed 4 --events 200 --session s").completes();
+    let knowledge = sandbox.session("s").knowledge;
+    let taps = knowledge.steps.iter().filter(|step| knowledge.describe(step) == "tap \"Library\"");
+    let reached: Vec<&str> = taps.map(|step| knowledge.place_name(step.to)).take(2).collect();
+    assert_eq!(reached, ["Enjoying Tidecast?", "Library"]);
+}
+
+#[test]
 fn the_same_seed_gives_the_same_run() {
     let sandbox = Sandbox::new();
     let run = |strategy: &Strategy, seed: u64, copy: u8| {

@@ -75,17 +75,7 @@ impl Survey<'_> {
             }
             Role::Switch => self.switch(at),
             Role::Radio => self.radio(at),
-            Role::Tab if !widget.on && untried(Verb::Tap) => {
-                let used = self
-                    .view
-                    .insight
-                    .trail
-                    .used_on_any_tab(knowledge, at)
-                    .is_some_and(|step| step >= self.frontier.since);
-                // A web page may never run out of work, and its tabs are to be seen before that work changes them.
-                let turn = if screen.panes { Turn::Slide } else { Turn::Tab };
-                (!used).then(|| self.offer(Tier::Fresh, turn, Verb::Tap, at))
-            }
+            Role::Tab if !widget.on => self.tab(at),
             Role::Slider => self.slider(at),
             Role::List if widget.kind.is_sideways() => self.pager(at),
             Role::List if untried(Verb::ScrollRight) && !screen.panes => self.swipe(at),
@@ -107,6 +97,18 @@ impl Survey<'_> {
         }
         let gamble = Gamble::SharedPane;
         (tier.max(self.frontier.tier_of(gamble)), Turn::Tab, Task { gamble: Some(gamble), ..task })
+    }
+
+    /// A dialog that opens unasked, such as a plea for a rating, hides the tab that was tapped. So that gets another try.
+    fn tab(&self, at: WidgetRef) -> Option<Offer> {
+        let (knowledge, trail) = (self.view.knowledge, &self.view.insight.trail);
+        let (screen, tries) = (knowledge.screen(at.state), self.tries(Verb::Tap, &knowledge.widget(at).key));
+        let elsewhere = trail.used_on_any_tab(knowledge, at).filter(|step| *step >= self.frontier.since);
+        let was_hidden = |step: &StepId| knowledge.screen(knowledge.steps[*step].to).overlay && !screen.overlay;
+        // A web page may never run out of work, and its tabs are to be seen before that work changes them.
+        let turn = if screen.panes { Turn::Slide } else { Turn::Tab };
+        (tries.len() < 2 && tries.iter().chain(&elsewhere).all(was_hidden))
+            .then(|| self.offer(Tier::Fresh, turn, Verb::Tap, at))
     }
 
     /// A switch is left flipped, so that what it unlocks is met on the way.
