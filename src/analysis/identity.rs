@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::screen::text::{has_clock, mask_numbers};
+use crate::screen::text::{has_clock, mask_emoji, mask_numbers};
 use crate::screen::{Kind, Role, Screen, Widget};
 
 /// Locations and stems of widgets that change with no action.
@@ -32,7 +32,7 @@ pub fn is_noise(noise: &Noise, location: &str, widget: &Widget) -> bool {
 
 /// A widget's texts, with times masked.
 pub fn steady_text(widget: &Widget) -> String {
-    let steady = |text: &str| if has_clock(text) { mask_numbers(text) } else { text.to_owned() };
+    let steady = |text: &str| if has_clock(text) { mask_numbers(text) } else { mask_emoji(text).into_owned() };
     format!("{}\n{}", steady(&widget.label), steady(&widget.detail))
 }
 
@@ -47,7 +47,7 @@ pub fn state_key(location: &str, screen: &Screen, noise: &Noise) -> String {
     };
     let widgets: Vec<String> = screen.widgets.iter().map(describe).collect();
     let kind = if screen.overlay { "overlay" } else { "" };
-    digest([location, kind, &screen.title].into_iter().chain(widgets.iter().map(String::as_str)))
+    digest([location, kind, &mask_emoji(&screen.title)].into_iter().chain(widgets.iter().map(String::as_str)))
 }
 
 /// The stems of the widgets whose text changed in place between each of three looks with no action between them.

@@ -29,14 +29,17 @@ pub fn clean(text: &str) -> String {
     words.collect::<Vec<_>>().join(" ")
 }
 
+/// Each emoji as `..`, which is how the agent writes one. No key may depend on how the screen was read.
+pub fn mask_emoji(text: &str) -> Cow<'_, str> {
+    let is_emoji = |character: char| character.len_utf16() == 2 && !character.is_alphanumeric();
+    if text.contains(is_emoji) { text.replace(is_emoji, "..").into() } else { text.into() }
+}
+
 /// Lower case with each number as `#`, so that "3 new" and "12 new" compare equal.
 pub fn mask_numbers(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.len_utf16() == 2 && !character.is_alphanumeric() {
-            // So the agent writes an emoji, and a key must not depend on how the screen was read.
-            masked.push_str("..");
-        } else if !character.is_numeric() {
+    for character in mask_emoji(text).chars() {
+        if !character.is_numeric() {
             masked.extend(character.to_lowercase());
         } else if !masked.ends_with('#') {
             masked.push('#');
