@@ -91,7 +91,12 @@ fn each_explorers_recording_is_imported_and_replayed() {
         assert!(trace.states() - import.states <= usize::from(tool == "fastbot"), "{tool}");
         let imported: Vec<&Step> = knowledge.steps.iter().filter(|step| step.purpose == Purpose::Imported).collect();
         let replayable = imported.iter().filter(|step| step.action.verb != Verb::Other).count();
-        assert!(replayable * 10 >= trace.events() * 9, "{tool}: {replayable} of {}", trace.events());
+        // Fastbot saves no screen after its last step, and has no Enter.
+        assert!(
+            replayable + 2 * usize::from(tool == "fastbot") >= trace.events(),
+            "{tool}: {replayable} of {}",
+            trace.events()
+        );
         let is_imported = |step: &StepId| knowledge.steps[*step].purpose == Purpose::Imported;
         let mut theirs = knowledge.fragments.iter().filter(|fragment| fragment.raw.iter().all(is_imported));
         assert!(theirs.any(|it| it.stability == Stability::Stable && it.fallbacks.is_empty()), "{tool}");
