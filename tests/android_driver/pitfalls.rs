@@ -126,9 +126,14 @@ fn a_long_splash_is_waited_for_and_an_endless_one_is_explained() {
 
 #[test]
 fn the_notification_shade_is_closed_and_never_acted_on() {
-    let clean = Bench::new("", false).explore(40).course();
+    let screens = |knowledge: &epiweave::model::Knowledge| {
+        std::collections::BTreeSet::from_iter(knowledge.states.iter().map(|state| state.screen.title.clone()))
+    };
+    let clean = screens(&Bench::new("", false).explore(40).knowledge);
+    // A shade that falls between a tap and its text costs the text, so the course may differ by a retyping.
     for bench in Bench::both("shade=3").into_iter().chain([Bench::new("shade=3 old-agent", true)]) {
-        assert_eq!(bench.explore(40).noted("Notification shade").course(), clean);
+        let explored = bench.explore(40);
+        assert_eq!(screens(&explored.noted("Notification shade").found_everything().knowledge), clean);
     }
     let bench = Bench::new("", false);
     let mut device = bench.launched();
