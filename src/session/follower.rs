@@ -1,12 +1,11 @@
 //! Reads a session as it grows, and adds a tester's records to one that no run is writing.
 
-use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::error::{reading, writing};
 use super::journal::{self, Position};
-use super::store::{JOURNAL, lock, now, read_header, refused};
+use super::store::{JOURNAL, Lock, lock, now, read_header, refused};
 use super::{Blobs, Header, SessionError};
 use crate::model::{Entry, History, Knowledge, Record};
 
@@ -21,7 +20,7 @@ pub struct Follower {
 
 /// The right to append. It is held for one edit, so that a workbench left open never blocks a run.
 pub struct Pen {
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Follower {

@@ -95,7 +95,7 @@ pub struct Writer {
     /// Stamped on each entry.
     pub device: Option<DeviceId>,
     journal: File,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Writer {
@@ -134,7 +134,7 @@ impl Writer {
         Self::under(lock(folder)?, folder)
     }
 
-    fn under(lock: File, folder: &Path) -> Result<Self, SessionError> {
+    fn under(lock: Lock, folder: &Path) -> Result<Self, SessionError> {
         let (session, position) = Session::read(folder)?;
         Ok(Self { journal: journal::open_at(&folder.join(JOURNAL), position)?, session, device: None, _lock: lock })
     }
@@ -164,11 +164,21 @@ impl Writer {
     }
 }
 
-pub(super) fn lock(folder: &Path) -> Result<File, SessionError> {
+#[derive(Debug)]
+pub(super) struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing is not enough: a child that another thread is starting holds a copy of the file for a moment.
+    fn drop(&mut self) {
+        self.0.unlock().ok();
+    }
+}
+
+pub(super) fn lock(folder: &Path) -> Result<Lock, SessionError> {
     let path = folder.join(LOCK);
     let file = OpenOptions::new().create(true).truncate(false).write(true).open(&path).map_err(writing(&path))?;
     match file.try_lock() {
-        Ok(()) => Ok(file),
+        Ok(()) => Ok(Lock(file)),
         Err(TryLockError::WouldBlock) => Err(SessionError::Locked(folder.to_owned())),
         Err(TryLockError::Error(error)) => Err(writing(&path)(error)),
     }
