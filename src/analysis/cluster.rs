@@ -72,7 +72,6 @@ impl Clusters {
             }
             // The first item of a list can bring more controls than the page had.
             let adds_item = arrival.action.verb == Verb::Enter
-                && screen.panes
                 && arrival
                     .widget(knowledge)
                     .and_then(|it| screen.widget(&it.key))
@@ -90,10 +89,7 @@ impl Clusters {
             let states = &knowledge.graph[*page].states;
             // A state whose tabs were hidden would otherwise join the pages of all tabs.
             let tab = states.iter().map(|state| &knowledge.screen(*state).tab).find(|tab| !tab.is_empty());
-            if screen.panes
-                && !screen.tab.is_empty()
-                && tab.is_some_and(|tab| mask_numbers(tab) != mask_numbers(&screen.tab))
-            {
+            if !screen.tab.is_empty() && tab.is_some_and(|tab| mask_numbers(tab) != mask_numbers(&screen.tab)) {
                 continue;
             }
             let samples = states.iter().take(SAMPLES).chain(states.iter().skip(SAMPLES).rev().take(SAMPLES));
@@ -143,7 +139,8 @@ fn likeness(known: &Screen, new: &Screen) -> Option<f64> {
         (true, false) => structure >= RELATED || content >= 0.5 || same_scroller(known, new),
         // The same sheet of actions for another item.
         (false, true) => known.with_role(Role::Button).count() >= 3 && content >= ALIKE && same_fields(),
-        (false, false) if new.panes && content >= ALIKE && structure >= 0.9 => true,
+        // The heading of a site is often its name, which may itself be a setting.
+        (false, false) if new.is_crowded() && content >= ALIKE && structure >= 0.9 => true,
         // The same page for another item. Sibling lists and settings pages share no fixed control.
         (false, false) => !ours.is_empty() && same_fields() && (dice(&ours, &theirs) >= 0.6 || same_ids(known, new)),
     };

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::identity::{is_noise, steady_text};
+use super::panes::is_crowded_app;
 use super::sight::{Presence, presence};
 use super::trail::Place;
 use super::{Insight, cues};
@@ -38,7 +39,8 @@ impl Probe {
                 .iter()
                 .all(|state| !is_lacking(knowledge, insight, at, *state))
         };
-        let must_press = via.is_some() || (shown_by.is_none() && own.role == Role::Button && always_usable());
+        let must_press = via.is_some()
+            || (shown_by.is_none() && own.role == Role::Button && always_usable() && !is_crowded_app(knowledge));
         let press = pressed.map(|step| step.action.verb).or(must_press.then_some(Verb::Tap));
         let place = pressed.and_then(|step| insight.trail.mark(step.id).from).or(insight.trail.place_of(at.state))?;
         Some(Self { place, widget, press })
@@ -210,7 +212,8 @@ fn word(knowledge: &Knowledge, name: &str, fact: &Fact) -> String {
 
 /// The last step of the retest that gave the dependency its status, if one did.
 pub fn retested_at(knowledge: &Knowledge, dependency: &Dependency) -> Option<StepId> {
-    let is_retest = |plan: &&Plan| plan.kind == PlanKind::Retest && plan.tests == Some(dependency.id);
+    let is_retest =
+        |plan: &&Plan| matches!(plan.kind, PlanKind::Retest | PlanKind::Control) && plan.tests == Some(dependency.id);
     let plan = knowledge.plans.iter().filter(is_retest).rfind(|plan| match &dependency.evidence {
         Some(evidence) => knowledge.steps[evidence.treated].plan == Some(plan.id),
         None => dependency.status == Status::Unreachable && plan.has_had_its_turn(),

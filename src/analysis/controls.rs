@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::panes::is_same_control;
 use super::trail::{Place, Trail};
 use super::{pagers, sliders};
 use crate::model::{Knowledge, Mse, MseId, MseKind, PageId, StateId, WidgetRef};
@@ -26,7 +27,7 @@ impl Controls {
             listed(self.by_page.entry(page).or_default());
             let key = key_of(verb_of(knowledge, mse, setter), knowledge.widget(setter));
             listed(self.by_widget.entry(page).or_default().entry(key.clone()).or_default());
-            if is_in_pane(knowledge, mse, setter) {
+            if can_be_shared(knowledge, mse, setter) {
                 let setters = self.in_panes.entry(key).or_default();
                 setters.extend((!setters.contains(&(mse.id, setter))).then_some((mse.id, setter)));
             }
@@ -34,12 +35,14 @@ impl Controls {
     }
 
     /// A sidebar's controls are the same MSEs on every page that it stands beside.
-    pub fn share(&mut self, knowledge: &Knowledge, state: StateId) {
+    pub fn share(&mut self, knowledge: &Knowledge, trail: &Trail, state: StateId) {
         let screen = knowledge.screen(state);
-        let Some(page) = knowledge.page_of(state).filter(|_| screen.panes) else { return };
+        let Some(page) = knowledge.page_of(state).filter(|_| trail.panes.has(knowledge, state)) else { return };
         for widget in &screen.widgets {
             for key in [Verb::Tap, Verb::Enter].map(|verb| key_of(verb, widget)) {
-                let is_it = |(_, setter): &&(MseId, WidgetRef)| is_same_control(knowledge.widget(*setter), widget);
+                let is_it = |(_, setter): &&(MseId, WidgetRef)| {
+                    is_same_control(knowledge.widget(*setter), widget) && trail.panes.has(knowledge, setter.state)
+                };
                 let found = self.in_panes.get(&key).and_then(|setters| setters.iter().find(is_it));
                 if let Some(&(mse, _)) = found.filter(|_| self.set_by(page, &key).is_empty()) {
                     self.by_widget.entry(page).or_default().insert(key, vec![mse]);
@@ -78,13 +81,12 @@ pub fn verb_of(knowledge: &Knowledge, mse: &Mse, setter: WidgetRef) -> Verb {
     if submits && knowledge.widget(setter).role == Role::Input { Verb::Enter } else { Verb::Tap }
 }
 
-/// Whether two web pages show one control. Two forms may each have a Save at one spot.
-pub fn is_same_control(a: &Widget, b: &Widget) -> bool {
-    a.key == b.key && a.bounds.left == b.bounds.left && !super::cues::is_confirm(a)
+fn can_be_shared(knowledge: &Knowledge, mse: &Mse, at: WidgetRef) -> bool {
+    !knowledge.screen(at.state).overlay && !matches!(mse.kind, MseKind::Expandable | MseKind::Container)
 }
 
-fn is_in_pane(knowledge: &Knowledge, mse: &Mse, at: WidgetRef) -> bool {
-    knowledge.screen(at.state).panes && !matches!(mse.kind, MseKind::Expandable | MseKind::Container)
+fn is_in_pane(knowledge: &Knowledge, trail: &Trail, mse: &Mse, at: WidgetRef) -> bool {
+    can_be_shared(knowledge, mse, at) && trail.panes.has(knowledge, at.state)
 }
 
 /// Nothing on the screen undoes it.
@@ -97,8 +99,10 @@ pub fn is_about(knowledge: &Knowledge, trail: &Trail, mse: &Mse, place: Place) -
     let mut widgets = mse.values.iter().filter_map(|value| value.setter).chain([mse.at]);
     let widget = widgets.find(|widget| knowledge.page_of(widget.state) == Some(place.page));
     // A page that has none of its widgets has been lent it.
-    widget
-        .map_or(is_in_pane(knowledge, mse, mse.at), |widget| trail.place_of_use(knowledge, mse, widget) == Some(place))
+    widget.map_or_else(
+        || is_in_pane(knowledge, trail, mse, mse.at),
+        |widget| trail.place_of_use(knowledge, mse, widget) == Some(place),
+    )
 }
 
 /// The index of the value that a state shows, if it shows one.
@@ -106,8 +110,11 @@ pub fn read(knowledge: &Knowledge, trail: &Trail, mse: &Mse, state: StateId) -> 
     let screen = knowledge.screen(state);
     let shown = |at: WidgetRef| {
         let here = knowledge.page_of(at.state) == knowledge.page_of(state);
-        let is_shared =
-            |it: &Widget| screen.panes && is_in_pane(knowledge, mse, at) && is_same_control(knowledge.widget(at), it);
+        let is_shared = |it: &Widget| {
+            is_same_control(knowledge.widget(at), it)
+                && trail.panes.has(knowledge, state)
+                && is_in_pane(knowledge, trail, mse, at)
+        };
         screen.widget(&knowledge.widget(at).key).filter(|it| here || is_shared(it))
     };
     let sign = |value: usize| mse.values.get(value)?.sign;

@@ -50,3 +50,20 @@ pub fn empty_notice(screen: &Screen) -> Option<&Widget> {
 pub fn is_about_input(message: &Widget) -> bool {
     !message.fleeting || Sense::Invalid.within(&message.label)
 }
+
+/// A large button among many small ones, such as a canvas beside its tools.
+pub fn is_surface(screen: &Screen, widget: &Widget) -> bool {
+    widget.role == Role::Button && widget.bounds.area() * 8 > screen.bounds.area() && screen.is_crowded()
+}
+
+/// Among several forms, the fields that a button sends: those since the last such button, or else the first after it.
+pub fn fields_of<'s>(screen: &'s Screen, button: &str) -> Vec<&'s Widget> {
+    let is_field = |it: &&Widget| {
+        it.role == Role::Input && !it.disabled && !Sense::Search.within(&format!("{} {}", it.label, it.id))
+    };
+    let Some(at) = screen.position(button) else { return screen.widgets.iter().filter(is_field).collect() };
+    let (before, after) = screen.widgets.split_at(at);
+    let form = before.rsplit(|it| it.role == Role::Tab || is_confirm(it)).next().unwrap_or_default();
+    let fields: Vec<&Widget> = form.iter().filter(is_field).collect();
+    if fields.is_empty() { after.iter().filter(is_field).take(1).collect() } else { fields }
+}

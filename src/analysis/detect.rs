@@ -59,7 +59,7 @@ impl Detector<'_> {
         let is_new = |widget: &Widget| {
             widget.role == Role::Switch
                 && widget.kind.is_plain()
-                && !is_further_item(self.knowledge.screen(state), widget)
+                && !self.is_further_item(state, widget)
                 && self.controls.set_by(place.page, &widget.key).is_empty()
         };
         // A row cut by the edge of its list shows the switch without the label.
@@ -104,6 +104,11 @@ impl Detector<'_> {
                 names.into_iter().find(|name| !name.is_empty()).unwrap_or(self.knowledge.found_title(place.page));
             Some(self.create(kind, label, row.unwrap_or(WidgetRef { state, widget: index }), values))
         })
+    }
+
+    /// Among panes, the first of several like items stands for them all. No plan could be sure to find the third again.
+    fn is_further_item(&self, state: StateId, widget: &Widget) -> bool {
+        widget.key.contains('~') && self.trail.panes.has(self.knowledge, state)
     }
 
     /// The widget of the app that opened this dialog.
@@ -186,7 +191,7 @@ impl Detector<'_> {
         if !widget.kind.is_plain() || Turn::of(self.knowledge, step).is_some() {
             return None;
         }
-        if is_further_item(self.knowledge.screen(at.state), widget) {
+        if self.is_further_item(at.state, widget) {
             return None;
         }
         let key = controls::key_of(step.action.verb, widget);
@@ -217,12 +222,13 @@ impl Detector<'_> {
         let (before, after) = (knowledge.screen(at.state), knowledge.screen(step.to));
         let widget = knowledge.widget(at);
         let stayed = mark.from == mark.to;
-        // A web page stays open for long, and most of its buttons have nothing to do with its fields.
+        let in_panes = self.trail.panes.has(knowledge, at.state);
+        // A page of panes stays open for long, and most of its buttons have nothing to do with its fields.
         let follows_typing = || knowledge.steps.iter().rev().nth(1).is_some_and(|last| last.action.verb == Verb::Input);
         let is_sign = !widget.label.contains(char::is_alphanumeric);
-        let may_submit = !before.panes || cues::is_confirm(widget) || (is_sign && follows_typing());
+        let may_submit = !in_panes || cues::is_confirm(widget) || (is_sign && follows_typing());
         let mark = Mark { filled: mark.filled && may_submit, ..mark };
-        if before.panes && stayed && !mark.filled && only_rearranges(before, widget, after) {
+        if in_panes && stayed && !mark.filled && only_rearranges(before, widget, after) {
             return None;
         }
         if cues::is_way_back(widget) || cues::takes_away(before, widget) || cues::refusal(after).is_some() {
@@ -347,19 +353,16 @@ impl Detector<'_> {
     }
 }
 
-/// On a web page the first of several like items stands for them all. No plan could be sure to find the third again.
-fn is_further_item(screen: &Screen, widget: &Widget) -> bool {
-    screen.panes && widget.key.contains('~')
-}
-
-/// Whether a press on a web page did no more than open or close a menu, a card or an editor.
+/// Whether a press among panes did no more than open or close a menu, a card or an editor.
 fn only_rearranges(before: &Screen, pressed: &Widget, after: &Screen) -> bool {
     let diff = Diff::between(before, after);
     let new_controls = diff.added.iter().filter(|added| after.widgets[**added].role.is_interactive()).count();
     let flips = after.position(&pressed.key).is_none() && new_controls == 1;
     let changes_text =
         new_controls == 0 && !(diff.added.is_empty() && diff.changed.is_empty()) && diff.removed.len() <= 2;
-    !(flips || changes_text || Sense::Commit.leads(&pressed.label))
+    // In a crowd, some text changes after most presses, and one control often takes the place of another.
+    let shows_value = if before.is_crowded() { flips && diff.removed.len() == 1 } else { flips || changes_text };
+    !(shows_value || Sense::Commit.leads(&pressed.label))
 }
 
 /// Whether Enter took the text out of its field, as when it adds an item. A search keeps its text, or leads elsewhere.

@@ -12,11 +12,14 @@ pub mod detect;
 pub mod fragments;
 pub mod identity;
 pub mod judging;
+pub mod leads;
 pub mod ledger;
 pub mod mapping;
 pub mod matching;
 pub mod naming;
+pub mod openers;
 pub mod pagers;
+pub mod panes;
 mod quotations;
 pub mod redundancy;
 pub mod routes;
@@ -49,7 +52,7 @@ impl Insight {
         }
         for step in knowledge.steps.iter() {
             insight.trail.add(knowledge, step);
-            insight.controls.share(knowledge, step.to);
+            insight.controls.share(knowledge, &insight.trail, step.to);
             insight.values.add(knowledge, &insight.trail, &insight.controls, step);
         }
         insight

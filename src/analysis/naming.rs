@@ -55,6 +55,11 @@ fn name_choices(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
 fn mark_field_errors(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
     let before = knowledge.screen(arrival.from);
     let submits = arrival.action.verb == Verb::Tap && arrival.widget(knowledge).is_some_and(cues::is_confirm);
+    // A form that has gone was accepted, and what comes into view in its place is no answer.
+    let submits = submits
+        && arrival
+            .widget(knowledge)
+            .is_some_and(|button| screen.position(&button.key).is_some() || !before.is_crowded());
     for index in (1..screen.widgets.len()).filter(|_| before.title == screen.title) {
         let (field, text) = (&screen.widgets[index - 1], &screen.widgets[index]);
         let is_under = field.role == Role::Input
@@ -67,7 +72,14 @@ fn mark_field_errors(knowledge: &Knowledge, screen: &mut Screen, arrival: Arriva
     }
 }
 
-pub fn new_page(knowledge: &Knowledge, location: &str, screen: &Screen, arrival: Option<Arrival>) -> Page {
+/// `heading` is the screen's, or what that was before it was changed as a setting.
+pub fn new_page(
+    knowledge: &Knowledge,
+    location: &str,
+    screen: &Screen,
+    heading: &str,
+    arrival: Option<Arrival>,
+) -> Page {
     let opener = arrival.and_then(|arrival| opener(knowledge, arrival)).map(|opener| opener.label.as_str());
     let host = arrival.and_then(|arrival| knowledge.page_of(arrival.from)).filter(|_| screen.overlay);
     let host = host.map(|host| knowledge.found_title(host).split(" (").next().unwrap_or_default());
@@ -78,13 +90,7 @@ pub fn new_page(knowledge: &Knowledge, location: &str, screen: &Screen, arrival:
         format!("{name} ({})", host.unwrap_or("dialog"))
     });
     let activity = activity_name(location);
-    let names = [
-        screen.title.as_str(),
-        &screen.tab,
-        dialog.as_deref().unwrap_or_default(),
-        &activity,
-        opener.unwrap_or("Untitled"),
-    ];
+    let names = [heading, &screen.tab, dialog.as_deref().unwrap_or_default(), &activity, opener.unwrap_or("Untitled")];
     let mut title = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default().to_owned();
     // Pages under one heading are told apart by their tab, or else by what opened them.
     let detail = screen.tab.rsplit(" / ").chain(opener).find(|detail| !title.contains(detail));

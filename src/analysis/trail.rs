@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::controls::is_same_control;
+use super::cues;
+use super::panes::Panes;
 use super::unnamed_pagers::UnnamedPagers;
-use crate::model::{Id, Knowledge, Move, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
+use crate::model::{Id, Knowledge, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::screen::{Role, Verb, Widget, short_hash};
 
 /// An item's name is among the first texts of its page.
@@ -53,6 +54,7 @@ pub struct Fold {
 #[derive(Default)]
 pub struct Trail {
     pub pagers: UnnamedPagers,
+    pub panes: Panes,
     stack: Vec<Frame>,
     marks: Vec<Mark>,
     places: HashMap<StateId, Place>,
@@ -61,8 +63,6 @@ pub struct Trail {
     folds: HashMap<PageId, BTreeMap<String, Fold>>,
     /// Tabs and the bars around them, by location and key, with the last step that used each.
     shared: HashMap<(String, String), StepId>,
-    /// On web pages, the last step that used a widget of each key in each way.
-    in_panes: HashMap<Move, StepId>,
     /// The labels of the rows that opened each page and then showed on it.
     items: HashMap<PageId, HashSet<String>>,
     process: u32,
@@ -75,6 +75,7 @@ pub struct Trail {
 impl Trail {
     pub fn add(&mut self, knowledge: &Knowledge, step: &Step) {
         let verb = step.action.verb;
+        self.panes.add(knowledge, step);
         if matches!(verb, Verb::Restart | Verb::Wipe) {
             self.stack.clear();
             self.process += 1;
@@ -119,10 +120,7 @@ impl Trail {
             self.start = opened;
         }
         if let Some(at) = knowledge.target_of(step).filter(|_| verb == Verb::Tap && mark.from != mark.to) {
-            self.shared.extend(shared_key(knowledge, at).map(|key| (key, step.id)));
-        }
-        if let Some(at) = knowledge.target_of(step).filter(|at| knowledge.screen(at.state).panes) {
-            self.in_panes.insert(Move::new(verb, &knowledge.widget(at).key), step.id);
+            self.shared.extend(self.shared_key(knowledge, at).map(|key| (key, step.id)));
         }
         self.note_scrolling(knowledge, step, mark);
         self.pagers.add(knowledge, step);
@@ -150,10 +148,11 @@ impl Trail {
             let closed = self.stack.split_off(depth + 1);
             return !closed.is_empty() && !by_tab && closed.iter().filter(|frame| !is_overlay(frame)).count() <= 1;
         }
+        let in_panes = self.panes.has(knowledge, state);
         // A menu closes when its item opens something, and a tab takes the place of the one before.
         let sideways = |frame: &Frame| {
-            // A browser's Back goes by addresses, and passes over what opened under the same one.
-            let replaces = by_tab || (screen.panes && !is_overlay(frame));
+            // Back passes over what opened in a pane.
+            let replaces = by_tab || (in_panes && !is_overlay(frame));
             replaces && knowledge.pages[frame.place.page].location == knowledge.pages[page].location
         };
         if self.stack.pop_if(|top| sideways(top)).is_none() {
@@ -170,11 +169,8 @@ impl Trail {
             return Place { page, subject: host.map_or(0, |host| host.subject) };
         }
         // "Queue (3)" is the queue still.
-        let heading = screen.title.split_once(" (").map_or(screen.title.as_str(), |(name, _)| name);
-        // The heading of a web page is often the site's name, which may itself be a setting.
-        let has_items =
-            knowledge.states[state].location.contains('*') || self.items.get(&page).is_some_and(|it| it.len() > 1);
-        let heading = if screen.panes && !has_items { "" } else { heading };
+        let heading = self.panes.first_heading(&screen.title);
+        let heading = heading.split_once(" (").map_or(heading, |(name, _)| name);
         let is_item = |text: &&Widget| {
             text.label != screen.title && self.items.get(&page).is_some_and(|items| items.contains(&text.label))
         };
@@ -259,16 +255,18 @@ impl Trail {
 
     /// The last step that used this very widget, on whichever tab.
     pub fn used_on_any_tab(&self, knowledge: &Knowledge, at: WidgetRef) -> Option<StepId> {
-        self.shared.get(&shared_key(knowledge, at)?).copied()
+        self.shared.get(&self.shared_key(knowledge, at)?).copied()
     }
 
-    /// The last step that used this very control on another web page.
-    pub fn used_in_pane(&self, knowledge: &Knowledge, verb: Verb, at: WidgetRef) -> Option<StepId> {
-        let widget = Some(knowledge.widget(at)).filter(|_| knowledge.screen(at.state).panes)?;
-        let step = *self.in_panes.get(&Move::new(verb, &widget.key))?;
-        let then = knowledge.target_of(&knowledge.steps[step])?;
-        let is_elsewhere = knowledge.page_of(then.state) != knowledge.page_of(at.state);
-        (is_elsewhere && is_same_control(knowledge.widget(then), widget)).then_some(step)
+    fn shared_key(&self, knowledge: &Knowledge, at: WidgetRef) -> Option<(String, String)> {
+        let (state, widget) = (&knowledge.states[at.state], knowledge.widget(at));
+        if self.panes.has(knowledge, at.state) {
+            // A sidebar stands at one spot on all its pages.
+            let is_fixed = widget.group.is_none() && !cues::is_confirm(widget) && !cues::is_way_back(widget);
+            return is_fixed.then(|| (widget.bounds.left.to_string(), widget.key.clone()));
+        }
+        let on_every_tab = !state.screen.tab.is_empty() && !widget.in_list && widget.group.is_none() && !widget.up;
+        on_every_tab.then(|| (state.location.clone(), widget.key.clone()))
     }
 
     pub fn at_top(&self, state: StateId) -> bool {
@@ -282,17 +280,6 @@ impl Trail {
     pub fn folds(&self, page: PageId) -> impl Iterator<Item = Fold> {
         self.folds.get(&page).into_iter().flat_map(|folds| folds.values().copied())
     }
-}
-
-fn shared_key(knowledge: &Knowledge, at: WidgetRef) -> Option<(String, String)> {
-    let (state, widget) = (&knowledge.states[at.state], knowledge.widget(at));
-    if state.screen.panes {
-        // A site's navigation stands at one spot on all its pages.
-        let is_fixed = widget.group.is_none() && !super::cues::is_confirm(widget) && !super::cues::is_way_back(widget);
-        return is_fixed.then(|| (widget.bounds.left.to_string(), widget.key.clone()));
-    }
-    let on_every_tab = !state.screen.tab.is_empty() && !widget.in_list && widget.group.is_none() && !widget.up;
-    on_every_tab.then(|| (state.location.clone(), widget.key.clone()))
 }
 
 /// The last widget in view of a list that scrolls up and down.

@@ -36,6 +36,11 @@ pub trait Device: Send {
     /// What the latest look saw, as a PNG or JPEG file. It fails rather than show a screen that has changed since.
     fn screenshot(&mut self) -> Result<Vec<u8>, DeviceError>;
 
+    /// Whether the app is known to have stored nothing since it started, so that a restart would undo all that was done.
+    fn is_unsaved(&self) -> bool {
+        false
+    }
+
     /// How looks are taken at present.
     fn watch(&self) -> Watch {
         Watch::default()
@@ -88,9 +93,6 @@ pub struct DeviceInfo {
     pub size: (i32, i32),
     /// Whether the app's data outlives [`Launch::Restart`].
     pub restart_keeps_data: bool,
-    pub has_back: bool,
-    /// Whether a method that runs again in the same process is reported again.
-    pub coverage_repeats: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -74,7 +74,9 @@ fn visit(pilot: &mut Pilot, page: PageId) -> Going {
 
 fn run_plan(pilot: &mut Pilot, plan: Plan) -> Going {
     match plan.tests.filter(|_| plan.kind == PlanKind::Retest) {
-        Some(dependency) => plans::carry_out(pilot, plan, |pilot| retest::run(pilot, dependency))?,
+        Some(dependency) => {
+            plans::carry_out(pilot, plan, |pilot| Ok(retest::run(pilot, dependency, retest::ROUNDS)?.mishap))?
+        }
         None => plans::carry_out(pilot, plan.clone(), |pilot| composed(pilot, &plan))?,
     };
     if pilot.executor.settings.strategy == Strategy::Full {

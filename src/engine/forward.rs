@@ -82,12 +82,16 @@ impl Pilot {
 
     /// Works through the frontier up to a tier, or until the session has sent `until` events.
     pub fn explore(&mut self, limit: Tier, until: u64) -> Going {
+        self.explore_while(limit, |pilot| pilot.knowledge().events < until)
+    }
+
+    pub fn explore_while(&mut self, limit: Tier, goes_on: impl Fn(&Self) -> bool) -> Going {
         let tiers = [Tier::Fresh, Tier::Similar, Tier::Dull, Tier::Removal, Tier::Drastic]
             .into_iter()
             .filter(|tier| *tier <= limit);
         let mut reached = if self.frontier.skips_similar { limit } else { Tier::Fresh };
         let mut hops = 0;
-        while self.knowledge().events < until {
+        while goes_on(self) {
             self.recover()?;
             // Once a tier is open it stays open, so that its tasks are done in passing.
             let floor = reached;
@@ -138,7 +142,7 @@ impl Pilot {
         let before = self.haul();
         let values: usize = self.knowledge().mses.iter().map(|it| it.values.len()).sum();
         if task.fill {
-            self.fill_form(purpose)?;
+            self.fill_form(task.at, purpose)?;
         }
         let found = match purpose {
             Purpose::Explore if self.is_worth_summoning(task) => self.summon(task.at, purpose)?,

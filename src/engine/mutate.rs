@@ -6,8 +6,9 @@ use crate::analysis::controls::verb_of;
 use crate::analysis::cues;
 use crate::analysis::ledger::gates::Gates;
 use crate::analysis::ledger::{Ledger, is_variable};
-use crate::analysis::vocabulary::Sense;
+
 use crate::model::{Dependency, MseId, MseKind, Purpose, Setting, StepId, WidgetRef};
+use crate::reason::OUR_MARK;
 use crate::screen::{Action, Role, Verb, Widget};
 
 /// The most fields filled in one form.
@@ -32,7 +33,7 @@ impl Pilot {
         };
         let place = self.insight().trail.place_of_use(self.knowledge(), &mse, setter);
         let page = self.knowledge().place_name(setter.state).to_owned();
-        if !self.go(|at| Some(at) == place, Purpose::Navigate)? {
+        if !self.fetch_from_crowd(setter)? && !self.go(|at| Some(at) == place, Purpose::Navigate)? {
             return Ok(Err(format!("{page} could not be reached")));
         }
         let submits = mse.kind == MseKind::Form
@@ -42,7 +43,7 @@ impl Pilot {
                 .is_some_and(|step| self.insight().trail.mark(*step).filled && mse.kind == MseKind::Container);
         let verb = verb_of(self.knowledge(), &mse, setter);
         if submits && verb != Verb::Enter {
-            self.fill_form(Purpose::Mutate)?;
+            self.fill_form(setter, Purpose::Mutate)?;
         }
         if mse.kind == MseKind::Picker && !holds(self) {
             self.turn_dial(&mse, value)?;
@@ -84,11 +85,9 @@ impl Pilot {
                 break;
             }
             let next = self.ask(|reasoner, view| reasoner.complete(view, state, &goal))?.value;
-            let Some(key) = next.and_then(|widget| self.screen().widgets.get(widget)).map(|widget| widget.key.clone())
-            else {
-                break;
-            };
-            self.fill_form(Purpose::Mutate)?;
+            let Some(widget) = next.filter(|widget| *widget < self.screen().widgets.len()) else { break };
+            let key = self.screen().widgets[widget].key.clone();
+            self.fill_form(WidgetRef { state, widget }, Purpose::Mutate)?;
             let Some(widget) = self.screen().position(&key) else { break };
             if self.tap(widget, Purpose::Mutate)?.is_none() {
                 break;
@@ -129,15 +128,21 @@ impl Pilot {
         }
     }
 
+    /// Weighs all visits so far, which is slow on a large app.
+    pub fn with_gates<T>(&self, ask: impl FnOnce(&Gates) -> T) -> T {
+        let ledger = Ledger::of(self.knowledge(), self.insight(), self.executor.can_wipe());
+        ask(&Gates::new(self.knowledge(), self.insight(), &ledger))
+    }
+
     /// The other values that open the way to a dependency's causes and to its page.
     pub fn prerequisites(&self, dependency: &Dependency) -> Vec<Setting> {
         let (knowledge, insight) = (self.knowledge(), self.insight());
-        let ledger = Ledger::of(knowledge, insight, self.executor.can_wipe());
-        let gates = Gates::new(knowledge, insight, &ledger);
-        let before = |it: &Setting| Some(gates.before_setting(it.mse, knowledge.mses[it.mse].value(&it.value)?)?.1);
-        let before_page = insight.trail.place_of(dependency.effect.state).and_then(|place| gates.before(place, None));
-        let mut keys =
-            gates.keys_to(dependency.causes.iter().filter_map(before).chain(before_page).flatten().collect());
+        let mut keys = self.with_gates(|gates| {
+            let before = |it: &Setting| Some(gates.before_setting(it.mse, knowledge.mses[it.mse].value(&it.value)?)?.1);
+            let before_page =
+                insight.trail.place_of(dependency.effect.state).and_then(|place| gates.before(place, None));
+            gates.keys_to(dependency.causes.iter().filter_map(before).chain(before_page).flatten().collect())
+        });
         keys.retain(|(mse, _)| dependency.causes.iter().all(|cause| cause.mse != *mse));
         keys.into_iter().map(|(mse, value)| plans::setting(&knowledge.mses[mse], value)).collect()
     }
@@ -184,15 +189,15 @@ impl Pilot {
         Ok(self.screen().position(&field.key))
     }
 
-    /// Types into each field in view that does not hold its value yet.
-    pub fn fill_form(&mut self, purpose: Purpose) -> Going {
-        let start = self.here();
-        let fields = self.screen().with_role(Role::Input).filter(|field| !field.disabled);
-        let mut fields: Vec<&Widget> = fields.collect();
-        // A web page has many forms, so what a field holds is left alone. One must be typed into for a form to be sent.
-        if self.screen().panes && cues::refusal(self.screen()).is_none() {
-            fields.retain(|field| !Sense::Search.within(&format!("{} {}", field.label, field.id)));
-            let first = fields.first().copied().filter(|_| !self.insight().trail.filled_here());
+    /// Types into each field of the button's form that does not hold its value yet.
+    pub fn fill_form(&mut self, button: WidgetRef, purpose: Purpose) -> Going {
+        let (start, screen, trail) = (self.here(), self.screen(), &self.insight().trail);
+        let mut fields: Vec<&Widget> = screen.with_role(Role::Input).filter(|field| !field.disabled).collect();
+        // A page of panes has many forms, so what a field holds is left alone. One must be typed into for a form to be sent.
+        if trail.panes.has(self.knowledge(), self.state()) && cues::refusal(screen).is_none() {
+            fields = cues::fields_of(screen, &self.knowledge().widget(button).key);
+            let first =
+                fields.first().copied().filter(|first| !trail.filled_here() || !first.detail.starts_with(OUR_MARK));
             fields.retain(|field| field.detail.is_empty() || Some(*field) == first);
         }
         let keys: Vec<String> = fields.iter().take(MAX_FIELDS).map(|field| field.key.clone()).collect();

@@ -10,6 +10,8 @@ use super::frontier::Frontier;
 use super::plans::Mishap;
 use super::readings::Readings;
 use crate::analysis::controls::is_one_way;
+use crate::analysis::openers::Openers;
+use crate::analysis::panes::is_crowded_app;
 use crate::analysis::routes::{Cost, EVENT, Hop, Router, Way};
 use crate::analysis::sight::{Presence, presence};
 use crate::analysis::trail::Place;
@@ -23,6 +25,8 @@ use crate::screen::{Action, Role, Screen, Verb};
 /// The most scrolls and unfoldings in search of one widget, and the most hops to one place.
 const MAX_REVEALS: usize = 12;
 pub const MAX_HOPS: usize = 40;
+/// Among panes, a route that has gone wrong only opens more of them.
+const MAX_HOPS_IN_CROWD: usize = 6;
 /// A move that has missed this often in a row is left alone until the next plan or round.
 const MAX_MISSES: u32 = 4;
 
@@ -41,6 +45,9 @@ pub struct Pilot {
     pub random: fastrand::Rng,
     pub suite: Suite,
     pub readings: Readings,
+    pub openers: Openers,
+    /// A restart would undo the values in hand, so routes go round it.
+    pub avoids_restart: bool,
     misses: HashMap<(Place, Move), Miss>,
     /// The recorded step that last failed to replay.
     pub last_miss: Option<StepId>,
@@ -57,6 +64,8 @@ impl Pilot {
             random,
             suite: Suite::default(),
             readings: Readings::default(),
+            openers: Openers::default(),
+            avoids_restart: false,
             misses: HashMap::new(),
             last_miss: None,
         }
@@ -83,6 +92,12 @@ impl Pilot {
         self.knowledge().screen(self.state())
     }
 
+    /// Whether the page in view, or the one beneath its dialog, is made of panes.
+    pub fn is_among_panes(&self) -> bool {
+        let panes = &self.insight().trail.panes;
+        panes.host().is_some_and(|host| panes.has(self.knowledge(), host))
+    }
+
     pub fn ask<T>(&mut self, question: impl FnOnce(&mut dyn Reasoner, View) -> T) -> Going<T> {
         Ok(self.counsel.ask(&mut self.executor.recorder, question)?)
     }
@@ -106,6 +121,7 @@ impl Pilot {
         if self.executor.catch_up() {
             self.misses.clear();
             self.frontier.forget_widgets();
+            self.openers = Openers::default();
         }
     }
 
@@ -148,7 +164,7 @@ impl Pilot {
             return None;
         }
         let mut toll = miss.count * 3 * EVENT;
-        if action.verb == Verb::Restart && !self.executor.restart_keeps_data() {
+        if action.verb == Verb::Restart && (self.avoids_restart || !self.executor.restart_keeps_data()) {
             toll += 40 * EVENT;
         }
         if let Some(candidate) = knowledge.graph[place.page].candidates.get(&action.key) {
@@ -181,7 +197,8 @@ impl Pilot {
 
     /// Whether it got there. It checks where it is after each hop, and plans again.
     pub fn go(&mut self, is_goal: impl Fn(Place) -> bool, purpose: Purpose) -> Going<bool> {
-        for _ in 0..MAX_HOPS {
+        let hops = if is_crowded_app(self.knowledge()) { MAX_HOPS_IN_CROWD } else { MAX_HOPS };
+        for _ in 0..hops {
             self.recover()?;
             match self.nearest(|place| is_goal(place).then_some(())).map(|((), route)| route.first().copied()) {
                 None => return Ok(false),
@@ -242,7 +259,14 @@ impl Pilot {
             };
             (widget.up || (self.screen().overlay && cues::is_way_back(widget))) && !widget.disabled && worth_it()
         });
-        match own_way {
+        // A notice that Back does not close has only its OK.
+        let only_button = || {
+            let is_notice = self.screen().overlay
+                && back_fails
+                && self.screen().widgets.iter().filter(|it| it.role.is_interactive()).count() == 1;
+            cues::confirm_button(self.screen()).filter(|_| is_notice)
+        };
+        match own_way.or_else(only_button) {
             Some(widget) => self.tap(widget, purpose),
             None => self.send(Verb::Back, purpose),
         }
@@ -259,11 +283,11 @@ impl Pilot {
         let submits = step.action.verb == Verb::Enter
             || (step.action.verb == Verb::Tap && cues::is_confirm(self.knowledge().widget(seen)));
         let lists_results = self.knowledge().widget(seen).in_list
-            && !self.screen().panes
+            && !self.is_among_panes()
             && self.screen().position(&self.knowledge().widget(seen).key).is_none();
-        let enters = step.action.verb == Verb::Enter && self.screen().panes;
-        if self.insight().trail.mark(id).filled && (submits || lists_results) {
-            self.fill_form(purpose)?;
+        let enters = step.action.verb == Verb::Enter && self.is_among_panes();
+        if self.insight().trail.mark(id).filled && (submits || lists_results) && !enters {
+            self.fill_form(seen, purpose)?;
         }
         let found =
             if purpose == Purpose::Navigate { self.summon(seen, purpose)? } else { self.reveal(seen, purpose)? };

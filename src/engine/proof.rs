@@ -6,10 +6,18 @@ use super::recorder::{Recorded, Recorder};
 use crate::analysis::contrast::{is_contradicted, retested_at};
 use crate::analysis::ledger::Ledger;
 use crate::analysis::ledger::claims::{Claim, claims, dependency_key, find_dependency, with_key};
+use crate::analysis::panes::is_crowded_app;
 use crate::model::*;
 
 pub fn update(recorder: &mut Recorder, settings: &Settings) -> Recorded<Ledger> {
     let ledger = Ledger::of(recorder.knowledge(), &recorder.insight, settings.reset == Reset::Clear);
+    if is_crowded_app(recorder.knowledge()) {
+        // Panes come and go for reasons that the ledger does not know, so there only a trial confirms or withdraws.
+        for claim in claims(recorder.knowledge(), &recorder.insight, &ledger, true) {
+            propose(recorder, claim)?;
+        }
+        return Ok(ledger);
+    }
     let mut standing = BTreeSet::new();
     for claim in claims(recorder.knowledge(), &recorder.insight, &ledger, true) {
         let key = record(recorder, claim, Status::Confirmed)?;
@@ -54,11 +62,23 @@ pub fn update(recorder: &mut Recorder, settings: &Settings) -> Recorded<Ledger> 
 /// At the end of a run, the likeliest explanation of each open effect is left as a proposal.
 pub fn conclude(recorder: &mut Recorder, settings: &Settings) -> Recorded {
     let ledger = update(recorder, settings)?;
-    for mut claim in claims(recorder.knowledge(), &recorder.insight, &ledger, false) {
+    let is_crowded = is_crowded_app(recorder.knowledge());
+    for mut claim in claims(recorder.knowledge(), &recorder.insight, &ledger, false).into_iter().filter(|_| !is_crowded)
+    {
         claim.reason.push_str(" Other explanations have not been ruled out.");
         record(recorder, claim, Status::Proposed)?;
     }
     Ok(())
+}
+
+fn propose(recorder: &mut Recorder, claim: Claim) -> Recorded {
+    let knowledge = recorder.knowledge();
+    let key = dependency_key(knowledge, &claim.causes, knowledge.page_at(claim.effect.state));
+    if find_dependency(knowledge, &key).is_some() {
+        Ok(())
+    } else {
+        record(recorder, claim, Status::Proposed).map(drop)
+    }
 }
 
 /// Returns the claim's key.

@@ -211,7 +211,8 @@ impl Recorder {
         if let Some(page) = self.clusters.find(&self.writer.session.knowledge, location, screen, arrival) {
             return Ok(page);
         }
-        let page = naming::new_page(self.knowledge(), location, screen, arrival);
+        let heading = self.insight.trail.panes.first_heading(&screen.title);
+        let page = naming::new_page(self.knowledge(), location, screen, heading, arrival);
         let id = page.id;
         let way = arrival.map(|it| {
             format!(
@@ -258,7 +259,7 @@ impl Recorder {
 
     fn digest_step(&mut self, step: &Step) -> Recorded {
         self.insight.trail.add(&self.writer.session.knowledge, step);
-        self.insight.controls.share(&self.writer.session.knowledge, step.to);
+        self.insight.controls.share(&self.writer.session.knowledge, &self.insight.trail, step.to);
         // No plan could use what is on a login page, since a run does not stay there.
         let is_logged_out = |flow: &Arc<Setup>| setup::logged_out_at(self.knowledge(), step.to, flow).is_some();
         let is_login = step.purpose == Purpose::Setup || self.setup.as_ref().is_some_and(is_logged_out);

@@ -1,7 +1,7 @@
 //! Replays one finding on the device, and says whether it holds.
 
 use super::pilot::Pilot;
-use super::{Going, cases, crashes, errands, plans, stabilize};
+use super::{Going, cases, crashes, plans, retest, stabilize};
 use crate::analysis::vetting::{Request, grant};
 use crate::model::*;
 
@@ -57,13 +57,19 @@ fn dependency(pilot: &mut Pilot, id: DependencyId) -> Outcome {
     // One that is refused is queued already.
     let queued = grant(pilot.knowledge(), Request::Retest(id)).map(|granted| granted.records).unwrap_or_default();
     queued.into_iter().try_for_each(|record| pilot.executor.recorder.emit(record))?;
-    errands::attend(pilot)?;
-    let knowledge = pilot.knowledge();
-    let outcome = knowledge.plans.iter().rfind(|plan| plan.tests == Some(id)).and_then(|plan| plan.outcome.as_ref());
-    let ran = outcome.is_some_and(|outcome| outcome.feedback != Feedback::Failure);
-    let note = knowledge.notes.iter().rfind(|note| note.subject.starts_with(&format!("Retest of {id}:")));
-    let reason = note.map(|note| note.text.clone()).unwrap_or_default();
-    Ok(if ran && knowledge.dependencies[id].status == Status::Confirmed { Ok(reason) } else { Err(reason) })
+    let is_it =
+        |plan: &&Plan| plan.kind == PlanKind::Retest && plan.tests == Some(id) && plan.status == PlanStatus::Proposed;
+    let Some(plan) = pilot.knowledge().plans.iter().rfind(is_it).cloned() else {
+        return Ok(Err("It cannot be tested again.".into()));
+    };
+    let mut reason = String::new();
+    let outcome = plans::carry_out(pilot, plan, |pilot| {
+        let retested = retest::run(pilot, id, retest::ROUNDS)?;
+        reason = retested.reason;
+        Ok(retested.mishap)
+    })?;
+    let holds = outcome.feedback != Feedback::Failure && pilot.knowledge().dependencies[id].status == Status::Confirmed;
+    Ok(if holds { Ok(reason) } else { Err(reason) })
 }
 
 fn fragment(pilot: &mut Pilot, id: FragmentId) -> Outcome {

@@ -7,8 +7,7 @@ use super::pilot::Pilot;
 use crate::analysis::changes::{Overwritten, Owed};
 use crate::analysis::controls::is_one_way;
 use crate::analysis::cues;
-use crate::analysis::ledger::Ledger;
-use crate::analysis::ledger::gates::Gates;
+
 use crate::model::*;
 use crate::screen::{Action, Verb};
 
@@ -127,15 +126,14 @@ fn nearest(pilot: &Pilot, among: &[Owed]) -> Option<Owed> {
 
 /// The values that open the way to each MSE.
 fn keys_by_mse(pilot: &Pilot) -> BTreeMap<MseId, Vec<(MseId, usize)>> {
-    let (knowledge, insight) = (pilot.knowledge(), pilot.insight());
-    let ledger = Ledger::of(knowledge, insight, pilot.executor.can_wipe());
-    let gates = Gates::new(knowledge, insight, &ledger);
-    let keys = |mse: &Mse| {
-        let mut keys = gates.keys_to(gates.before_setting(mse.id, 0)?.1);
-        keys.retain(|(key, _)| *key != mse.id);
-        Some((mse.id, keys))
-    };
-    knowledge.mses.iter().filter_map(keys).collect()
+    pilot.with_gates(|gates| {
+        let keys = |mse: &Mse| {
+            let mut keys = gates.keys_to(gates.before_setting(mse.id, 0)?.1);
+            keys.retain(|(key, _)| *key != mse.id);
+            Some((mse.id, keys))
+        };
+        pilot.knowledge().mses.iter().filter_map(keys).collect()
+    })
 }
 
 /// Tells whether the text had to be put back: a form that was left unsaved has it still.
@@ -181,12 +179,12 @@ impl Pilot {
     /// The changed values that open the way to these steps.
     pub fn keys_to(&self, steps: &[StepId]) -> Vec<(MseId, usize)> {
         let (knowledge, insight) = (self.knowledge(), self.insight());
-        let ledger = Ledger::of(knowledge, insight, self.executor.can_wipe());
-        let gates = Gates::new(knowledge, insight, &ledger);
-        let before = |step: &StepId| {
-            let (_, action) = knowledge.move_of(&knowledge.steps[*step])?;
-            gates.before(insight.trail.mark(*step).from?, Some(&action.key))
-        };
-        gates.keys_to(steps.iter().filter_map(before).flatten().collect())
+        self.with_gates(|gates| {
+            let before = |step: &StepId| {
+                let (_, action) = knowledge.move_of(&knowledge.steps[*step])?;
+                gates.before(insight.trail.mark(*step).from?, Some(&action.key))
+            };
+            gates.keys_to(steps.iter().filter_map(before).flatten().collect())
+        })
     }
 }

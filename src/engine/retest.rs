@@ -6,18 +6,28 @@ use super::plans::{self, Mishap};
 use super::tour::Errand;
 use crate::analysis::contrast::{Finding, Probe, Visit, compare};
 use crate::analysis::controls::is_one_way;
+use crate::analysis::leads::is_door;
 use crate::analysis::ledger::is_variable;
+use crate::analysis::panes::is_crowded_app;
 use crate::model::*;
 use crate::screen::Verb;
 
 /// Twice, so that what comes by chance or with time is not taken for the effect.
-const ROUNDS: usize = 2;
+pub const ROUNDS: usize = 2;
+
+pub struct Retested {
+    /// What was seen, in a sentence or two.
+    pub reason: String,
+    pub mishap: Option<Mishap>,
+}
 
 struct Retest {
     dependency: Dependency,
     probe: Probe,
     /// The values that open the way, which are the same on every visit.
     gates: Vec<Setting>,
+    /// What is in view depends on the whole way there, so each visit takes the same way from a fresh start.
+    is_crowded: bool,
 }
 
 /// The visits without one cause, or why there is none.
@@ -27,18 +37,26 @@ struct Control {
     obstacle: String,
 }
 
-pub fn run(pilot: &mut Pilot, id: DependencyId) -> Going<Option<Mishap>> {
+pub fn run(pilot: &mut Pilot, id: DependencyId, rounds: usize) -> Going<Retested> {
+    let retested = test(pilot, id, rounds);
+    pilot.avoids_restart = false;
+    retested
+}
+
+fn test(pilot: &mut Pilot, id: DependencyId, rounds: usize) -> Going<Retested> {
     let dependency = pilot.knowledge().dependencies[id].clone();
     let Some(probe) = Probe::of(pilot.knowledge(), pilot.insight(), &dependency) else {
         return unreachable(pilot, dependency, "no way to its page is known".into());
     };
-    let retest = Retest { gates: pilot.prerequisites(&dependency), dependency, probe };
+    let is_crowded = is_crowded_app(pilot.knowledge());
+    let gates = if is_crowded { Vec::new() } else { pilot.prerequisites(&dependency) };
+    let retest = Retest { gates, dependency, probe, is_crowded };
     let control = |cause: &Setting| Control { cause: cause.clone(), visits: Vec::new(), obstacle: String::new() };
     let mut controls: Vec<Control> = retest.dependency.causes.iter().map(control).collect();
     // The only control for a press may be the time before it, which another cause's control would end.
     controls.sort_by_key(|control| !is_one_way(&pilot.knowledge().mses[control.cause.mse]));
     let mut treated = Vec::new();
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         for control in &mut controls {
             match retest.without(pilot, &control.cause)? {
                 Ok(visit) => control.visits.push(visit),
@@ -59,7 +77,7 @@ pub fn run(pilot: &mut Pilot, id: DependencyId) -> Going<Option<Mishap>> {
     let is_open = controls.iter().any(|control| control.visits.is_empty());
     let mishap =
         missing.filter(|_| is_open).map(|at| pilot.mishap(format!("\"{}\" was missing", pilot.knowledge().label(at))));
-    retest.conclude(pilot, &treated, &controls).map(|()| mishap)
+    retest.conclude(pilot, &treated, &controls).map(|reason| Retested { reason, mishap })
 }
 
 impl Retest {
@@ -84,7 +102,9 @@ impl Retest {
             if value != 0 || !pilot.executor.has_leave_to_wipe() {
                 return Ok(Err(format!("{} cannot be undone without --reset clear", mse.label)));
             }
-            pilot.send(Verb::Wipe, Purpose::Mutate)?;
+            if !self.starts_wiped(pilot) {
+                pilot.send(Verb::Wipe, Purpose::Mutate)?;
+            }
         }
         let others = self.dependency.causes.iter().filter(|other| other.mse != mse.id).cloned();
         let visit = self.visit(pilot, &Vec::from_iter(others.chain([plans::setting(&mse, value)])))?;
@@ -93,17 +113,48 @@ impl Retest {
             .and_then(|it| if it.arrived || self.probe.widget.is_none() { Ok(it) } else { Err(self.unreached(pilot)) }))
     }
 
+    fn starts_wiped(&self, pilot: &Pilot) -> bool {
+        self.is_crowded && pilot.executor.can_wipe()
+    }
+
+    /// Presses what opened the effect's page. Which other panes are open beside it does not matter.
+    fn open_pane(&self, pilot: &mut Pilot) -> Going<bool> {
+        let (knowledge, page) = (pilot.knowledge(), self.probe.place.page);
+        let arrivals = || knowledge.graph[page].arrivals.iter().map(|step| &knowledge.steps[*step]);
+        let doors = || arrivals().filter(|step| is_door(knowledge, pilot.insight(), step));
+        let door = doors().find(|step| step.to == self.dependency.effect.state).or_else(|| doors().next());
+        let is_beneath = pilot.insight().trail.panes.host().is_some_and(|host| knowledge.page_at(host) == page);
+        match door.filter(|_| !is_beneath).and_then(|step| Some((step.id, knowledge.target_of(step)?))) {
+            Some((step, at)) if pilot.fetch_from_crowd(at)? => drop(pilot.repeat(step, Purpose::Navigate)?),
+            Some(_) => return Ok(false),
+            None if pilot.screen().overlay => drop(pilot.leave(Purpose::Navigate)?),
+            None => {}
+        }
+        let (knowledge, wanted) = (pilot.knowledge(), &pilot.knowledge().pages[page]);
+        let is_alike = |here: &Page| !here.overlay && !wanted.overlay && here.location == wanted.location;
+        Ok(pilot.here().is_some_and(|here| here.page == page || is_alike(&knowledge.pages[here.page])))
+    }
+
     fn visit(&self, pilot: &mut Pilot, settings: &[Setting]) -> Going<Result<Visit, String>> {
         pilot.forgive();
         let (knowledge, insight) = (pilot.knowledge(), pilot.insight());
         let restart_loses = settings.iter().chain(&self.gates).any(|it| {
             insight.values.lost_on_restart(it.mse) || !is_variable(knowledge, insight, &knowledge.mses[it.mse])
         });
+        let restart_loses = restart_loses || self.is_crowded || pilot.executor.is_unsaved();
         // A method is logged once a process, so each visit gets a process of its own.
         if restart_loses {
-            pilot.send(Verb::Restart, Purpose::Navigate)?;
+            pilot.send(if self.starts_wiped(pilot) { Verb::Wipe } else { Verb::Restart }, Purpose::Navigate)?;
         }
+        pilot.avoids_restart = restart_loses;
         pilot.open_gates(&self.gates)?;
+        let setter = |it: &Setting| {
+            let mse = &pilot.knowledge().mses[it.mse];
+            mse.values.get(mse.value(&it.value)?)?.setter
+        };
+        for setter in Vec::from_iter(self.dependency.causes.iter().filter_map(setter)) {
+            pilot.fetch_from_crowd(setter)?;
+        }
         // What cannot be set may hold already, as an unpressed button does.
         let mut settings = settings.to_vec();
         settings.retain(|it| {
@@ -114,12 +165,14 @@ impl Retest {
         if let Err(detail) = pilot.ensure_all(&settings)? {
             return Ok(Err(detail));
         }
-        if !restart_loses {
+        pilot.avoids_restart |= pilot.executor.is_unsaved();
+        if !pilot.avoids_restart {
             pilot.send(Verb::Restart, Purpose::Navigate)?;
         }
         pilot.forgive();
         let Probe { place, widget, press } = self.probe;
-        let arrived = pilot.go(|at| at == place, Purpose::Navigate)?;
+        let arrived = (self.is_crowded && self.open_pane(pilot)?) || pilot.go(|at| at == place, Purpose::Navigate)?;
+        let place = pilot.here().filter(|_| arrived).unwrap_or(place);
         let latest = |pilot: &Pilot| StepId(pilot.knowledge().steps.len() as u32);
         let (first, mut found, mut pressed) = (latest(pilot), None, None);
         let lapsed = settings.iter().find(|it| {
@@ -146,7 +199,7 @@ impl Retest {
         Ok(Ok(Visit { arrived, first, last: latest(pilot), found, pressed }))
     }
 
-    fn conclude(self, pilot: &mut Pilot, treated: &[Visit], controls: &[Control]) -> Going {
+    fn conclude(self, pilot: &mut Pilot, treated: &[Visit], controls: &[Control]) -> Going<String> {
         let (knowledge, mut dependency) = (pilot.knowledge(), self.dependency);
         if let Some(lacking) = controls.iter().find(|control| control.visits.is_empty()) {
             let seen = match self.probe.widget.map(|at| knowledge.label(at)) {
@@ -158,7 +211,8 @@ impl Retest {
                 "{}. With the causes set, {seen}. That neither confirms nor refutes it, so it stays {}.",
                 lacking.obstacle, dependency.status
             );
-            return Ok(pilot.executor.recorder.note(format!("Retest of {}: no control", dependency.id), text)?);
+            pilot.executor.recorder.note(format!("Retest of {}: no control", dependency.id), &text)?;
+            return Ok(text);
         }
         let visits: Vec<_> = controls.iter().map(|control| (&control.cause, control.visits.as_slice())).collect();
         let Finding { status, reason, evidence } = compare(knowledge, pilot.insight(), &self.probe, treated, &visits);
@@ -168,14 +222,16 @@ impl Retest {
     }
 }
 
-fn unreachable(pilot: &mut Pilot, dependency: Dependency, detail: String) -> Going<Option<Mishap>> {
+fn unreachable(pilot: &mut Pilot, dependency: Dependency, detail: String) -> Going<Retested> {
     let reason = format!("It could not be tested again: {detail}.");
-    record(pilot, Dependency { status: Status::Unreachable, proof: None, evidence: None, reason, ..dependency })?;
-    Ok(Some(pilot.mishap(detail)))
+    let reason =
+        record(pilot, Dependency { status: Status::Unreachable, proof: None, evidence: None, reason, ..dependency })?;
+    Ok(Retested { reason, mishap: Some(pilot.mishap(detail)) })
 }
 
-fn record(pilot: &mut Pilot, dependency: Dependency) -> Going {
-    let recorder = &mut pilot.executor.recorder;
-    recorder.note(format!("Retest of {}: {}", dependency.id, dependency.status), dependency.reason.clone())?;
-    Ok(recorder.emit(Record::Dependency(dependency))?)
+fn record(pilot: &mut Pilot, dependency: Dependency) -> Going<String> {
+    let (recorder, reason) = (&mut pilot.executor.recorder, dependency.reason.clone());
+    recorder.note(format!("Retest of {}: {}", dependency.id, dependency.status), &reason)?;
+    recorder.emit(Record::Dependency(dependency))?;
+    Ok(reason)
 }

@@ -292,7 +292,10 @@ impl Pilot {
     pub fn press(&mut self, place: Place, verb: Verb, at: WidgetRef) -> Going<Option<StepId>> {
         let submits = |step: &StepId| self.insight().trail.mark(*step).filled;
         let earlier = self.knowledge().graph[place.page].edges.get(&Move::new(verb, &self.knowledge().widget(at).key));
-        let fill = earlier.is_some_and(|steps| steps.iter().any(submits));
+        // Among panes, most buttons have nothing to do with the fields.
+        let is_bystander = self.insight().trail.panes.has(self.knowledge(), at.state)
+            && !cues::is_confirm(self.knowledge().widget(at));
+        let fill = !is_bystander && earlier.is_some_and(|steps| steps.iter().any(submits));
         self.perform(&Task { place, verb, at, fill, gamble: None }, Purpose::Replay)
     }
 }

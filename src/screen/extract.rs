@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::captions::{is_dropdown, is_slider, name_controls};
 use super::layout::{Layout, is_adapter, kind_of};
-use super::regions::{drop_cut_rows, group, mark_bare_chrome};
+use super::regions::{drop_cut_rows, group, mark_bare_chrome, mark_tools};
 use super::text::clean;
 use super::{Kind, Node, Role, Screen, Tree, Widget, naming, pickers, sideways};
 
@@ -22,12 +22,12 @@ impl Screen {
         name_controls(&layout, &mut widgets);
         naming::borrow_labels(&layout, &mut widgets);
         group(&layout, &mut widgets);
+        mark_tools(&mut widgets);
         if layout.web_page().is_some() {
             naming::key_items_by_position(&mut widgets);
         }
         naming::assign_keys(&mut widgets);
-        let selected = widgets.iter().filter(|widget| widget.role == Role::Tab && widget.on);
-        let tab = selected.map(|widget| widget.label.as_str()).collect::<Vec<_>>().join(" / ");
+        let tab = naming::selected_tabs(&layout, &widgets);
         let lasting = layout.shown().filter(|index| !layout.regions[*index].in_snackbar);
         let structure: BTreeSet<u32> = lasting.map(|index| kind_of(&layout.nodes[index])).collect();
         Self {
@@ -35,7 +35,7 @@ impl Screen {
             overlay: layout.overlay,
             tab,
             busy: layout.shown().any(|index| is_spinner(&layout.nodes[index])),
-            panes: layout.web_page().is_some() && !layout.overlay,
+
             bounds: layout.window,
             structure: structure.into_iter().collect(),
             widgets,

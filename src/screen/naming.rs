@@ -128,6 +128,21 @@ pub fn assign_keys(widgets: &mut [Widget]) {
     }
 }
 
+/// Where columns have tabs of their own, the first column's name the page. Each mix of them would be a page otherwise.
+pub fn selected_tabs(layout: &Layout, widgets: &[Widget]) -> String {
+    let is_bar = |a: &Widget, b: &Widget| {
+        a.role == Role::Tab && b.role == Role::Tab && layout.parents[a.node] == layout.parents[b.node]
+    };
+    let bars = widgets.chunk_by(is_bar).filter(|bar| bar[0].role == Role::Tab);
+    let selected: Vec<(&[Widget], &Widget)> =
+        bars.filter_map(|bar| Some((bar, bar.iter().find(|tab| tab.on)?))).collect();
+    let first_column = selected.iter().map(|(bar, _)| bar[0].bounds.left).min().unwrap_or(0);
+    let is_wide = layout.window.width() > layout.window.height();
+    let is_beside = |bar: &[Widget]| is_wide && (bar[0].bounds.left - first_column) * 3 > layout.window.width();
+    let labels = selected.iter().filter(|(bar, _)| !is_beside(bar)).map(|(_, tab)| tab.label.as_str());
+    labels.take(3).collect::<Vec<_>>().join(" / ")
+}
+
 pub fn title(layout: &Layout, widgets: &[Widget]) -> String {
     if let Some(page) = layout.web_page().filter(|_| !layout.overlay) {
         return super::extract::line(&page.hint);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::layout::{Layout, kind_of};
-use super::{Role, Widget, short_hash};
+use super::{Kind, Role, Widget, short_hash};
 
 /// A row that a list's edge cuts has lost its label or its switch, and would pass for another widget.
 pub fn drop_cut_rows(layout: &Layout, widgets: &mut Vec<Widget>) {
@@ -94,5 +94,23 @@ pub fn group(layout: &Layout, widgets: &mut [Widget]) {
             widget.group = if is_button { repeats } else { recycled || stacked }.then(|| shape(widget));
         }
         previous = Some((widget.role, widget.node));
+    }
+}
+
+/// So many icons in a line are a palette of tools.
+const MANY_TOOLS: usize = 8;
+
+pub fn mark_tools(widgets: &mut [Widget]) {
+    let is_icon = |it: &Widget| {
+        it.role == Role::Button
+            && it.kind.is_plain()
+            && it.group.is_none()
+            && it.bounds.width() < it.bounds.height() * 2
+    };
+    let lines = |it: &Widget| [(true, it.bounds.top, it.bounds.height()), (false, it.bounds.left, it.bounds.height())];
+    let mut counts: HashMap<(bool, i32, i32), usize> = HashMap::new();
+    widgets.iter().filter(|it| is_icon(it)).flat_map(lines).for_each(|line| *counts.entry(line).or_default() += 1);
+    for icon in widgets.iter_mut().filter(|it| is_icon(it) && lines(it).iter().any(|line| counts[line] >= MANY_TOOLS)) {
+        icon.kind = Kind::Tool;
     }
 }

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bounds, Verb};
 
+const CROWD: usize = 16;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
@@ -58,6 +60,8 @@ pub enum Kind {
     Dial,
     /// Any other part of a picker.
     PickerPart,
+    /// One of a long row or column of icons. It submits no form, whatever its label says.
+    Tool,
 }
 
 impl Kind {
@@ -148,9 +152,6 @@ pub struct Screen {
     /// Shows a spinner.
     #[serde(skip_serializing_if = "Not::not")]
     pub busy: bool,
-    /// A web page: its parts open and close in place, and other pages have some of them too.
-    #[serde(skip_serializing_if = "Not::not")]
-    pub panes: bool,
     /// The window's place on the display.
     pub bounds: Bounds,
     /// Hashes of the distinct (class, id) pairs, sorted.
@@ -174,6 +175,14 @@ impl Screen {
 
     pub fn has(&self, role: Role) -> bool {
         self.widgets.iter().any(|widget| widget.role == role)
+    }
+
+    /// Whether it has more buttons and fields than a phone's page, apart from its rows: an editor, a dashboard, a keypad.
+    pub fn is_crowded(&self) -> bool {
+        let is_own = |it: &&Widget| {
+            matches!(it.role, Role::Button | Role::Input | Role::Tab) && it.group.is_none() && !it.kind.is_of_picker()
+        };
+        !self.overlay && self.widgets.iter().filter(is_own).nth(CROWD - 1).is_some()
     }
 
     /// The largest thing that scrolls up and down.

@@ -134,6 +134,44 @@ fn bounds_are_pixels_of_the_screenshot_and_only_a_wipe_erases_what_is_stored() {
 }
 
 #[test]
+#[ignore = "needs Chromium"]
+fn a_huge_page_has_its_roles_and_keeps_its_inline_data() {
+    let site = Site::of_page(format!(
+        "<script id=store type=text/plain>{}</script><span id=name hidden>Named elsewhere</span>
+         <div role=switch aria-checked=true aria-labelledby=name style='height: 30px'></div>
+         <button onclick='this.textContent = store.textContent.length'>Count</button>{}",
+        "x".repeat(80_000),
+        "<p>Line</p>".repeat(3000)
+    ));
+    let mut visitor = Visitor::of(&site);
+    let screen = visitor.screen();
+    assert!(screen.with_role(Role::Switch).any(|it| it.on && it.label == "Named elsewhere"), "{screen:#?}");
+    assert!(visitor.0.screenshot().is_ok());
+    visitor.tap("Count").sees("80000");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_dependency_of_an_app_that_forgets_on_reload_replays() {
+    let site = Site::of_page(
+        "<h1>Shop</h1><a href='#/settings'>Settings</a> <a href='#/stock'>Stock</a><main></main><script>
+         let prices = false;
+         const main = document.querySelector('main');
+         onhashchange = () => main.innerHTML = location.hash == '#/settings'
+           ? `<label><input type=checkbox ${prices ? 'checked' : ''} onchange='prices = this.checked'>Show prices</label>`
+           : `<p>Apples</p>${prices ? '<button>Convert currency</button>' : ''}`;
+         </script>",
+    );
+    let sandbox = Sandbox::new();
+    sandbox.browse(&format!("explore {} --session s --events 70 --seed 1", site.url())).finish().exits(0);
+    let summary = sandbox.summary("s");
+    let is_it = |it: &&serde_json::Value| it["status"] == "confirmed" && it["effect"]["label"] == "Convert currency";
+    let confirmed = list(&summary["dependencies"]).iter().find(is_it).unwrap_or_else(|| panic!("{summary}"));
+    let replayed = sandbox.browse(&format!("replay s {} --json", text(&confirmed["id"]))).finish().json();
+    assert_eq!(replayed["result"], "held", "{replayed}");
+}
+
+#[test]
 fn a_missing_browser_and_a_wrong_address_are_explained() {
     let (sandbox, site) = (Sandbox::new(), Site::of_page(""));
     sandbox.run(&format!("explore {} --browser ./none", site.url())).refuses(3, &["./none", "--browser"]);

@@ -65,15 +65,7 @@ fn row(index: usize) -> Bounds {
 impl Toy {
     pub fn new(page: fn(&App, &str) -> Vec<Item>) -> Self {
         let (id, name) = ("toy".to_owned(), "Toy".to_owned());
-        let info = DeviceInfo {
-            id,
-            name,
-            app_version: None,
-            size: (1000, 2000),
-            restart_keeps_data: true,
-            has_back: true,
-            coverage_repeats: false,
-        };
+        let info = DeviceInfo { id, name, app_version: None, size: (1000, 2000), restart_keeps_data: true };
         Self { app: App::default(), info, page, on_open: |_, _| () }
     }
 

@@ -144,8 +144,6 @@ impl Android {
             app_version: app.version.clone(),
             size: phone.size,
             restart_keeps_data: true,
-            has_back: true,
-            coverage_repeats: false,
         };
         let (agent, observer) = (Agent::new(agent), Observer::new(package, phone.api_level));
         let driver = Driver { link, log, agent, observer, changes: Default::default(), shot: None, unseen: None };

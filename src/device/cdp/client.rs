@@ -109,6 +109,18 @@ impl Client {
 
     pub fn call_in(&mut self, session: Option<&str>, method: &str, params: Value) -> Result<Value, CdpError> {
         let id = self.post_in(session, method, params)?;
+        self.reply_to(id, method)
+    }
+
+    /// Sends all the commands before it waits for any. One that is refused gives null.
+    pub fn call_each(&mut self, method: &str, params: impl Iterator<Item = Value>) -> Result<Vec<Value>, CdpError> {
+        let session = self.session.clone();
+        let ids: Vec<u64> = params.map(|it| self.post_in(session.as_deref(), method, it)).collect::<Result<_, _>>()?;
+        // One domain answers in the order in which it was asked.
+        ids.into_iter().map(|id| unless_refused(self.reply_to(id, method))).collect()
+    }
+
+    fn reply_to(&mut self, id: u64, method: &str) -> Result<Value, CdpError> {
         let deadline = Instant::now() + self.patience;
         while Instant::now() < deadline {
             match self.receive(SLICE)? {
@@ -195,6 +207,14 @@ impl Client {
         }
         self.events.push_back(event);
         Ok(Received::Event { abandons })
+    }
+}
+
+/// A frame or a node may be gone by the time that it is asked about.
+pub(super) fn unless_refused(reply: Result<Value, CdpError>) -> Result<Value, CdpError> {
+    match reply {
+        Err(CdpError::Refused { .. }) => Ok(Value::Null),
+        reply => reply,
     }
 }
 

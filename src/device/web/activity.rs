@@ -16,7 +16,7 @@ pub struct Activity {
     requests: HashMap<String, Instant>,
     pub dialog: Option<Popup>,
     pub exceptions: Vec<CrashReport>,
-    /// The app has written to the browser's storage, or sent its server something.
+    /// Since it started, the app has written to the browser's storage, or sent its server something.
     pub has_stored: bool,
     pub has_crashed: bool,
     /// The latest address that was kept from loading.

@@ -22,7 +22,7 @@ use self::popup::Popup;
 use self::site::Site;
 pub use self::site::{address, is_address};
 use self::tab::Tab;
-use super::cdp::{CdpError, Page, Placement, Rendering};
+use super::cdp::{CdpError, Placement, Rendering};
 use super::{CrashReport, Device, DeviceError, DeviceInfo, Front, Glance, Input, Launch, Look, Notice, Signals, Watch};
 use crate::model::Functions;
 use crate::screen::Bounds;
@@ -55,12 +55,16 @@ pub struct Web {
     shown: Rendering,
     address: String,
     changes: u64,
+    /// The document and its count of changes at that look, unless an input has followed.
+    read_at: Option<(f64, u64)>,
     cookies: String,
     /// The open list of a `<select>`.
     list: Option<Popup>,
     /// The inputs that changed the page, and whether one of them was typed or ticked.
     changing_inputs: usize,
     has_edited: bool,
+    /// The app stored something before its latest start.
+    has_stored: bool,
     /// The exceptions that loading the app throws.
     usual_exceptions: BTreeSet<String>,
     _browser: Browser,
@@ -79,8 +83,6 @@ impl Web {
             app_version: None,
             size: options.viewport,
             restart_keeps_data: true,
-            has_back: true,
-            coverage_repeats: false,
         };
         let mut web = Self {
             tab: Tab::open(client, site, options).map_err(explain)?,
@@ -89,10 +91,12 @@ impl Web {
             shown: Rendering::default(),
             address: options.address.clone(),
             changes: 0,
+            read_at: None,
             cookies: String::new(),
             list: None,
             changing_inputs: 0,
             has_edited: false,
+            has_stored: false,
             usual_exceptions: BTreeSet::new(),
             _browser: browser,
         };
@@ -115,11 +119,11 @@ impl Web {
 
     fn load(&mut self) -> Result<(), DeviceError> {
         // What an app stores as it starts says nothing of what it does with the user's data.
-        let has_stored = self.tab.activity.has_stored;
+        self.has_stored |= self.tab.activity.has_stored;
         let error = self.tab.load().map_err(|error| self.explain(error))?;
         self.cookies = self.tab.pulse().map_err(|error| self.explain(error))?.unwrap_or_default().cookies;
         let (start, activity) = (&self.tab.site.start, &mut self.tab.activity);
-        activity.has_stored = has_stored;
+        activity.has_stored = false;
         let remedy = "Check that its server runs, and that the address is right.";
         Err(DeviceError::Failed(match (error, &activity.refused, activity.status) {
             (Some(_), Some(other), _) => {
@@ -137,22 +141,27 @@ impl Web {
         self.tab.activity.has_stored |= self.tab.activity.dialog.is_none() && pulse.cookies != self.cookies;
         self.changes = pulse.changes;
         self.judge_storage();
-        let page = match self.tab.ask(Page::capture) {
+        let moment = Some((pulse.since, pulse.changes));
+        if self.read_at == moment {
+            return Ok(());
+        }
+        let page = match self.tab.capture() {
             // The document was replaced while it was read.
-            Err(CdpError::Refused { .. }) => self.tab.come_to_rest().and_then(|_| self.tab.ask(Page::capture))?,
+            Err(CdpError::Refused { .. }) => self.tab.come_to_rest().and_then(|_| self.tab.capture())?,
             page => page?,
         };
         if let Some(page) = page {
             let frame = Bounds::from([0, 0, self.info.size.0, self.info.size.1]);
             self.shown = page.render(Placement { frame, scale: 1.0 }, &|url| self.tab.site.has(url));
             self.address = page.url().to_owned();
+            self.read_at = moment.filter(|_| pulse.since > 0.0);
         }
         Ok(())
     }
 
     fn judge_storage(&mut self) {
         let activity = &mut self.tab.activity;
-        let keeps = activity.has_stored || !self.has_edited || self.changing_inputs < ENOUGH_CHANGES;
+        let keeps = self.has_stored || activity.has_stored || !self.has_edited || self.changing_inputs < ENOUGH_CHANGES;
         match (std::mem::replace(&mut self.info.restart_keeps_data, keeps), keeps) {
             (true, false) => {
                 let text = "The app has stored nothing, in the browser or on a server, so a reload counts as clearing its data.";
@@ -195,7 +204,7 @@ impl Device for Web {
         }
         // The load that checked the address must leave no trace.
         let is_first = self.shown.tree.nodes.is_empty();
-        self.list = None;
+        (self.list, self.read_at) = (None, None);
         let erases = how == Launch::Wipe || is_first;
         let left = self.park_mouse().and_then(|()| self.tab.leave());
         left.and_then(|()| if erases { self.tab.erase_data() } else { Ok(()) }).map_err(|error| self.explain(error))?;
@@ -209,6 +218,7 @@ impl Device for Web {
     fn send(&mut self, input: &Input) -> Result<(), DeviceError> {
         let ticks = |point| self.shown.tree.nodes.iter().any(|node| node.checkable && node.bounds.contains(point));
         self.has_edited |= matches!(input, Input::Text(_)) || matches!(input, Input::Tap(point) if ticks(*point));
+        self.read_at = None;
         self.deliver(input).map_err(|error| self.explain(error))
     }
 
@@ -252,6 +262,10 @@ impl Device for Web {
         let picture =
             reply["data"].as_str().and_then(|data| base64::engine::general_purpose::STANDARD.decode(data).ok());
         picture.ok_or_else(|| none("the browser gave none"))
+    }
+
+    fn is_unsaved(&self) -> bool {
+        !self.tab.activity.has_stored
     }
 
     fn watch(&self) -> Watch {

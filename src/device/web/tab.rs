@@ -9,7 +9,7 @@ use super::Options;
 use super::activity::{self, Activity};
 use super::coverage::{self, Coverage};
 use super::site::Site;
-use crate::device::cdp::{CdpError, Client};
+use crate::device::cdp::{CdpError, Client, Page};
 
 const WATCHER: &str = include_str!("watcher.js");
 const POLL: Duration = Duration::from_millis(20);
@@ -42,6 +42,8 @@ pub struct Pulse {
     busy: bool,
     /// Counts the changes to this document.
     pub changes: u64,
+    /// Tells one document from the next.
+    pub since: f64,
     pub cookies: String,
 }
 
@@ -179,6 +181,19 @@ impl Tab {
         }
         self.wait(LOAD_QUIET, LOAD_LIMIT)?;
         self.call("Page.resetNavigationHistory", json!({})).map(|_| None)
+    }
+
+    /// None under a dialog.
+    pub fn capture(&mut self) -> Result<Option<Page>, CdpError> {
+        let tell = |client: &mut Client, what: &str| {
+            let params = json!({ "expression": format!("window[Symbol.for('epiweave')].{what}()"), "silent": true });
+            client.post_in(client.session.clone().as_deref(), "Runtime.evaluate", params)
+        };
+        self.ask(|client| {
+            tell(client, "spare")?;
+            let page = Page::capture(client);
+            tell(client, "restore").and(page)
+        })
     }
 
     /// None between two documents, and under a dialog.

@@ -55,7 +55,20 @@
     const busy = watch.timers.size > 0 || document.readyState !== 'complete';
     let cookies = '';
     try { cookies = document.cookie; } catch { /* An error page has none. */ }
-    return { quiet: now() - watch.stirred, busy, changes: watch.changes, cookies };
+    return { quiet: now() - watch.stirred, busy, changes: watch.changes, since: performance.timeOrigin, cookies };
+  };
+
+  // A snapshot carries every inline script, which in a single-file app is megabytes. They step out for that moment.
+  const spared = [];
+  watch.spare ??= () => {
+    const texts = [...document.scripts].map(script => script.firstChild).filter(text => text?.length > 50000);
+    spared.push(...texts.map(text => [text, text.data]));
+    for (const text of texts) text.data = '';
+    observer.takeRecords();
+  };
+  watch.restore ??= () => {
+    for (const [text, data] of spared.splice(0)) text.data = data;
+    observer.takeRecords();
   };
 
   const inThisTab = element => {

@@ -128,6 +128,10 @@ impl Executor {
         self.device.info().restart_keeps_data
     }
 
+    pub fn is_unsaved(&self) -> bool {
+        self.device.is_unsaved()
+    }
+
     /// An app that keeps nothing has nothing to lose.
     pub fn has_leave_to_wipe(&self) -> bool {
         self.settings.reset == Reset::Clear || !self.restart_keeps_data()

@@ -43,7 +43,7 @@ pub enum Gamble {
     SharedButton,
     /// Enter in a field that has no button to submit it.
     Enter,
-    /// A control of a web page that has been used on another.
+    /// A control of a pane that has been used on another page.
     SharedPane,
     /// A drawing surface once more, after a press that may have picked a tool.
     Surface,
@@ -114,6 +114,11 @@ impl Frontier {
         (*taken, *won) = (*taken + 1, *won + u32::from(paid));
     }
 
+    /// Breaks ties, in the same way for one seed.
+    pub fn lot(&self, key: &str) -> u32 {
+        short_hash([self.seed.as_str(), key])
+    }
+
     fn tier_of(&self, gamble: Gamble) -> Tier {
         let (taken, won) = self.winnings.get(&gamble).copied().unwrap_or_default();
         // Most controls are shared, so that one must pay more often than not.
@@ -138,6 +143,12 @@ impl Frontier {
         executor.knowledge().is_within(place.page).then(|| self.best(executor, place, limit, &|_| true))?
     }
 
+    /// What one widget has left to offer, however unpromising.
+    pub fn offers(&self, executor: &Executor, place: Place, at: WidgetRef) -> Vec<(Tier, Task)> {
+        let page = Survey { frontier: self, executor, view: executor.recorder.view(), place };
+        page.tasks(at).map(|(tier, _, task)| (tier, task)).collect()
+    }
+
     /// Outside the run's module, the first task that does no more than show something.
     pub fn door(&self, executor: &Executor, place: Place, limit: Tier, fits: &dyn Fn(&Task) -> bool) -> Option<Task> {
         let (knowledge, insight) = (executor.knowledge(), &executor.recorder.insight);
@@ -149,7 +160,9 @@ impl Frontier {
             let is_risky =
                 verdict.risky || !guard::risks(knowledge.screen(task.at.state), widget, &|_| false).is_empty();
             let acts = is_risky || verdict.takes_away || verdict.lasts || verdict.way_back || answers;
-            let opens = matches!(widget.role, Role::Button | Role::Tab) && widget.kind.is_plain() && !acts;
+            let opens = matches!(widget.role, Role::Button | Role::Tab)
+                && matches!(widget.kind, Kind::Plain | Kind::Tool)
+                && !acts;
             // A low pager is more often a choice than a way on.
             let is_choice = || {
                 let screen = knowledge.screen(task.at.state);
@@ -192,11 +205,7 @@ impl Frontier {
             })
             .min_by_key(|(tier, turn, task)| {
                 let widget = knowledge.widget(task.at);
-                let order = if widget.role == Role::Input {
-                    task.at.widget as u32
-                } else {
-                    short_hash([self.seed.as_str(), &widget.key])
-                };
+                let order = if widget.role == Role::Input { task.at.widget as u32 } else { self.lot(&widget.key) };
                 (*tier, *turn == Turn::Tab, Some(task.at.state) != in_view, *turn, order)
             });
         best.map(|(_, _, task)| task)

@@ -47,6 +47,10 @@ impl Survey<'_> {
         &steps[steps.partition_point(|step| *step < self.frontier.since)..]
     }
 
+    fn has_panes(&self, at: WidgetRef) -> bool {
+        self.view.insight.trail.panes.has(self.view.knowledge, at.state)
+    }
+
     pub(super) fn offer(&self, tier: Tier, turn: Turn, verb: Verb, at: WidgetRef) -> Offer {
         (tier, turn, Task { place: self.place, verb, at, fill: false, gamble: None })
     }
@@ -68,7 +72,7 @@ impl Survey<'_> {
                 if untried(Verb::Enter) && Sense::Search.within(&format!("{} {}", knowledge.label(at), widget.id)) =>
             {
                 let (tier, turn, task) = self.offer(Tier::Fresh, Turn::Submit, Verb::Enter, at);
-                Some((tier, turn, Task { fill: !screen.panes, ..task }))
+                Some((tier, turn, Task { fill: !self.has_panes(at), ..task }))
             }
             Role::Input if untried(Verb::Enter) && cues::confirm_button(screen).is_none() => {
                 Some(self.gamble(Gamble::Enter, Turn::Submit, Verb::Enter, at))
@@ -78,7 +82,7 @@ impl Survey<'_> {
             Role::Tab if !widget.on => self.tab(at),
             Role::Slider => self.slider(at),
             Role::List if widget.kind.is_sideways() => self.pager(at),
-            Role::List if untried(Verb::ScrollRight) && !screen.panes => self.swipe(at),
+            Role::List if untried(Verb::ScrollRight) && !self.has_panes(at) => self.swipe(at),
             Role::Button => self.button(at),
             _ => None,
         };
@@ -91,7 +95,7 @@ impl Survey<'_> {
 
     /// What stands on many pages would otherwise be tried on each of them.
     fn unless_shared(&self, (tier, turn, task): Offer) -> Offer {
-        let used = self.view.insight.trail.used_in_pane(self.view.knowledge, task.verb, task.at);
+        let used = self.view.insight.trail.panes.used_elsewhere(self.view.knowledge, task.verb, task.at);
         if used.is_none_or(|step| step < self.frontier.since) {
             return (tier, turn, task);
         }
@@ -105,8 +109,8 @@ impl Survey<'_> {
         let (screen, tries) = (knowledge.screen(at.state), self.tries(Verb::Tap, &knowledge.widget(at).key));
         let elsewhere = trail.used_on_any_tab(knowledge, at).filter(|step| *step >= self.frontier.since);
         let was_hidden = |step: &StepId| knowledge.screen(knowledge.steps[*step].to).overlay && !screen.overlay;
-        // A web page may never run out of work, and its tabs are to be seen before that work changes them.
-        let turn = if screen.panes { Turn::Slide } else { Turn::Tab };
+        // A page of panes may never run out of work, and its tabs are to be seen before that work changes them.
+        let turn = if self.has_panes(at) { Turn::Slide } else { Turn::Tab };
         (tries.len() < 2 && tries.iter().chain(&elsewhere).all(was_hidden))
             .then(|| self.offer(Tier::Fresh, turn, Verb::Tap, at))
     }
@@ -232,9 +236,7 @@ impl Survey<'_> {
                 && (knowledge.methods == 0 || step.methods_gained() > 0)
                 && tool.bounds.width() < tool.bounds.height() * 2
         };
-        screen.panes
-            && surface.bounds.area() * 8 > screen.bounds.area()
-            && knowledge.steps.last().is_some_and(picks_tool)
+        cues::is_surface(screen, surface) && knowledge.steps.last().is_some_and(picks_tool)
     }
 
     /// Whether it is a cell of a palette or the like: the last few tries among many buttons of its size brought nothing.
@@ -243,7 +245,7 @@ impl Survey<'_> {
         let (screen, widget) = (knowledge.screen(at.state), knowledge.widget(at));
         let size = |it: &Widget| (it.role, it.bounds.width(), it.bounds.height());
         let cells = || screen.widgets.iter().filter(|other| size(other) == size(widget));
-        if !screen.panes || cells().count() < MANY_CELLS {
+        if !screen.is_crowded() || cells().count() < MANY_CELLS {
             return false;
         }
         let mut tries: Vec<StepId> =

@@ -1,6 +1,9 @@
 //! The `full` strategy: cover first by exploring and sweeping, then spend what is left on proof.
 
 mod guesses;
+mod leads;
+mod prospecting;
+mod prospects;
 mod sweeps;
 mod trials;
 
@@ -10,6 +13,7 @@ use super::frontier::Tier;
 use super::pilot::Pilot;
 use super::{Going, profile, proof, stabilize};
 use crate::analysis::ledger::{Ledger, Site};
+use crate::analysis::panes::is_crowded_app;
 use crate::model::{MseId, Stage, Status};
 
 /// Sweeps in a row that may find nothing before the run ends.
@@ -17,8 +21,6 @@ const DRY_SWEEPS: usize = 2;
 /// Exploring is measured over spells of this many events, and goes on for at least this many.
 const SPELL: u64 = 60;
 const MIN_EXPLORED: u64 = 180;
-/// The dependencies that are proven early in a web app that outlasts its budget.
-const FIRST_PROOFS: usize = 3;
 /// A budget this large has room to look around after each press that cannot be undone.
 const ROOMY_EVENTS: u64 = 800;
 const ROOMY_SECONDS: u64 = 3600;
@@ -51,6 +53,7 @@ pub struct Campaign {
     waited: BTreeMap<MseId, u32>,
     /// The values of each sweep, by MSE.
     swept: Vec<BTreeMap<MseId, u32>>,
+    prospector: prospecting::Prospector,
 }
 
 impl Campaign {
@@ -110,7 +113,8 @@ impl Campaign {
             pilot.explore(Tier::Drastic, u64::MAX)?;
         }
         self.phase = Phase::Done;
-        self.prove(pilot)
+        self.prove(pilot)?;
+        if is_crowded_app(pilot.knowledge()) { self.follow_leads(pilot, usize::MAX, u64::MAX) } else { Ok(()) }
     }
 
     /// Enters a phase, unless it is over.
@@ -137,6 +141,12 @@ impl Campaign {
 
 fn confirmed(pilot: &Pilot) -> usize {
     pilot.knowledge().dependencies.iter().filter(|dependency| dependency.status == Status::Confirmed).count()
+}
+
+/// One spell of exploring.
+fn explore_unless_crowded(pilot: &mut Pilot) -> Going {
+    let until = pilot.knowledge().events + SPELL;
+    pilot.explore_while(Tier::Fresh, |pilot| pilot.knowledge().events < until && !is_crowded_app(pilot.knowledge()))
 }
 
 /// Stages 1 and 2 for what is new.
@@ -170,18 +180,14 @@ impl Campaign {
         let mut explored = 0;
         loop {
             pilot.executor.recorder.enter(Stage::Explore)?;
-            let (events, gain) = pilot.measure(|pilot| pilot.explore(Tier::Fresh, pilot.knowledge().events + SPELL))?;
+            let (events, gain) = pilot.measure(explore_unless_crowded)?;
+            if is_crowded_app(pilot.knowledge()) {
+                return self.prospect(pilot);
+            }
             if events < SPELL {
                 return Ok(());
             }
             explored += events;
-            // A large web app is never explored to its end, so proof does not wait for that.
-            let is_web = pilot.knowledge().states.iter().any(|state| state.screen.panes);
-            if is_web && pilot.executor.share_spent() > 0.7 && recomposing_pays.is_none() {
-                let until = pilot.knowledge().events * 6 / 5;
-                self.prove_while(pilot, |it| confirmed(it) < FIRST_PROOFS && it.knowledge().events < until)?;
-                (recomposing_pays, explored) = (Some(0.0), 0);
-            }
             let knowledge = pilot.knowledge();
             // Until it has been measured, it is taken to pay a third of what exploring has.
             let expected = recomposing_pays.unwrap_or(pilot.yield_so_far() / knowledge.events as f64 / 3.0);

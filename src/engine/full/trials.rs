@@ -25,18 +25,12 @@ const LOOKAHEAD: usize = 100;
 impl Campaign {
     /// Runs the most telling experiment, again and again, until none is worth its events.
     pub(super) fn prove(&mut self, pilot: &mut Pilot) -> Going {
-        self.prove_while(pilot, |_| true)
-    }
-
-    pub(super) fn prove_while(&mut self, pilot: &mut Pilot, goes_on: impl Fn(&Pilot) -> bool) -> Going {
         loop {
             if !pilot.executor.can_wipe() && pilot.executor.share_spent() > 0.9 {
                 pilot.explore_distinct(Tier::Drastic)?;
             }
             let ledger = take_stock(pilot)?;
-            if !goes_on(pilot) {
-                return Ok(());
-            }
+
             let mut random = pilot.random.fork();
             let gates = Gates::new(pilot.knowledge(), pilot.insight(), &ledger);
             let spent = |site: &Site| self.experiments.get(site).is_some_and(|count| *count >= MAX_EXPERIMENTS);
@@ -98,6 +92,7 @@ impl Campaign {
                 pilot.send(if wipe { Verb::Wipe } else { Verb::Restart }, Purpose::Mutate)?;
             }
             let mishap = self.set_all(pilot, ledger, &world)?;
+            let may_restart = may_restart && (changes.is_empty() || !pilot.executor.is_unsaved());
             if may_restart && !restart_loses && (watches_code || changes.is_empty()) && !(wipe && changes.is_empty()) {
                 pilot.send(Verb::Restart, Purpose::Navigate)?;
             }

@@ -32,6 +32,11 @@ pub fn value(view: View, field: WidgetRef, refusals: &[String]) -> String {
     let complaints: Vec<&String> = refusals.iter().filter(names_field).collect();
     let told = complaints.last().and_then(|complaint| kind_in(complaint));
     let asked_digits = complaints.last().map(|it| it.as_str()).into_iter().chain([label]).find_map(digits_asked);
+    let is_free =
+        complaints.is_empty() && asked_digits.is_none() && kind.is_none_or(|(sense, _)| sense == Sense::Number);
+    if let Some(number) = number_near(view, field).filter(|_| is_free) {
+        return number;
+    }
     match (told.or(kind), asked_digits) {
         (Some((Sense::Code | Sense::Number | Sense::Password, _)), Some(count)) => {
             "1234567890".chars().cycle().take(count).collect()
@@ -47,6 +52,20 @@ pub fn value(view: View, field: WidgetRef, refusals: &[String]) -> String {
         // Each field has a value of its own, so that it can be recognized where it turns up.
         _ => format!("{OUR_MARK}{}", 10 + short_hash([widget.key.as_str(), label]) % 90),
     }
+}
+
+/// For a field that was found with a number in it: another, near enough to be in its range.
+fn number_near(view: View, field: WidgetRef) -> Option<String> {
+    let knowledge = view.knowledge;
+    let first = knowledge.graph[knowledge.page_of(field.state)?].candidates.get(&knowledge.widget(field).key)?.first;
+    let found = &knowledge.widget(first).detail;
+    let number: f64 =
+        found.parse().ok().filter(|_| found.len() < 20 && found.ends_with(|c: char| c.is_ascii_digit()))?;
+    Some(match number.abs() {
+        size if size >= 4.0 => (number * 0.75).round().to_string(),
+        size if size > 0.0 && size < 1.0 => (number / 2.0).to_string(),
+        _ => (number.round() + 2.0).to_string(),
+    })
 }
 
 /// The 6 of "6-digit code".

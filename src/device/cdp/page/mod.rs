@@ -8,12 +8,16 @@ mod visibility;
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use self::dom::Dom;
 use self::snapshot::{Accessible, STYLES, Snapshot};
+use super::client::unless_refused;
 use super::{CdpError, Client};
 use crate::screen::{Bounds, Tree};
+
+/// With this many boxes, asking about each element in view is quicker than having the whole accessibility tree.
+const LARGE_DOCUMENT: usize = 2500;
 
 /// What the browser has said about a page at one moment.
 pub struct Page {
@@ -67,11 +71,19 @@ impl Page {
             .call(method, json!({ "computedStyles": STYLES, "includePaintOrder": true, "includeDOMRects": true }))?;
         let snapshot: Snapshot = serde_json::from_value(reply)
             .map_err(|error| CdpError::Refused { method: method.into(), message: error.to_string() })?;
-        let mut accessible = HashMap::new();
-        for frame in snapshot.frames() {
-            let reply = unless_refused(client.call("Accessibility.getFullAXTree", json!({ "frameId": frame })))?;
-            accessible.extend(reply["nodes"].as_array().into_iter().flatten().filter_map(Accessible::read));
+        let mut replies = Vec::new();
+        for document in snapshot.drawn() {
+            if document.layout.node_index.len() < LARGE_DOCUMENT {
+                let frame = json!({ "frameId": snapshot.text(document.frame_id) });
+                replies.push(unless_refused(client.call("Accessibility.getFullAXTree", frame))?);
+            } else {
+                let nodes = snapshot.elements_in_view(document).take(LARGE_DOCUMENT);
+                let params = nodes.map(|node| json!({ "backendNodeId": node, "fetchRelatives": false }));
+                replies.extend(client.call_each("Accessibility.getPartialAXTree", params)?);
+            }
         }
+        let nodes = replies.iter().flat_map(|reply| reply["nodes"].as_array().into_iter().flatten());
+        let accessible = nodes.filter_map(Accessible::read).collect();
         Ok(Self { snapshot, accessible, listeners: listeners(client)? })
     }
 
@@ -91,14 +103,6 @@ impl Page {
         let has_modal = visibility::mark_covered(&mut dom);
         controls::join_labels(&mut dom);
         outline::render(&dom, has_modal)
-    }
-}
-
-/// A frame or a node may be gone by the time that it is asked about.
-fn unless_refused(reply: Result<Value, CdpError>) -> Result<Value, CdpError> {
-    match reply {
-        Err(CdpError::Refused { .. }) => Ok(Value::Null),
-        reply => reply,
     }
 }
 

@@ -202,7 +202,8 @@ fn control(dom: &Dom, index: usize, control: Control, mut inner: Vec<Node>) -> V
     let value = element.accessible.map_or(element.text, |it| it.value.as_str()).to_owned();
     let class = match control {
         Control::Button | Control::Clickable | Control::Canvas => {
-            node.selected = is_selected(element);
+            // An icon that is lit is a tool or a mode, and no tab.
+            node.selected = is_selected(element) && (has_words || element.role() == "tab");
             node.long_clickable = element.listens_to("dblclick") || element.listens_to("contextmenu");
             if control == Control::Canvas { "web.Canvas" } else { BUTTON }
         }

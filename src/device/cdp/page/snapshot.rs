@@ -105,9 +105,20 @@ impl Snapshot {
         usize::try_from(index).ok().and_then(|index| self.strings.get(index)).map_or("", String::as_str)
     }
 
-    pub fn frames(&self) -> impl Iterator<Item = &str> {
-        let drawn = self.documents.iter().filter(|document| document.layout.node_index.len() > 1);
-        drawn.map(|document| self.text(document.frame_id))
+    pub fn drawn(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter().filter(|document| document.layout.node_index.len() > 1)
+    }
+
+    /// Their backend ids.
+    pub fn elements_in_view(&self, document: &Document) -> impl Iterator<Item = i64> {
+        let Document { nodes, layout, scroll_offset_y: top, .. } = document;
+        let height = layout.bounds.first().and_then(|viewport| viewport.get(3)).copied().unwrap_or(f64::MAX);
+        let is_in_view =
+            move |bounds: &[f64]| matches!(bounds, [_, y, _, tall] if y + tall > *top && *y < top + height);
+        let is_element =
+            |node: &usize| nodes.node_name.get(*node).is_some_and(|name| !self.text(*name).starts_with(['#', ':']));
+        let boxes = layout.node_index.iter().zip(&layout.bounds).filter(move |(_, bounds)| is_in_view(bounds));
+        boxes.map(|(node, _)| *node).filter(is_element).filter_map(|node| nodes.backend_node_id.get(node).copied())
     }
 }
 
