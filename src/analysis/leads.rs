@@ -7,6 +7,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::vocabulary::Sense;
 use super::{Insight, controls, cues};
 use crate::model::{Effect, Id, Knowledge, Mse, MseKind, Setting, StateId, Step, StepId};
+use crate::screen::text::words;
 use crate::screen::{Role, Screen, Verb, Widget};
 
 /// The effect is looked for in this many steps after its cause.
@@ -93,17 +94,10 @@ impl Cause<'_> {
     fn follow(&self, typed: &HashSet<&str>, host: Option<StateId>) -> Option<Lead> {
         let Self { knowledge, insight, step, mse, value } = *self;
         let at = knowledge.target_of(step)?;
-        let (before, after) = (knowledge.screen(at.state), knowledge.screen(step.to));
+        let before = knowledge.screen(at.state);
         let page = host.map_or(before, |host| knowledge.screen(host));
         let texts = self.texts(typed, page);
-        let is_new = |it: &&Widget| page.position(&it.key).is_none() && !it.fleeting && it.role != Role::List;
-        let mut brought: Vec<&str> = after.widgets.iter().filter(is_new).map(|it| it.key.as_str()).collect();
-        // A press on the page itself more often opens something, or brings a passing notice.
-        let is_setting =
-            mse.kind == MseKind::Switch || mse.kind.is_choice() || (before.overlay && mse.kind == MseKind::Form);
-        if after.overlay || brought.len() > MAX_BROUGHT || !is_setting {
-            brought.clear();
-        }
+        let brought = self.brought(page, before.overlay);
         let holds = |later: &&Step| {
             later.action.verb != Verb::Wipe && insight.values.at(mse.id, later.id).is_none_or(|now| now == value)
         };
@@ -117,9 +111,10 @@ impl Cause<'_> {
         let found = elsewhere.filter_map(|later| {
             let screen = knowledge.screen(later.to);
             let is_near = screen.position(&knowledge.widget(at).key).is_some();
-            let is_own = |it: &Widget| it.role == Role::Input && before.position(&it.key).is_some();
+            let is_own =
+                |it: &Widget| it.role == Role::Input && before.with_role(Role::Input).any(|field| field.id == it.id);
             let echo = screen.widgets.iter().position(|it| texts.iter().any(|text| shows(it, text)) && !is_own(it));
-            let is_brought = |it: &Widget| brought.contains(&it.key.as_str()) && !it.key.contains('~') && !it.disabled;
+            let is_brought = |it: &Widget| brought.contains(&it.key.as_str()) && !it.disabled;
             let widget = || screen.widgets.iter().position(is_brought).filter(|_| !is_near);
             let echo = echo.map(|widget| (if is_near { Clue::NearEcho } else { Clue::Echo }, widget));
             echo.or_else(|| Some((Clue::Widget, widget()?))).map(|(clue, widget)| (clue, later, widget))
@@ -135,6 +130,26 @@ impl Cause<'_> {
             set: step.id,
             seen: seen.id,
         })
+    }
+
+    /// The keys that came with the value. Of several, only those that share a word with it: the rest may have moved into view.
+    fn brought(&self, page: &Screen, is_from_dialog: bool) -> Vec<&str> {
+        let (mse, after) = (self.mse, self.knowledge.screen(self.step.to));
+        let is_new = |it: &&Widget| page.position(&it.key).is_none() && !it.fleeting && it.role != Role::List;
+        let mut brought: Vec<&Widget> = after.widgets.iter().filter(is_new).collect();
+        // A press on the page itself more often opens something, or brings a passing notice.
+        let is_setting =
+            mse.kind == MseKind::Switch || mse.kind.is_choice() || (is_from_dialog && mse.kind == MseKind::Form);
+        if after.overlay || brought.len() > MAX_BROUGHT || !is_setting || self.knowledge.widget(mse.at).label.is_empty()
+        {
+            return Vec::new();
+        }
+        if brought.len() > 1 {
+            let own = words(&format!("{} {}", mse.label, mse.values[self.value].name));
+            brought.retain(|it| words(&it.label).iter().any(|word| word.len() > 3 && own.contains(word)));
+        }
+        // Once the setting's own row has gone, a twin of its caption is the only one.
+        brought.iter().filter_map(|it| it.key.split('~').next()).collect()
     }
 
     /// The texts that the step handed to the app, and that the page did not show already.

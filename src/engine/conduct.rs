@@ -17,7 +17,7 @@ use crate::screen::Verb;
 
 /// A strategy, with what it remembers while the tester has the device.
 enum Strategist {
-    Full(Campaign),
+    Full(Box<Campaign>),
     Epidroid(epidroid::Loop),
     Forward { done: bool },
     Dfs(DepthFirst),
@@ -27,7 +27,7 @@ enum Strategist {
 impl Strategist {
     fn new(pilot: &mut Pilot) -> Self {
         match pilot.executor.settings.strategy {
-            Strategy::Full => Self::Full(Campaign::new(pilot)),
+            Strategy::Full => Self::Full(Box::new(Campaign::new(pilot))),
             Strategy::Epidroid => Self::Epidroid(epidroid::Loop::default()),
             Strategy::Forward => Self::Forward { done: false },
             Strategy::Dfs => Self::Dfs(DepthFirst::default()),

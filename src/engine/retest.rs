@@ -57,20 +57,24 @@ fn test(pilot: &mut Pilot, id: DependencyId, rounds: usize) -> Going<Retested> {
     controls.sort_by_key(|control| !is_one_way(&pilot.knowledge().mses[control.cause.mse]));
     let mut treated = Vec::new();
     for _ in 0..rounds {
-        for control in &mut controls {
-            match retest.without(pilot, &control.cause)? {
-                Ok(visit) => control.visits.push(visit),
-                Err(obstacle) => control.obstacle = obstacle,
-            }
+        // In a crowd the controls come second, so that they can take the very way that the causes took.
+        if !retest.is_crowded {
+            retest.visit_controls(pilot, &mut controls, &[])?;
         }
-        match retest.visit(pilot, &retest.dependency.causes)? {
-            Ok(visit) if visit.arrived => treated.push(visit),
+        let start = pilot.knowledge().steps.len();
+        let visit = match retest.visit(pilot, &retest.dependency.causes, &[])? {
+            Ok(visit) if visit.arrived => visit,
             Ok(_) => {
                 let detail = retest.unreached(pilot);
                 return unreachable(pilot, retest.dependency, detail);
             }
             Err(detail) => return unreachable(pilot, retest.dependency, detail),
+        };
+        if retest.is_crowded {
+            let way = pilot.knowledge().steps.all()[start..=visit.first.index()].to_vec();
+            retest.visit_controls(pilot, &mut controls, &way)?;
         }
+        treated.push(visit);
     }
     controls.sort_by_key(|control| control.cause.mse);
     let missing = probe.widget.filter(|_| treated.iter().all(|visit| visit.found.is_none()));
@@ -93,7 +97,17 @@ impl Retest {
         earlier.chain(0..mse.values.len()).find(|value| mse.values.get(*value).is_some_and(|it| it.name != cause.value))
     }
 
-    fn without(&self, pilot: &mut Pilot, cause: &Setting) -> Going<Result<Visit, String>> {
+    fn visit_controls(&self, pilot: &mut Pilot, controls: &mut [Control], way: &[Step]) -> Going {
+        for control in controls {
+            match self.without(pilot, &control.cause, way)? {
+                Ok(visit) => control.visits.push(visit),
+                Err(obstacle) => control.obstacle = obstacle,
+            }
+        }
+        Ok(())
+    }
+
+    fn without(&self, pilot: &mut Pilot, cause: &Setting, way: &[Step]) -> Going<Result<Visit, String>> {
         let mse = pilot.knowledge().mses[cause.mse].clone();
         let Some(value) = self.undone(pilot, cause) else {
             return Ok(Err(format!("{} has no other value", mse.label)));
@@ -107,7 +121,7 @@ impl Retest {
             }
         }
         let others = self.dependency.causes.iter().filter(|other| other.mse != mse.id).cloned();
-        let visit = self.visit(pilot, &Vec::from_iter(others.chain([plans::setting(&mse, value)])))?;
+        let visit = self.visit(pilot, &Vec::from_iter(others.chain([plans::setting(&mse, value)])), way)?;
         // A page that is not reached says something of the page, but nothing of a widget on it.
         Ok(visit
             .and_then(|it| if it.arrived || self.probe.widget.is_none() { Ok(it) } else { Err(self.unreached(pilot)) }))
@@ -135,7 +149,8 @@ impl Retest {
         Ok(pilot.here().is_some_and(|here| here.page == page || is_alike(&knowledge.pages[here.page])))
     }
 
-    fn visit(&self, pilot: &mut Pilot, settings: &[Setting]) -> Going<Result<Visit, String>> {
+    /// `way` is the steps of an earlier visit to keep to, or empty.
+    fn visit(&self, pilot: &mut Pilot, settings: &[Setting], way: &[Step]) -> Going<Result<Visit, String>> {
         pilot.forgive();
         let (knowledge, insight) = (pilot.knowledge(), pilot.insight());
         let restart_loses = settings.iter().chain(&self.gates).any(|it| {
@@ -148,13 +163,10 @@ impl Retest {
         }
         pilot.avoids_restart = restart_loses;
         pilot.open_gates(&self.gates)?;
-        let setter = |it: &Setting| {
-            let mse = &pilot.knowledge().mses[it.mse];
-            mse.values.get(mse.value(&it.value)?)?.setter
-        };
-        for setter in Vec::from_iter(self.dependency.causes.iter().filter_map(setter)) {
-            pilot.fetch_from_crowd(setter)?;
-        }
+        let (before, rest) = way.split_at(way.iter().position(|step| step.purpose == Purpose::Mutate).unwrap_or(0));
+        let (setting, after) =
+            rest.split_at(rest.iter().rposition(|step| step.purpose == Purpose::Mutate).map_or(0, |last| last + 1));
+        let mut kept_to_way = pilot.retrace(before)?;
         // What cannot be set may hold already, as an unpressed button does.
         let mut settings = settings.to_vec();
         settings.retain(|it| {
@@ -171,7 +183,14 @@ impl Retest {
         }
         pilot.forgive();
         let Probe { place, widget, press } = self.probe;
-        let arrived = (self.is_crowded && self.open_pane(pilot)?) || pilot.go(|at| at == place, Purpose::Navigate)?;
+        if pilot.screen().overlay && setting.last().is_some_and(|step| !pilot.knowledge().screen(step.to).overlay) {
+            pilot.leave(Purpose::Navigate)?;
+        }
+        kept_to_way &= pilot.retrace(after)?;
+        let arrived = match way {
+            [] => (self.is_crowded && self.open_pane(pilot)?) || pilot.go(|at| at == place, Purpose::Navigate)?,
+            _ => kept_to_way,
+        };
         let place = pilot.here().filter(|_| arrived).unwrap_or(place);
         let latest = |pilot: &Pilot| StepId(pilot.knowledge().steps.len() as u32);
         let (first, mut found, mut pressed) = (latest(pilot), None, None);

@@ -83,6 +83,16 @@ impl Pilot {
         Some(if sets_value { 2 * EVENT } else { 0 })
     }
 
+    /// Takes again those of the steps that only led somewhere. Tells whether each could be taken.
+    pub fn retrace(&mut self, steps: &[Step]) -> Going<bool> {
+        for step in steps.iter().filter(|step| step.purpose == Purpose::Navigate && !step.action.verb.is_launch()) {
+            if self.repeat(step.id, Purpose::Replay)?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
     /// Tells whether anything was done.
     pub fn make_move(&mut self, first: First, purpose: Purpose) -> Going<bool> {
         let step = match first {

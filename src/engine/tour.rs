@@ -12,7 +12,7 @@ use crate::analysis::sight::{Presence, presence};
 use crate::analysis::trail::Place;
 use crate::analysis::{cues, pagers};
 use crate::model::{Id, Move, MseKind, PageId, Purpose, StepId, WidgetRef};
-use crate::screen::{Action, Role, Verb};
+use crate::screen::{Action, Kind, Role, Verb};
 
 /// How far down a page a look goes.
 const MAX_SCROLLS: usize = 3;
@@ -74,6 +74,7 @@ impl Pilot {
                 widget.role == Role::Switch && cues::refusal(knowledge.screen(knowledge.steps[*last].to)).is_some();
             if (widget.role != Role::Button && !refused_switch)
                 || widget.kind.is_of_picker()
+                || widget.kind == Kind::Tool
                 || verdict.way_back
                 || verdict.takes_away
                 || crashes_again

@@ -134,9 +134,9 @@ fn presses(knowledge: &Knowledge, label: &str) -> usize {
 }
 
 #[test]
-fn each_item_of_a_menu_that_closes_is_tried_and_a_shared_tool_is_not_tried_on_each_page() {
+fn each_tool_is_tried_and_so_is_each_item_of_a_menu_that_closes() {
     for strategy in [Strategy::Forward, Strategy::Full] {
-        let knowledge = Editor::explore(strategy, 50);
+        let knowledge = Editor::explore(strategy, 70);
         assert!(SHAPES.iter().all(|shape| presses(&knowledge, shape) > 0), "{strategy:?}");
         assert!(TOOLS.iter().all(|tool| presses(&knowledge, tool) > 0), "{strategy:?}");
         assert_eq!(knowledge.pages.len(), TABS.len());
@@ -147,9 +147,10 @@ fn each_item_of_a_menu_that_closes_is_tried_and_a_shared_tool_is_not_tried_on_ea
 fn what_is_typed_and_ticked_in_one_pane_is_proven_to_show_with_another() {
     let knowledge = Editor::explore(Strategy::Full, 300);
     let confirmed = knowledge.dependencies.iter().filter(|it| it.status == Status::Confirmed);
-    let found: BTreeSet<(String, &str)> = confirmed
+    let mut found: Vec<(String, &str)> = confirmed
         .map(|it| (knowledge.describe_setting(&it.causes[0]), knowledge.effect_label(it.effect).unwrap_or_default()))
         .map(|(cause, effect)| (cause, effect.split(' ').next().unwrap()))
         .collect();
-    assert_eq!(found, [("Author = filled".into(), "Drawn"), ("Show ruler = on".into(), "Measure")].into());
+    found.sort();
+    assert_eq!(found, [("Author = filled".into(), "Drawn"), ("Show ruler = on".into(), "Measure")]);
 }

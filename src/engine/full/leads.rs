@@ -1,25 +1,35 @@
 //! Gives each lead in a crowded app a trial: a fresh start with its cause, and one without.
 
-use super::{Campaign, confirmed, take_stock};
+use std::collections::BTreeMap;
+
+use super::{Campaign, confirmed, profile_new, take_stock};
 use crate::analysis::controls::is_one_way;
-use crate::analysis::leads::{self, Clue, Lead};
+use crate::analysis::leads::{self, Clue, Lead, is_door};
 use crate::analysis::ledger::claims::{claims, dependency_key, find_dependency};
+use crate::analysis::openers::{First, Spot};
 use crate::analysis::routes::{Cost, EVENT};
 use crate::engine::pilot::Pilot;
 use crate::engine::plans::{self, Draft};
 use crate::engine::{Going, retest};
 use crate::model::*;
+use crate::screen::Verb;
 
 /// A longer way from the app's start has too often needed something else to be open.
 const MAX_DEPTH: Cost = 8 * EVENT;
 /// What a weaker clue, or one more lead of a kind, counts for beside the length of the way.
 const TURN: Cost = 3 * EVENT;
 
+const MAX_LOOKS: usize = 6;
+
 impl Campaign {
     /// Tries leads until `enough` dependencies are confirmed, the session has sent `until` events, or none is left.
     pub(super) fn follow_leads(&mut self, pilot: &mut Pilot, enough: usize, until: u64) -> Going {
+        profile_new(pilot)?;
+        if within_reach(pilot).len() < enough.saturating_mul(2) {
+            look_around(pilot)?;
+        }
         let ledger = take_stock(pilot)?;
-        let proven = claims(pilot.knowledge(), pilot.insight(), &ledger, true);
+        let mut proven = claims(pilot.knowledge(), pilot.insight(), &ledger, true);
         let mut leads = within_reach(pilot);
         // Leads of one kind on one page are often one dependency again, or one mistake again, so they take turns.
         let mut tried: Vec<(MseKind, PageId)> = Vec::new();
@@ -35,19 +45,59 @@ impl Campaign {
             let kind = kind(&lead);
             tried.extend(follow(pilot, &lead)?.then_some(kind));
         }
-        for claim in proven.into_iter().filter(|claim| claim.effect.widget.is_some()) {
+        // In a crowd, most buttons that seem to be remembered have only opened something.
+        let is_press = |cause: &Setting| pilot.knowledge().mses[cause.mse].kind == MseKind::Button;
+        proven.retain(|claim| claim.effect.widget.is_some() && !claim.causes.iter().any(is_press));
+        for claim in proven {
             let knowledge = pilot.knowledge();
             let known = find_dependency(
                 knowledge,
                 &dependency_key(knowledge, &claim.causes, knowledge.page_at(claim.effect.state)),
             );
-            let is_due = confirmed(pilot) < enough && knowledge.events < until;
+            let is_twin = |it: &Dependency| it.status == Status::Confirmed && it.causes == claim.causes;
+            let is_due =
+                confirmed(pilot) < enough && knowledge.events < until && !knowledge.dependencies.iter().any(is_twin);
             if let Some(id) = known.filter(|it| is_due && is_open(knowledge, it)).map(|it| it.id) {
                 put_on_trial(pilot, id)?;
             }
         }
         Ok(())
     }
+}
+
+/// Opens the pages nearby that have not been seen since a value was last changed.
+fn look_around(pilot: &mut Pilot) -> Going {
+    let reach = pilot.reach(None);
+    let (knowledge, insight) = (pilot.knowledge(), pilot.insight());
+    let since_wipe = knowledge.steps.iter().rev().take_while(|step| step.action.verb != Verb::Wipe);
+    let changed = since_wipe.filter(|step| insight.mutates(knowledge, step)).map(|step| step.id).max();
+    let door = |(spot, cost, _): (Spot, Cost, First)| {
+        let uses = &pilot.openers.sightings(spot).uses;
+        let step = &knowledge.steps[*uses.first().filter(|_| cost < 2 * EVENT && uses.last().copied() < changed)?];
+        let page = knowledge
+            .page_of(step.to)
+            .filter(|page| knowledge.is_within(*page) && is_door(knowledge, insight, step))?;
+        Some((page, (step.id, knowledge.target_of(step)?)))
+    };
+    let mut doors = BTreeMap::new();
+    for (page, door) in reach.into_iter().filter_map(door).take(MAX_LOOKS) {
+        doors.entry(page).or_insert(door);
+    }
+    if doors.is_empty() {
+        return Ok(());
+    }
+    let reason = "With the values as exploring has left them, look at the pages nearby again.".into();
+    let targets = doors.keys().copied().collect();
+    let draft = Draft { kind: PlanKind::Sweep, wipe: false, settings: Vec::new(), targets, reason, tests: None };
+    let body = |pilot: &mut Pilot| {
+        let mut opened = 0;
+        for (step, at) in doors.into_values() {
+            opened += usize::from(pilot.fetch_from_crowd(at)? && pilot.repeat(step, Purpose::Replay)?.is_some());
+        }
+        // As in any sweep, one page that has gone is a finding.
+        Ok((opened == 0).then(|| pilot.mishap("none of the pages could be opened".into())))
+    };
+    plans::run(pilot, draft, body).map(drop)
 }
 
 /// Each with the cost of the way to its cause and to its page.
@@ -125,7 +175,7 @@ fn put_on_trial(pilot: &mut Pilot, id: DependencyId) -> Going {
         wipe: pilot.executor.can_wipe(),
         settings: dependency.causes.clone(),
         targets: vec![knowledge.page_at(dependency.effect.state)],
-        reason: format!("{} Look without it and with it, each from a fresh start.", dependency.reason),
+        reason: format!("{} Look with it and without it, by one way from a fresh start.", dependency.reason),
         tests: Some(id),
     };
     // What gave the lead was the first round.

@@ -6,6 +6,7 @@ mod prospecting;
 mod prospects;
 mod sweeps;
 mod trials;
+mod yields;
 
 use std::collections::{BTreeMap, HashSet};
 

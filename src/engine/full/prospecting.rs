@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::prospects::{Class, Prospect, Survey, Tool, Yields};
+use super::prospects::{Prospect, Survey, Tool, stem};
+use super::yields::{Class, Yields};
 use super::{Campaign, confirmed};
 use crate::analysis::openers::{First, Spot};
 use crate::analysis::routes::{Cost, EVENT};
@@ -28,6 +29,7 @@ const EVENTS_PER_PROOF: u64 = 160;
 #[derive(Default)]
 pub struct Prospector {
     yields: Yields,
+    stems: HashMap<(Verb, String), i32>,
     /// How often each control could not be reached or used.
     failures: HashMap<Spot, i32>,
     /// Moves since the last try.
@@ -76,7 +78,7 @@ impl Prospector {
             }
             _ => {
                 (self.moves, self.tool) = (self.moves + 1, None);
-                pilot.make_move(first, Purpose::Navigate)? && self.moves % MAX_MOVES != 0
+                pilot.make_move(first, Purpose::Navigate)? && !self.moves.is_multiple_of(MAX_MOVES)
             }
         };
         *self.failures.entry(prospect.spot).or_default() += i32::from(!went_well);
@@ -86,7 +88,7 @@ impl Prospector {
     fn best(&self, pilot: &mut Pilot) -> Option<(Prospect, First)> {
         let has_just_started = pilot.knowledge().steps.last().is_some_and(|step| step.action.verb.is_launch());
         let reach = pilot.reach((!has_just_started).then_some(RESTART));
-        let survey = Survey { pilot, yields: &self.yields, tool: self.tool, sent: Survey::latest_form(pilot) };
+        let survey = Survey { pilot, stems: &self.stems, tool: self.tool, sent: Survey::latest_form(pilot) };
         let all = reach
             .into_iter()
             .flat_map(|(spot, cost, first)| survey.prospects(spot, first).into_iter().map(move |it| (it, cost, first)));
@@ -94,7 +96,7 @@ impl Prospector {
             let failures = self.failures.get(&prospect.spot).copied().unwrap_or(0);
             let events = prospect.events + SHARE_OF_WAY * f64::from(cost) / f64::from(EVENT);
             let key = &pilot.knowledge().widget(prospect.task.at).key;
-            let worth = self.yields.expect(&prospect) * 0.2f64.powi(failures) / events;
+            let worth = self.yields.expect(prospect.likeness) * prospect.odds * 0.2f64.powi(failures) / events;
             (worth * (1.0 + 0.05 * f64::from(pilot.frontier.lot(key)) / f64::from(u32::MAX)), prospect, first)
         });
         let best = scored.filter(|(worth, ..)| *worth >= NEGLIGIBLE).max_by(|a, b| a.0.total_cmp(&b.0));
@@ -110,8 +112,9 @@ impl Prospector {
         let Some(step) = step else { return Ok(false) };
         let gain = gain_since(pilot, start);
         let widget = pilot.knowledge().widget(task.at);
-        self.yields.learn(prospect, widget, gain);
-        if let Some(tool) = self.tool.filter(|_| prospect.class == Class::Stroke) {
+        self.yields.learn(prospect.likeness, gain);
+        *self.stems.entry((task.verb, stem(widget))).or_default() += 1;
+        if let Some(tool) = self.tool.filter(|_| prospect.likeness.class == Class::Stroke) {
             self.yields.credit(tool.family, gain);
         }
         let is_icon = widget.group.is_none() && widget.bounds.width() < widget.bounds.height() * 2;
@@ -119,8 +122,8 @@ impl Prospector {
         let is_in_column = |it: &&Widget| it.kind == Kind::Tool && it.bounds.left == widget.bounds.left;
         let palette = screen.widgets.iter().filter(is_in_column).nth(3).map(|_| widget.bounds.left.unsigned_abs());
         let opens_little = pilot.openers.born_in(&pilot.knowledge().steps[step]) == 0;
-        self.tool = (prospect.class == Class::Press && is_icon && opens_little)
-            .then_some(Tool { family: prospect.family.0, palette });
+        self.tool = (prospect.likeness.class == Class::Press && is_icon && opens_little)
+            .then_some(Tool { family: prospect.likeness.family, palette });
         Ok(true)
     }
 }
@@ -132,6 +135,6 @@ fn gain_since(pilot: &mut Pilot, start: StepId) -> f64 {
     let steps = || knowledge.steps.iter().rev().take_while(|step| step.id >= start);
     let methods: u32 = steps().map(|step| step.methods_gained()).sum();
     let controls: usize = steps().map(|step| pilot.openers.born_in(step)).sum();
-    let weight = if knowledge.methods > 0 { 0.25 } else { 0.6 };
+    let weight = if knowledge.methods > 0 { 0.15 } else { 0.6 };
     (f64::from(methods).ln_1p() / 2.0).min(1.5) + weight * (controls as f64).ln_1p()
 }

@@ -1,7 +1,8 @@
-//! What could be done next in a crowded app, and what each kind of thing has been worth.
+//! What could be done next with each control of a crowded app.
 
 use std::collections::HashMap;
 
+use super::yields::{Class, Likeness};
 use crate::analysis::cues;
 use crate::analysis::leads::is_door;
 use crate::analysis::openers::{First, Spot};
@@ -19,92 +20,23 @@ const NOW_OR_NEVER: f64 = 1.8;
 /// A field that holds this much shows a document.
 const LONG_TEXT: usize = 100;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Class {
-    Press,
-    Type,
-    Tick,
-    Submit,
-    Scroll,
-    Removal,
-    /// A long press, Enter, or a way back: what pays in some apps.
-    Gamble(Verb),
-    /// A surface, after a press that may have picked a tool.
-    Stroke,
-    /// A press again, among other panes.
-    Again,
-    /// A page that shows content, after a form has been sent.
-    Revisit,
-}
-
-impl Class {
-    /// What a try is taken to be worth until the app has shown otherwise.
-    fn prior(self) -> f64 {
-        match self {
-            Self::Submit => 1.6,
-            Self::Press | Self::Stroke | Self::Revisit => 1.0,
-            Self::Type | Self::Removal => 0.7,
-            Self::Tick | Self::Scroll | Self::Gamble(_) => 0.5,
-            Self::Again => 0.3,
-        }
-    }
-}
-
 pub struct Prospect {
     pub spot: Spot,
     pub task: Task,
-    pub class: Class,
-    /// Controls of one shape that came into view together, and those of them whose labels begin alike.
-    pub family: (u32, u32),
+    pub likeness: Likeness,
     pub events: f64,
     /// What else speaks for it or against it, as a factor.
     pub odds: f64,
 }
 
-/// What tries have gained. A family starts from its class, and goes by its latest tries.
-#[derive(Default)]
-pub struct Yields {
-    classes: HashMap<Class, (f64, f64)>,
-    families: HashMap<(Class, u32), f64>,
-    /// Tries by what twins such as `Close` and `Close~2` share.
-    stems: HashMap<(Verb, String), i32>,
-}
-
-impl Yields {
-    fn of_class(&self, class: Class) -> f64 {
-        let (gain, tries) = self.classes.get(&class).copied().unwrap_or_default();
-        (gain + 6.0 * class.prior()) / (tries + 6.0)
-    }
-
-    pub fn expect(&self, prospect: &Prospect) -> f64 {
-        let of = |family: u32| self.families.get(&(prospect.class, family)).copied();
-        prospect.odds * of(prospect.family.1).or(of(prospect.family.0)).unwrap_or(self.of_class(prospect.class))
-    }
-
-    pub fn learn(&mut self, prospect: &Prospect, widget: &Widget, gain: f64) {
-        let (class, (family, kin)) = (prospect.class, prospect.family);
-        let usual = self.of_class(class);
-        let wider = self.families.get(&(class, family)).copied().unwrap_or(usual);
-        let known = self.families.get(&(class, kin)).copied();
-        // Each kin speaks once for its family, and each family once for its class.
-        if known.is_none() {
-            let (sum, tries) = self.classes.entry(class).or_default();
-            let weight = if self.families.contains_key(&(class, family)) { 0.3 } else { 1.0 };
-            (*sum, *tries) = (*sum + weight * gain, *tries + weight);
-            self.families.insert((class, family), 0.75 * wider + 0.25 * gain);
-        }
-        self.families.insert((class, kin), 0.4 * known.unwrap_or(wider) + 0.4 * gain);
-        *self.stems.entry((prospect.task.verb, stem(widget))).or_default() += 1;
-    }
-
-    /// A tool does little until it is used, so its family is credited with what the stroke gained.
-    pub fn credit(&mut self, family: u32, gain: f64) {
-        self.families.entry((Class::Press, family)).and_modify(|worth| *worth += 0.25 * gain);
-    }
-}
-
-fn stem(widget: &Widget) -> String {
+/// What twins such as `Close` and `Close~2` share.
+pub fn stem(widget: &Widget) -> String {
     widget.key.split('~').next().unwrap_or_default().to_owned()
+}
+
+fn look(widget: &Widget) -> u32 {
+    let is_icon = widget.bounds.width() < widget.bounds.height() * 2;
+    short_hash([format!("{} {} {is_icon}", widget.role.name(), widget.bounds.height()).as_str()])
 }
 
 /// The button that was explored last, if it may have picked a tool.
@@ -117,7 +49,8 @@ pub struct Tool {
 
 pub struct Survey<'a> {
     pub pilot: &'a Pilot,
-    pub yields: &'a Yields,
+    /// The tries of each stem.
+    pub stems: &'a HashMap<(Verb, String), i32>,
     pub tool: Option<Tool>,
     /// The latest step that sent a form.
     pub sent: Option<StepId>,
@@ -147,13 +80,9 @@ impl Survey<'_> {
         );
         let own = short_hash([shape.as_str(), &widget.key]);
         let uses: Vec<&Step> = sightings.uses.iter().map(|step| &knowledge.steps[*step]).collect();
-        let plain = |verb, class, family, odds| Prospect {
-            spot,
-            task: Task { place, verb, at, fill: false, gamble: None },
-            class,
-            family,
-            events: 1.0,
-            odds,
+        let plain = |verb, class, (family, kin), odds| {
+            let task = Task { place, verb, at, fill: false, gamble: None };
+            Prospect { spot, task, likeness: Likeness { class, look: family, family, kin }, events: 1.0, odds }
         };
         let is_in_view = matches!(first, First::InView(_));
         if widget.role == Role::List && widget.kind.is_plain() {
@@ -231,7 +160,7 @@ impl Survey<'_> {
             Verb::Enter => (Class::Gamble(Verb::Enter), 2.0),
             verb => (Class::Gamble(verb), 1.0),
         };
-        let twins = self.yields.stems.get(&(task.verb, stem(widget))).copied().unwrap_or(0);
+        let twins = self.stems.get(&(task.verb, stem(widget))).copied().unwrap_or(0);
         let twins = if screen.overlay && !widget.key.contains('~') { 0 } else { twins };
         // A button that closes its pane takes the untried ones with it.
         let closes = verdict.way_back || (verdict.takes_away && tier > Tier::Removal);
@@ -244,7 +173,12 @@ impl Survey<'_> {
             } else {
                 1.0
             };
-        Some(Prospect { spot, task, class, family, events, odds })
+        // A field whose text stands elsewhere on the screen is the setting for it.
+        let is_shown = |it: &Widget| it.role != Role::Input && it.label == widget.detail;
+        let is_setting = class == Class::Type && widget.detail.len() > 3 && screen.widgets.iter().any(is_shown);
+        let odds = if is_setting { 2.0 * NOW_OR_NEVER * odds } else { odds };
+        let likeness = Likeness { class, look: look(widget), family: family.0, kin: family.1 };
+        Some(Prospect { spot, task, likeness, events, odds })
     }
 
     fn may_scroll(&self, list: WidgetRef, uses: &[&Step]) -> bool {

@@ -234,7 +234,9 @@ fn control(dom: &Dom, index: usize, control: Control, mut inner: Vec<Node>) -> V
         Control::Dropdown => return vec![Node { class: "web.Spinner".into(), text: value, hint: name, ..node }],
         Control::Slider => return vec![Node { class: "web.SeekBar".into(), text: value, description: name, ..node }],
     };
-    if !has_words {
+    // The number on an icon, such as a calendar's day, says less than its name.
+    let is_badge = name.contains(char::is_alphabetic) && inner.iter().all(|it| !it.text.contains(char::is_alphabetic));
+    if !has_words || is_badge {
         if name.is_empty() && node.id.is_empty() && !node.checkable {
             // The last class is the most particular: `icon icon-trash`.
             let mut classes = dom.elements[index..place.end].iter().take(3).filter_map(|it| {
