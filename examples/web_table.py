@@ -13,6 +13,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 # The package, the folder that is served, and the first page.
@@ -30,11 +31,11 @@ OPTIONS = [
 
 
 class Files(http.server.SimpleHTTPRequestHandler):
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
 
-def install(name, folder):
+def install(name: str, folder: Path) -> Path:
     package, served, _ = APPS[name]
     app = folder / name
     if not (app / served).is_dir():
@@ -47,7 +48,7 @@ def install(name, folder):
     return app / served
 
 
-def call(options, *arguments):
+def call(options: argparse.Namespace, *arguments: object) -> str | None:
     """Exit code 1 says that something was found."""
     done = subprocess.run([options.epiweave, *map(str, arguments)], capture_output=True, text=True)
     if done.returncode not in (0, 1):
@@ -56,7 +57,7 @@ def call(options, *arguments):
     return done.stdout
 
 
-def measure(options, address, strategy, session):
+def measure(options: argparse.Namespace, address: str, strategy: str, session: Path) -> dict[str, object] | None:
     shutil.rmtree(session, ignore_errors=True)
     budget = ["--strategy", strategy, "--events", options.events, "--seed", options.seed]
     started = time.monotonic()
@@ -81,7 +82,7 @@ def measure(options, address, strategy, session):
     }
 
 
-def rows(options):
+def rows(options: argparse.Namespace) -> Iterator[dict[str, object]]:
     for name in options.apps:
         files = functools.partial(Files, directory=install(name, options.folder))
         with http.server.ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
@@ -98,7 +99,7 @@ def rows(options):
             server.shutdown()
 
 
-def main():
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="for the apps and the sessions")
     parser.add_argument("--epiweave", default="target/release/epiweave")
