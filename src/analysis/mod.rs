@@ -4,6 +4,7 @@ pub mod case_edits;
 pub mod changes;
 pub mod choices;
 pub mod cluster;
+pub mod comparison;
 pub mod contrast;
 pub mod controls;
 pub mod crashes;

@@ -10,6 +10,7 @@ use super::cases::CasesCommand;
 use super::coverage::CoverageOptions;
 use super::device::DeviceOptions;
 use super::doctor::DoctorOptions;
+use super::export::ExportOptions;
 use super::leave::Leave;
 use super::module::ModuleOptions;
 use super::phone::PhoneOptions;
@@ -80,6 +81,18 @@ pub enum Command {
     Summary {
         /// The session's folder
         session: PathBuf,
+        /// Print one JSON document
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write a report, Maestro flows, JUnit XML or the page graph
+    Export(ExportOptions),
+    /// Print what came, went or changed between two sessions of one app
+    Diff {
+        /// The session of the earlier build
+        old: PathBuf,
+        /// The session of the later one
+        new: PathBuf,
         /// Print one JSON document
         #[arg(long)]
         json: bool,

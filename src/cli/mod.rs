@@ -8,10 +8,12 @@ mod cases;
 mod coverage;
 mod demo_session;
 mod device;
+mod diff;
 mod doctor;
 mod drive;
 mod error;
 mod explore;
+mod export;
 mod findings;
 mod headless;
 mod home;
@@ -71,6 +73,8 @@ fn call(mut args: Vec<OsString>) -> Outcome {
         Command::Replay(options) => replay::replay(&options, &project?),
         Command::Restore(errand) => replay::restore(errand, &project?),
         Command::Summary { session, json } => summary::run(&session, json),
+        Command::Export(options) => export::run(&options),
+        Command::Diff { old, new, json } => diff::run(&old, &new, json),
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Doctor(options) => doctor::run(&options, project),
         Command::Bench(options) => bench::run(&options, &project?),

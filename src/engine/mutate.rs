@@ -136,15 +136,8 @@ impl Pilot {
 
     /// The other values that open the way to a dependency's causes and to its page.
     pub fn prerequisites(&self, dependency: &Dependency) -> Vec<Setting> {
-        let (knowledge, insight) = (self.knowledge(), self.insight());
-        let mut keys = self.with_gates(|gates| {
-            let before = |it: &Setting| Some(gates.before_setting(it.mse, knowledge.mses[it.mse].value(&it.value)?)?.1);
-            let before_page =
-                insight.trail.place_of(dependency.effect.state).and_then(|place| gates.before(place, None));
-            gates.keys_to(dependency.causes.iter().filter_map(before).chain(before_page).flatten().collect())
-        });
-        keys.retain(|(mse, _)| dependency.causes.iter().all(|cause| cause.mse != *mse));
-        keys.into_iter().map(|(mse, value)| plans::setting(&knowledge.mses[mse], value)).collect()
+        let keys = self.with_gates(|gates| gates.keys_to_dependency(dependency));
+        keys.into_iter().map(|(mse, value)| plans::setting(&self.knowledge().mses[mse], value)).collect()
     }
 
     /// A gate that stays shut shows in what it keeps from being reached.

@@ -60,6 +60,12 @@ impl Session {
         Ok((Self { folder: folder.to_owned(), header, knowledge, blobs: Blobs::of(folder) }, position))
     }
 
+    /// Whether writing this file would overwrite a part of the session.
+    pub fn owns(&self, file: &Path) -> bool {
+        let Some((file, folder)) = file.canonicalize().ok().zip(self.folder.canonicalize().ok()) else { return false };
+        [HEADER, JOURNAL, LOCK, "blobs"].iter().any(|part| file.starts_with(folder.join(part)))
+    }
+
     /// Reads the entries again, up to the last that was there when the session was opened.
     pub fn entries(&self) -> Result<Vec<Entry>, SessionError> {
         let mut entries = Vec::new();

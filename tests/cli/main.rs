@@ -4,12 +4,14 @@
 mod accounts;
 mod bad_input;
 mod bench;
+mod comparing;
 mod confining;
 mod corpus;
 mod coverage;
 mod devices;
 mod doctor;
 mod exploring;
+mod exporting;
 mod importing;
 mod installing;
 mod journal;

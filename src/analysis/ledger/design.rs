@@ -241,7 +241,7 @@ impl<'a> Designer<'a> {
     }
 
     fn trip(&self, place: Place) -> f64 {
-        1.0 + self.gates.depth.get(&place).copied().unwrap_or(4.0) / 2.0
+        1.0 + self.gates.route(place).map_or(4.0, |route| route.len() as f64) / 2.0
     }
 
     fn worth(&self, world: &World, price: f64) -> f64 {

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::{Inquiry, Ledger, Sign};
-use crate::analysis::routes::{EVENT, Router, Way};
+use crate::analysis::routes::{EVENT, Hop, Router, Way};
 use crate::analysis::trail::Place;
 use crate::analysis::{Insight, sliders};
-use crate::model::{Knowledge, Move, MseId, MseKind, PageId};
+use crate::model::{Dependency, Knowledge, Move, MseId, MseKind, PageId, Setting};
 
 /// The most gates, one behind another, that are traced back.
 const MAX_CHAIN: usize = 32;
@@ -18,7 +18,7 @@ pub struct Gates<'a> {
     pub(super) ledger: &'a Ledger,
     of_widget: HashMap<(PageId, &'a str), Vec<usize>>,
     of_place: HashMap<Place, Vec<usize>>,
-    pub(super) depth: HashMap<Place, f64>,
+    routes: HashMap<Place, Vec<Hop>>,
 }
 
 impl<'a> Gates<'a> {
@@ -49,7 +49,7 @@ impl<'a> Gates<'a> {
             Some(if of_widget.contains_key(&(place.page, action.key.as_str())) { 20 * EVENT + first_use() } else { 0 })
         };
         let mut search = Router { knowledge, trail: &insight.trail, toll: &toll }.starting_afresh();
-        let (mut of_place, mut depth) = (HashMap::new(), HashMap::new());
+        let (mut of_place, mut routes) = (HashMap::new(), HashMap::new());
         while let Some((place, _)) = search.next() {
             let route = search.route(place);
             let gates = route.windows(2).filter_map(|pair| {
@@ -58,9 +58,24 @@ impl<'a> Gates<'a> {
                 of_widget.get(&(pair[0].to.page, action.key.as_str())).cloned()
             });
             of_place.insert(place, gates.flatten().collect());
-            depth.insert(place, route.len() as f64);
+            routes.insert(place, route);
         }
-        Self { knowledge, insight, ledger, of_widget, of_place, depth }
+        Self { knowledge, insight, ledger, of_widget, of_place, routes }
+    }
+
+    /// The way from a restart that passes the fewest gates.
+    pub fn route(&self, place: Place) -> Option<&[Hop]> {
+        self.routes.get(&place).map(Vec::as_slice)
+    }
+
+    /// The other values that open the way to a dependency's causes and to its page.
+    pub fn keys_to_dependency(&self, dependency: &Dependency) -> Vec<(MseId, usize)> {
+        let before = |it: &Setting| Some(self.before_setting(it.mse, self.knowledge.mses[it.mse].value(&it.value)?)?.1);
+        let before_page =
+            self.insight.trail.place_of(dependency.effect.state).and_then(|place| self.before(place, None));
+        let mut keys = self.keys_to(dependency.causes.iter().filter_map(before).chain(before_page).flatten().collect());
+        keys.retain(|(mse, _)| dependency.causes.iter().all(|cause| cause.mse != *mse));
+        keys
     }
 
     /// None when no way there is known.

@@ -2,6 +2,7 @@ pub mod apps;
 pub mod chromium;
 pub mod club;
 pub mod dialects;
+pub mod flows;
 pub mod listing;
 mod process;
 pub mod recording;
