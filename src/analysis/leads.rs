@@ -66,7 +66,9 @@ fn set_by<'k>(knowledge: &'k Knowledge, insight: &Insight, step: &Step) -> Optio
     let value = insight.values.at(mse.id, step.id).filter(|value| *value != 0)?;
     let is_only_shown = matches!(mse.kind, MseKind::Expandable | MseKind::Container | MseKind::Pager);
     let is_search = mse.kind == MseKind::Input && Sense::Search.within(&format!("{} {}", widget.label, widget.id));
-    (!is_only_shown && !is_search).then_some((mse, value))
+    // A field with no name is known only by its place among others, and may not be found again.
+    let is_nameless = mse.kind == MseKind::Input && widget.id.is_empty() && widget.label.is_empty();
+    (!is_only_shown && !is_search && !is_nameless).then_some((mse, value))
 }
 
 /// Whether the step opened a page, and can be counted on to do so again.

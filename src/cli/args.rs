@@ -25,7 +25,21 @@ Examples:
   epiweave demo                              watch the built-in phone being explored
   epiweave explore com.example.app           explore an app on the connected phone
   epiweave open                              reopen the latest session
-  epiweave open droidbot-output              look at another explorer's recording";
+  epiweave open droidbot-output              look at another explorer's recording
+  epiweave cases run suite.csv --session s   run test cases written in plain language
+  epiweave diff run-1 run-2                  see what changed between two builds";
+
+const EXPLORE_EXAMPLES: &str = "\
+Examples:
+  epiweave explore com.example.app --session run-1
+  epiweave explore com.example.app --session run-1 --resume --time 30m
+  epiweave explore app-debug.apk --headless --reset clear --events 1500
+  epiweave explore http://localhost:8080";
+
+const COMPLETION_EXAMPLES: &str = "\
+Examples:
+  epiweave completions bash > ~/.local/share/bash-completion/completions/epiweave
+  epiweave completions fish > ~/.config/fish/completions/epiweave.fish";
 
 /// Finds and proves cross-page state dependencies in Android apps.
 #[derive(Parser)]
@@ -46,6 +60,7 @@ pub enum Command {
         options: Options,
     },
     /// Explore an app on a phone or an emulator, or a web app in Chromium
+    #[command(after_help = EXPLORE_EXAMPLES)]
     Explore {
         /// The app's package name, an .apk to install, or a web address. epiweave.toml can give it
         target: String,
@@ -114,6 +129,9 @@ pub enum Command {
     Phone(PhoneOptions),
     /// Compare the strategies, on the built-in phone or on an app of your own
     Bench(BenchOptions),
+    /// Print a script that completes commands and options in a shell
+    #[command(after_help = COMPLETION_EXAMPLES)]
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Args, Default)]

@@ -78,9 +78,16 @@ fn call(mut args: Vec<OsString>) -> Outcome {
         Command::Inspect { dump, json } => inspect::run(&dump, json),
         Command::Doctor(options) => doctor::run(&options, project),
         Command::Bench(options) => bench::run(&options, &project?),
+        Command::Completions { shell } => completions(shell),
         Command::Agent(command) => agent::run(&command),
         Command::Phone(options) => phone::serve(options),
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "epiweave", &mut script);
+    output::text(String::from_utf8_lossy(&script).trim_end()).map(|()| Exit::Clean)
 }
 
 fn report(result: Outcome) -> ExitCode {

@@ -94,3 +94,9 @@ fn inspect_counts_raw_nodes_and_lists_widgets() {
     assert_eq!((&switch["label"], &switch["bounds"]), (&json!("Autoplay"), &json!([0, 420, 1080, 588])));
     assert!(sandbox.run("inspect dump.xml").exits(0).stdout.contains("Autoplay = on"));
 }
+
+#[test]
+fn completions_name_commands_options_and_their_values() {
+    let script = Sandbox::new().run("completions bash").exits(0).stdout;
+    assert!(["explore", "--no-screenshots", "maestro"].iter().all(|word| script.contains(word)));
+}

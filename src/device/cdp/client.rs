@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -109,32 +110,33 @@ impl Client {
 
     pub fn call_in(&mut self, session: Option<&str>, method: &str, params: Value) -> Result<Value, CdpError> {
         let id = self.post_in(session, method, params)?;
-        self.reply_to(id, method)
+        let reply = self.replies_to(id..=id, method)?.pop().unwrap_or_default();
+        result(method, reply)
     }
 
-    /// Sends all the commands before it waits for any. One that is refused gives null.
+    /// Sends all the commands before it waits for any. The results come in any order, and one that is refused gives null.
     pub fn call_each(&mut self, method: &str, params: impl Iterator<Item = Value>) -> Result<Vec<Value>, CdpError> {
-        let session = self.session.clone();
-        let ids: Vec<u64> = params.map(|it| self.post_in(session.as_deref(), method, it)).collect::<Result<_, _>>()?;
-        // One domain answers in the order in which it was asked.
-        ids.into_iter().map(|id| unless_refused(self.reply_to(id, method))).collect()
+        let (session, first) = (self.session.clone(), self.last_id + 1);
+        for params in params {
+            self.post_in(session.as_deref(), method, params)?;
+        }
+        let replies = self.replies_to(first..=self.last_id, method)?;
+        replies.into_iter().map(|reply| unless_refused(result(method, reply))).collect()
     }
 
-    fn reply_to(&mut self, id: u64, method: &str) -> Result<Value, CdpError> {
-        let deadline = Instant::now() + self.patience;
-        while Instant::now() < deadline {
+    fn replies_to(&mut self, ids: RangeInclusive<u64>, method: &str) -> Result<Vec<Value>, CdpError> {
+        let (deadline, count, mut replies) = (Instant::now() + self.patience, ids.clone().count(), Vec::new());
+        while replies.len() < count {
             match self.receive(SLICE)? {
-                Received::Reply(mut reply) if reply["id"] == id => {
-                    return match reply["error"]["message"].as_str() {
-                        Some(message) => Err(CdpError::Refused { method: method.into(), message: message.into() }),
-                        None => Ok(reply["result"].take()),
-                    };
+                Received::Reply(reply) if reply["id"].as_u64().is_some_and(|id| ids.contains(&id)) => {
+                    replies.push(reply)
                 }
                 Received::Event { abandons: true } => return Err(CdpError::Blocked),
+                _ if Instant::now() >= deadline => return Err(CdpError::Timeout(method.into())),
                 _ => {}
             }
         }
-        Err(CdpError::Timeout(method.into()))
+        Ok(replies)
     }
 
     /// Sends a command without waiting, and gives its id. Its reply is dropped.
@@ -207,6 +209,13 @@ impl Client {
         }
         self.events.push_back(event);
         Ok(Received::Event { abandons })
+    }
+}
+
+fn result(method: &str, mut reply: Value) -> Result<Value, CdpError> {
+    match reply["error"]["message"].as_str() {
+        Some(message) => Err(CdpError::Refused { method: method.into(), message: message.into() }),
+        None => Ok(reply["result"].take()),
     }
 }
 

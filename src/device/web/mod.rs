@@ -180,8 +180,8 @@ fn signature(exception: &CrashReport) -> String {
 fn explain(error: CdpError, address: &str, patience: Duration) -> DeviceError {
     match error {
         CdpError::Interrupted => DeviceError::Interrupted,
-        CdpError::Timeout(_) => DeviceError::Failed(format!(
-            "the page of {address} has not answered for {}. A script or its server hangs. If it is only slow, raise --device-wait.",
+        CdpError::Timeout(call) => DeviceError::Failed(format!(
+            "the page of {address} has not answered for {} ({call}). A script or its server hangs. If it is only slow, raise --device-wait.",
             humantime::format_duration(patience)
         )),
         CdpError::Lost(cause) => DeviceError::Failed(format!(
