@@ -133,6 +133,17 @@ fn the_flows_of_a_whole_app_run() {
         }
     }
     assert!(confirmed(&summary).len() >= 10);
+
+    sandbox.write("suite.txt", include_str!("../../sample_cases/media.txt"));
+    let results =
+        sandbox.run("cases run suite.txt --session s --reset clear --allow sending,deleting --json").completes();
+    let results: Value = serde_json::from_str(&results.stdout).unwrap();
+    sandbox.run("export s --format maestro --out flows").exits(0);
+    let passed: Vec<&Value> = list(&results["cases"]).iter().filter(|it| it["verdict"] == "passed").collect();
+    let flows = passed.iter().map(|case| sandbox.read(&format!("flows/{}.yaml", text(&case["id"]))));
+    let failed: Vec<String> =
+        flows.filter_map(|flow| Some(format!("{}\n{flow}", flows::run(&phone, &flow).err()?))).collect();
+    assert!(passed.len() >= 10 && failed.is_empty(), "{}", failed.join("\n"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Finds the pages and widgets of one session in the other.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Change, Fate};
@@ -120,7 +121,11 @@ pub struct Bridge<'a, 'k> {
 impl<'a, 'k> Bridge<'a, 'k> {
     pub fn new(own: &'a Side<'k>, other: &'a Side<'k>, is_from_old: bool) -> Self {
         let named = |page: &Page| {
-            let same_key = other.knowledge.live_pages().find(|it| it.key == page.key).map(|it| it.id);
+            // Pages with no heading may share a key.
+            let namesakes = other.knowledge.live_pages().filter(|it| it.key == page.key);
+            let rank =
+                |it: &PageId| ((own.likeness(page.id, other, *it) * 100.0) as u32, Reverse(it.0.abs_diff(page.id.0)));
+            let same_key = namesakes.map(|it| it.id).max_by_key(rank);
             let like = || Some(other.matcher.page(&own.matcher.page_name(page.id)?)?.0);
             let twin = other.knowledge.successor(same_key.or_else(like)?)?;
             // A menu is named after the item that it was first opened on.
@@ -137,8 +142,8 @@ impl<'a, 'k> Bridge<'a, 'k> {
         }
         for (step, at) in own.ways() {
             let Counterpart::Widget(_, steps) = bridge.counterpart(at, step.action.verb) else { continue };
-            let there = steps.iter().filter(|it| other.opens(it)).map(|it| other.knowledge.page_at(it.to));
-            if let Some(there) = there.last().filter(|page| !taken.contains(page)) {
+            let mut there = steps.iter().filter(|it| other.opens(it)).map(|it| other.knowledge.page_at(it.to));
+            if let Some(there) = there.next_back().filter(|page| !taken.contains(page)) {
                 bridge.pages.entry(own.knowledge.page_at(step.to)).or_insert(there);
             }
         }

@@ -11,7 +11,7 @@ fn card(id: &str, title: &str, badges: &[(&str, &str)], text: &str, pictures: &s
     let badges: String =
         badges.iter().map(|(tone, text)| format!(" <span class=\"badge {tone}\">{}</span>", markup(text))).collect();
     format!(
-        "<article id=\"{id}\"><h3><span class=\"dim\">{id}</span> {}{badges}</h3>\n<div class=\"card\"><div class=\"text\">{text}</div>{pictures}</div></article>\n",
+        "<article id=\"{id}\"><h3><span class=\"dim\">{id}</span> {}{badges}</h3>\n<div class=\"card\"><div class=\"text\">{text}</div><div class=\"shots\">{pictures}</div></div></article>\n",
         markup(title)
     )
 }
