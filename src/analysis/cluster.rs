@@ -88,8 +88,8 @@ impl Clusters {
         for page in pages.into_iter().flatten().filter(|page| Some(**page) != left) {
             let states = &knowledge.graph[*page].states;
             // A state whose tabs were hidden would otherwise join the pages of all tabs.
-            let tab = states.iter().map(|state| &knowledge.screen(*state).tab).find(|tab| !tab.is_empty());
-            if !screen.tab.is_empty() && tab.is_some_and(|tab| mask_numbers(tab) != mask_numbers(&screen.tab)) {
+            let tab = || states.iter().map(|state| &knowledge.screen(*state).tab).find(|tab| !tab.is_empty());
+            if !screen.tab.is_empty() && tab().is_some_and(|tab| mask_numbers(tab) != mask_numbers(&screen.tab)) {
                 continue;
             }
             let samples = states.iter().take(SAMPLES).chain(states.iter().skip(SAMPLES).rev().take(SAMPLES));

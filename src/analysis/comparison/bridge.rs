@@ -24,7 +24,7 @@ pub struct Side<'k> {
     pub insight: Insight,
     /// What each page says on its first screen, apart from its heading.
     labels: BTreeMap<PageId, Vec<&'k str>>,
-    /// The headings of the pages that show one item of many.
+    /// The headings of the pages that show one item of many, and the texts that were typed.
     items: BTreeSet<&'k str>,
 }
 
@@ -43,6 +43,7 @@ impl<'k> Side<'k> {
         let items = item_pages
             .flat_map(|page| knowledge.states_of(page.id))
             .map(|it| knowledge.screen(*it).title.as_str())
+            .chain(knowledge.steps.iter().filter_map(|step| step.action.text.as_deref()))
             .collect();
         Self {
             knowledge,
@@ -55,8 +56,7 @@ impl<'k> Side<'k> {
 
     /// Content comes and goes in any build.
     pub fn is_item(&self, at: WidgetRef) -> bool {
-        let label = self.knowledge.label(at);
-        self.items.contains(label) || self.knowledge.steps.iter().any(|step| step.action.text.as_deref() == Some(label))
+        self.items.contains(self.knowledge.label(at))
     }
 
     fn likeness(&self, page: PageId, other: &Self, theirs: PageId) -> f64 {
@@ -116,6 +116,8 @@ pub struct Bridge<'a, 'k> {
     pub other: &'a Side<'k>,
     pub is_from_old: bool,
     pub pages: BTreeMap<PageId, PageId>,
+    /// The pages that the other session is known to lack, each with how that is known.
+    pub missing: BTreeMap<PageId, String>,
 }
 
 impl<'a, 'k> Bridge<'a, 'k> {
@@ -131,8 +133,13 @@ impl<'a, 'k> Bridge<'a, 'k> {
             // A menu is named after the item that it was first opened on.
             (!page.overlay || own.likeness(page.id, other, twin) > 0.0).then_some((page.id, twin))
         };
-        let mut bridge =
-            Self { own, other, is_from_old, pages: own.knowledge.live_pages().filter_map(named).collect() };
+        let mut bridge = Self {
+            own,
+            other,
+            is_from_old,
+            pages: own.knowledge.live_pages().filter_map(named).collect(),
+            missing: BTreeMap::new(),
+        };
         // A page under a new heading is known by what it says or by the way to it, and by having no match of its own.
         let taken: BTreeSet<PageId> = bridge.pages.values().copied().collect();
         for page in own.labels.keys().filter(|page| !own.labels[page].is_empty()) {
@@ -147,6 +154,7 @@ impl<'a, 'k> Bridge<'a, 'k> {
                 bridge.pages.entry(own.knowledge.page_at(step.to)).or_insert(there);
             }
         }
+        bridge.missing = bridge.missing_pages();
         bridge
     }
 

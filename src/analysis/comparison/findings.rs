@@ -12,7 +12,7 @@ const SAME_LABEL: f64 = 0.8;
 
 impl Bridge<'_, '_> {
     pub fn dependencies(&self) -> Vec<Change> {
-        let (knowledge, other, missing) = (self.own.knowledge, self.other.knowledge, self.missing_pages());
+        let (knowledge, other, missing) = (self.own.knowledge, self.other.knowledge, &self.missing);
         let change = |dependency: &Dependency| {
             let page = knowledge.page_at(dependency.effect.state);
             let has_its_effect = |it: &&Dependency| {

@@ -34,10 +34,10 @@ impl<'k> Bridge<'_, 'k> {
     }
 
     pub fn pages(&self) -> Vec<Change> {
-        let (knowledge, mut missing) = (self.own.knowledge, self.missing_pages());
+        let knowledge = self.own.knowledge;
         let change = |page: &Page| {
             let Some(other) = self.pages.get(&page.id) else {
-                return Some(self.alone(page.id.to_string(), page.title.clone(), missing.remove(&page.id)));
+                return Some(self.alone(page.id.to_string(), page.title.clone(), self.missing.get(&page.id).cloned()));
             };
             let reasons =
                 [self.retitled(page.id, *other)].into_iter().flatten().chain(self.controls_changed(page.id, *other));
@@ -60,8 +60,13 @@ impl<'k> Bridge<'_, 'k> {
     }
 
     fn controls_changed(&self, page: PageId, other: PageId) -> Vec<String> {
-        let back =
-            Bridge { own: self.other, other: self.own, is_from_old: !self.is_from_old, pages: [(other, page)].into() };
+        let back = Bridge {
+            own: self.other,
+            other: self.own,
+            is_from_old: !self.is_from_old,
+            pages: [(other, page)].into(),
+            missing: BTreeMap::new(),
+        };
         let fixed =
             |side: &Side<'k>, page| {
                 let controls = side.knowledge.graph[page].candidates.values().map(|it| it.first);
@@ -89,7 +94,7 @@ impl<'k> Bridge<'_, 'k> {
     }
 
     pub fn transitions(&self) -> Vec<Change> {
-        let (knowledge, other, missing) = (self.own.knowledge, self.other.knowledge, self.missing_pages());
+        let (knowledge, other, missing) = (self.own.knowledge, self.other.knowledge, &self.missing);
         let theirs: BTreeMap<(PageId, PageId), WidgetRef> =
             self.other.ways().map(|(step, at)| ((other.page_at(at.state), other.page_at(step.to)), at)).collect();
         let change = |(step, at): (&Step, WidgetRef)| {
