@@ -56,11 +56,13 @@ pub fn is_surface(screen: &Screen, widget: &Widget) -> bool {
     widget.role == Role::Button && widget.bounds.area() * 8 > screen.bounds.area() && screen.is_crowded()
 }
 
+pub fn is_search(field: &Widget) -> bool {
+    Sense::Search.within(&format!("{} {}", field.label, field.id))
+}
+
 /// Among several forms, the fields that a button sends: those since the last such button, or else the first after it.
 pub fn fields_of<'s>(screen: &'s Screen, button: &str) -> Vec<&'s Widget> {
-    let is_field = |it: &&Widget| {
-        it.role == Role::Input && !it.disabled && !Sense::Search.within(&format!("{} {}", it.label, it.id))
-    };
+    let is_field = |it: &&Widget| it.role == Role::Input && !it.disabled && !is_search(it);
     let Some(at) = screen.position(button) else { return screen.widgets.iter().filter(is_field).collect() };
     let (before, after) = screen.widgets.split_at(at);
     let form = before.rsplit(|it| it.role == Role::Tab || is_confirm(it)).next().unwrap_or_default();

@@ -368,11 +368,11 @@ fn only_rearranges(before: &Screen, pressed: &Widget, after: &Screen) -> bool {
 /// Whether Enter took the text out of its field, as when it adds an item. A search keeps its text, or leads elsewhere.
 fn is_taken_in(knowledge: &Knowledge, field: &Widget, step: &Step) -> bool {
     let after = knowledge.screen(step.to);
-    let is_search = Sense::Search.within(&format!("{} {}", field.label, field.id));
+
     // An editor that opens on an item is gone after Enter, and so is the way back to that item.
     let is_in_place = step.from.is_some_and(|from| knowledge.page_of(from) == knowledge.page_of(step.to));
     let is_emptied = after.widget(&field.key).map_or(!is_in_place, |now| now.detail.is_empty());
-    !field.detail.is_empty() && is_emptied && !is_search && cues::refusal(after).is_none()
+    !field.detail.is_empty() && is_emptied && !cues::is_search(field) && cues::refusal(after).is_none()
 }
 
 /// The first widget that a header unfolded beneath itself.

@@ -4,7 +4,6 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::vocabulary::Sense;
 use super::{Insight, controls, cues};
 use crate::model::{Effect, Id, Knowledge, Mse, MseKind, Setting, StateId, Step, StepId};
 use crate::screen::text::words;
@@ -65,7 +64,7 @@ fn set_by<'k>(knowledge: &'k Knowledge, insight: &Insight, step: &Step) -> Optio
     let mse = insight.controls.find(knowledge, &insight.trail, insight.trail.mark(step.id).from?, &key)?;
     let value = insight.values.at(mse.id, step.id).filter(|value| *value != 0)?;
     let is_only_shown = matches!(mse.kind, MseKind::Expandable | MseKind::Container | MseKind::Pager);
-    let is_search = mse.kind == MseKind::Input && Sense::Search.within(&format!("{} {}", widget.label, widget.id));
+    let is_search = mse.kind == MseKind::Input && cues::is_search(widget);
     // A field with no name is known only by its place among others, and may not be found again.
     let is_nameless = mse.kind == MseKind::Input && widget.id.is_empty() && widget.label.is_empty();
     (!is_only_shown && !is_search && !is_nameless).then_some((mse, value))
@@ -151,7 +150,7 @@ impl Cause<'_> {
             brought.retain(|it| words(&it.label).iter().any(|word| word.len() > 3 && own.contains(word)));
         }
         // Once the setting's own row has gone, a twin of its caption is the only one.
-        brought.iter().filter_map(|it| it.key.split('~').next()).collect()
+        brought.into_iter().map(Widget::twin_key).collect()
     }
 
     /// The texts that the step handed to the app, and that the page did not show already.

@@ -101,12 +101,8 @@ pub fn group(layout: &Layout, widgets: &mut [Widget]) {
 const MANY_TOOLS: usize = 8;
 
 pub fn mark_tools(widgets: &mut [Widget]) {
-    let is_icon = |it: &Widget| {
-        it.role == Role::Button
-            && it.kind.is_plain()
-            && it.group.is_none()
-            && it.bounds.width() < it.bounds.height() * 2
-    };
+    let is_icon =
+        |it: &Widget| it.role == Role::Button && it.kind.is_plain() && it.group.is_none() && it.has_icon_shape();
     let lines = |it: &Widget| [(true, it.bounds.top, it.bounds.height()), (false, it.bounds.left, it.bounds.height())];
     let mut counts: HashMap<(bool, i32, i32), usize> = HashMap::new();
     widgets.iter().filter(|it| is_icon(it)).flat_map(lines).for_each(|line| *counts.entry(line).or_default() += 1);

@@ -137,6 +137,17 @@ pub struct Widget {
     pub up: bool,
 }
 
+impl Widget {
+    pub fn has_icon_shape(&self) -> bool {
+        self.bounds.width() < self.bounds.height() * 2
+    }
+
+    /// What the keys of twins such as `Close` and `Close~2` share.
+    pub fn twin_key(&self) -> &str {
+        self.key.split('~').next().unwrap_or_default()
+    }
+}
+
 /// One hierarchy, as a person reads it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -234,7 +234,7 @@ impl Survey<'_> {
                 && tool.key != surface.key
                 && tool.group.is_none()
                 && (knowledge.methods == 0 || step.methods_gained() > 0)
-                && tool.bounds.width() < tool.bounds.height() * 2
+                && tool.has_icon_shape()
         };
         cues::is_surface(screen, surface) && knowledge.steps.last().is_some_and(picks_tool)
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::prospects::{Prospect, Survey, Tool, stem};
+use super::prospects::{Prospect, Survey, Tool};
 use super::yields::{Class, Yields};
 use super::{Campaign, confirmed};
 use crate::analysis::openers::{First, Spot};
@@ -113,11 +113,11 @@ impl Prospector {
         let gain = gain_since(pilot, start);
         let widget = pilot.knowledge().widget(task.at);
         self.yields.learn(prospect.likeness, gain);
-        *self.stems.entry((task.verb, stem(widget))).or_default() += 1;
+        *self.stems.entry((task.verb, widget.twin_key().to_owned())).or_default() += 1;
         if let Some(tool) = self.tool.filter(|_| prospect.likeness.class == Class::Stroke) {
             self.yields.credit(tool.family, gain);
         }
-        let is_icon = widget.group.is_none() && widget.bounds.width() < widget.bounds.height() * 2;
+        let is_icon = widget.group.is_none() && widget.has_icon_shape();
         let screen = pilot.knowledge().screen(task.at.state);
         let is_in_column = |it: &&Widget| it.kind == Kind::Tool && it.bounds.left == widget.bounds.left;
         let palette = screen.widgets.iter().filter(is_in_column).nth(3).map(|_| widget.bounds.left.unsigned_abs());

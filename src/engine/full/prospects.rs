@@ -29,13 +29,8 @@ pub struct Prospect {
     pub odds: f64,
 }
 
-/// What twins such as `Close` and `Close~2` share.
-pub fn stem(widget: &Widget) -> String {
-    widget.key.split('~').next().unwrap_or_default().to_owned()
-}
-
 fn look(widget: &Widget) -> u32 {
-    let is_icon = widget.bounds.width() < widget.bounds.height() * 2;
+    let is_icon = widget.has_icon_shape();
     short_hash([format!("{} {} {is_icon}", widget.role.name(), widget.bounds.height()).as_str()])
 }
 
@@ -160,7 +155,7 @@ impl Survey<'_> {
             Verb::Enter => (Class::Gamble(Verb::Enter), 2.0),
             verb => (Class::Gamble(verb), 1.0),
         };
-        let twins = self.stems.get(&(task.verb, stem(widget))).copied().unwrap_or(0);
+        let twins = self.stems.get(&(task.verb, widget.twin_key().to_owned())).copied().unwrap_or(0);
         let twins = if screen.overlay && !widget.key.contains('~') { 0 } else { twins };
         // A button that closes its pane takes the untried ones with it.
         let closes = verdict.way_back || (verdict.takes_away && tier > Tier::Removal);
