@@ -1,5 +1,6 @@
 //! A Chromium that stands behind the demo phone's WebView.
 
+use std::collections::HashMap;
 use std::fs;
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
 use std::os::unix::fs::MetadataExt;
@@ -14,6 +15,7 @@ use nix::unistd::Pid;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::site::Site;
 use super::{text, wait_until};
 
 /// That of the demo phone.
@@ -23,14 +25,18 @@ const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --di
 
 pub struct Chromium {
     process: Child,
-    folder: TempDir,
+    _folder: TempDir,
+    /// Not files: under load, a `file:` page now and then finds its local storage empty.
+    assets: Site,
 }
 
 impl Chromium {
     /// `files` are the app's assets, which a page's `web` names.
     pub fn behind(phone: &Phone, files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, content)| fs::write(folder.path().join(name), content).unwrap());
+        let files: HashMap<_, _> =
+            files.iter().map(|(name, content)| (format!("/{name}"), content.to_string())).collect();
+        let assets = Site::serve(move |path| files.get(path).cloned().map(String::into_bytes));
         let (profile, is_root) = (folder.path().join("profile"), folder.path().metadata().unwrap().uid() == 0);
         let mut command = Command::new("chromium");
         command.args(FLAGS.split_whitespace()).args(is_root.then_some("--no-sandbox"));
@@ -39,7 +45,7 @@ impl Chromium {
         command.arg(format!("--user-data-dir={}", profile.display())).arg("about:blank");
         command.envs(["HOME", "TMPDIR"].map(|name| (name, folder.path()))).process_group(0);
         let process = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("chromium is on PATH");
-        let chromium = Self { process, folder };
+        let chromium = Self { process, _folder: folder, assets };
 
         let announced = || fs::read_to_string(profile.join("DevToolsActivePort")).unwrap_or_default();
         wait_until("Chromium listens", || announced().lines().count() == 2);
@@ -54,7 +60,7 @@ impl Chromium {
         };
         let target = open(path.trim()).call("Target.createTarget", json!({"url": "about:blank"})).unwrap();
         let page = text(&target["targetId"]).to_owned();
-        let assets = format!("file://{}/", chromium.folder.path().display());
+        let assets = chromium.assets.url();
         let mut tab = Tab { client: open(&format!("/devtools/page/{page}")), assets };
         phone.attach(Browser { devtools, page, receive: Box::new(move |input| tab.receive(input)) });
         chromium
