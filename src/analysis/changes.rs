@@ -39,10 +39,11 @@ pub fn owed(knowledge: &Knowledge, insight: &Insight) -> Vec<Owed> {
 
 /// What the tester sets is theirs, and so is what changed between runs.
 fn value_before(knowledge: &Knowledge, insight: &Insight, mse: &Mse) -> Option<usize> {
-    let (mut was, mut previous, mut known) = (None, Some(0), 0);
-    for id in insight.values.changed_at(mse.id) {
-        let value = insight.values.at(mse.id, id);
-        if let Some(step) = knowledge.steps.get(id.index()).filter(|_| id.index() >= knowledge.settled_steps) {
+    let first = insight.values.at_first(mse.id);
+    let (mut was, mut previous, mut known) = (None, first, first.unwrap_or(0));
+    for id in insight.values.changed_at(mse.id, knowledge.focus) {
+        let value = insight.values.in_lane(knowledge.focus, mse.id, id);
+        if let Some(step) = knowledge.steps.get(id.index()).filter(|_| knowledge.is_owed_for(id)) {
             let used =
                 knowledge.move_of(step).filter(|(page, it)| insight.controls.set_by(*page, &it.key).contains(&mse.id));
             let changed_it = used.is_some() || (previous.is_some() && value.is_some() && !step.action.verb.is_launch());
@@ -71,7 +72,11 @@ fn is_kept_by_form(knowledge: &Knowledge, insight: &Insight, typing: &Step, key:
     let shows_it = |arrival: &StepId| {
         let (mark, screen) = (insight.trail.mark(*arrival), knowledge.screen(knowledge.steps[*arrival].to));
         let has_it = screen.widget(key).is_some_and(|field| field.detail == *text);
-        has_it && mark.to == Some(place) && !mark.returned && cues::confirm_button(screen).is_some()
+        has_it
+            && knowledge.is_own(*arrival)
+            && mark.to == Some(place)
+            && !mark.returned
+            && cues::confirm_button(screen).is_some()
     };
     !text.is_empty() && arrivals[arrivals.partition_point(|arrival| *arrival < typing.id)..].iter().any(shows_it)
 }
@@ -87,8 +92,7 @@ impl Overwritten {
 pub fn overwritten(knowledge: &Knowledge, insight: &Insight, typing: &[StepId]) -> Vec<Overwritten> {
     let mut found: Vec<(Option<Place>, Overwritten)> = Vec::new();
     let mut typed = std::collections::HashSet::new();
-    for step in typing.iter().map(|id| &knowledge.steps[*id]).filter(|step| step.id.index() >= knowledge.settled_steps)
-    {
+    for step in typing.iter().map(|id| &knowledge.steps[*id]).filter(|step| knowledge.is_owed_for(step.id)) {
         let Some(field) = knowledge.target_of(step) else { continue };
         let (place, widget) = (insight.trail.mark(step.id).from, knowledge.widget(field));
         let same = found.iter().position(|(at, it)| *at == place && knowledge.widget(it.field).key == widget.key);

@@ -48,7 +48,7 @@ impl Probe {
 }
 
 /// Whether a state shows that the widget is missing or disabled.
-fn is_lacking(knowledge: &Knowledge, insight: &Insight, at: WidgetRef, state: StateId) -> bool {
+pub fn is_lacking(knowledge: &Knowledge, insight: &Insight, at: WidgetRef, state: StateId) -> bool {
     match presence(knowledge, &insight.trail, at, state) {
         Presence::At(index) => knowledge.screen(state).widgets[index].disabled,
         side => side == Presence::Absent,
@@ -91,7 +91,7 @@ fn facts(
     let mut learn = |fact: Fact, step: StepId| {
         facts.entry(fact).or_insert(step);
     };
-    let steps = || (visit.first.0..=visit.last.0).map(|step| &knowledge.steps[StepId(step)]).filter(|_| visit.arrived);
+    let steps = || knowledge.span((visit.first, visit.last)).filter(|_| visit.arrived);
     let shows = |at: WidgetRef| {
         let widget = knowledge.widget(at);
         let is_cause = |mse: &MseId| {
@@ -133,8 +133,7 @@ fn facts(
 /// A method is logged once a process, so it is absent only if no step of the process ran it.
 fn ran(knowledge: &Knowledge, insight: &Insight, visit: &Visit) -> BTreeSet<u32> {
     let process = insight.trail.mark(visit.first).process;
-    let earlier = knowledge.steps.iter().take(visit.last.0 as usize).rev();
-    let steps = earlier.take_while(|step| insight.trail.mark(step.id).process >= process);
+    let steps = knowledge.back_from(visit.last).take_while(|step| insight.trail.mark(step.id).process >= process);
     steps.flat_map(Step::method_numbers).collect()
 }
 
@@ -169,9 +168,10 @@ pub fn compare(
         matches!(fact, Fact::Shows(_)) && without.iter().all(always) && !with.iter().any(|it| has(it, fact))
     });
     let shown = gained.first().map_or(last_treated.pressed.unwrap_or(last_treated.first), |(_, step)| **step);
+    let steps_in = knowledge.span((last_treated.first, shown)).count().saturating_sub(1);
     let beside = |visit: &Visit| match last_treated.pressed {
         Some(pressed) if pressed == shown => visit.last,
-        _ => StepId(visit.first.0 + (shown.0 - last_treated.first.0)).min(visit.last),
+        _ => knowledge.span((visit.first, visit.last)).nth(steps_in).map_or(visit.last, |step| step.id),
     };
     let evidence = Evidence {
         treated: shown,
@@ -238,16 +238,17 @@ pub fn is_contradicted(knowledge: &Knowledge, insight: &Insight, dependency: &De
         None if controls.contains(&treated.to) => None,
         None => (step.to == treated.to).then_some(true).or(controls.contains(&step.to).then_some(false)),
     };
-    knowledge.steps.iter().skip(since.0 as usize).any(|step| {
+    // Another device has another account, on which the app may well differ.
+    knowledge.on_from(since).skip(1).any(|step| {
         let mark = insight.trail.mark(step.id);
         // A page that is come back to may not have been drawn again.
         let is_visit = match is_press {
             true => mark.from == Some(probe.place) && knowledge.move_of(step) == knowledge.move_of(treated),
             false => mark.to == Some(probe.place) && mark.from != mark.to && !mark.returned,
         };
-        let moment = StepId(step.id.0 - u32::from(is_press));
+        let held = |mse| if is_press { insight.values.before(mse, step.id) } else { insight.values.at(mse, step.id) };
         let holds = |cause: &Setting| {
-            let (mse, value) = (&knowledge.mses[cause.mse], insight.values.at(cause.mse, moment)?);
+            let (mse, value) = (&knowledge.mses[cause.mse], held(cause.mse)?);
             // A third value of a choice is neither the cause nor its control.
             let is_control = evidence.controls.iter().any(|step| insight.values.at(mse.id, *step) == Some(value));
             (mse.value(&cause.value) == Some(value)).then_some(true).or(is_control.then_some(false))

@@ -74,9 +74,8 @@ fn stems(text: &str) -> BTreeSet<String> {
 pub fn suspects(knowledge: &Knowledge, insight: &Insight, step: &Step, gates: &[(MseId, usize)]) -> Vec<Suspect> {
     let values = &insight.values;
     let before = |mse: &Mse, step: StepId| {
-        let earlier = StepId(step.0.saturating_sub(1));
         // A press is in doubt after any Clear, but has most likely lasted.
-        values.at(mse.id, earlier).or_else(|| (is_one_way(mse) && !mse.trigger.is_empty()).then_some(1))
+        values.before(mse.id, step).or_else(|| (is_one_way(mse) && !mse.trigger.is_empty()).then_some(1))
     };
     let action = knowledge.move_of(step);
     let alike =
@@ -100,7 +99,11 @@ pub fn suspects(knowledge: &Knowledge, insight: &Insight, step: &Step, gates: &[
         let differs = |other: &&&Step| before(mse, other.id).is_some_and(|then| then != value);
         let (is_gate, contrasts) = (gates.contains(&(mse.id, value)), harmless.iter().filter(differs).count());
         let is_cleared = crashed.iter().any(|other| differs(&other));
-        let since = values.changed_at(mse.id).take_while(|change| *change < step.id).last().unwrap_or(step.id);
+        let since = values
+            .changed_at(mse.id, knowledge.lane_of(step.id))
+            .take_while(|change| *change < step.id)
+            .last()
+            .unwrap_or(step.id);
         let is_likely = is_gate || (!is_cleared && contrasts == harmless.len() && (contrasts > 0 || is_mentioned(mse)));
         let rank = (!is_gate, is_cleared, Reverse((contrasts, is_mentioned(mse), bears_on_page(mse.id), since)));
         ranked.push((rank, Suspect { mse: mse.id, value, since, is_gate, is_likely }));

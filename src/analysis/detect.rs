@@ -224,7 +224,7 @@ impl Detector<'_> {
         let stayed = mark.from == mark.to;
         let in_panes = self.trail.panes.has(knowledge, at.state);
         // A page of panes stays open for long, and most of its buttons have nothing to do with its fields.
-        let follows_typing = || knowledge.steps.iter().rev().nth(1).is_some_and(|last| last.action.verb == Verb::Input);
+        let follows_typing = || knowledge.before(step.id).is_some_and(|last| last.action.verb == Verb::Input);
         let is_sign = !widget.label.contains(char::is_alphanumeric);
         let may_submit = !in_panes || cues::is_confirm(widget) || (is_sign && follows_typing());
         let mark = Mark { filled: mark.filled && may_submit, ..mark };
@@ -341,7 +341,7 @@ impl Detector<'_> {
     fn filler<'s>(&'s self, step: &'s Step, row: WidgetRef) -> Option<&'s Step> {
         let knowledge = self.knowledge;
         let label = &knowledge.widget(row).label;
-        knowledge.steps.iter().rev().take(500).find(|earlier| {
+        knowledge.back_from(step.id).take(500).find(|earlier| {
             let Some((page, action)) = knowledge.move_of(earlier) else { return false };
             let key = knowledge.target_of(earlier).map(|at| controls::key_of(action.verb, knowledge.widget(at)));
             let mut owners = self.controls.set_by(page, &key.unwrap_or_default()).iter();

@@ -1,7 +1,7 @@
 //! Cuts a trace into fragments, and removes what they can do without.
 
 use super::Insight;
-use crate::model::{Id, Knowledge, Purpose, Removal, StepId};
+use crate::model::{Id, Knowledge, Lane, Purpose, Removal, StepId};
 use crate::screen::Verb;
 
 /// A slice ends here at the latest, so that one flaky step spoils little.
@@ -9,11 +9,11 @@ const MAX_STEPS: usize = 12;
 /// A slice this long ends when it is back on a page that it has passed.
 const ENOUGH_STEPS: usize = 5;
 
-/// Slices the steps from `first` on. Launches, logins, exits, crashes and gaps in a recording end a slice and belong to none.
-pub fn slice(knowledge: &Knowledge, insight: &Insight, first: StepId) -> Vec<Vec<StepId>> {
+/// Slices a lane's steps from `first` on. Launches, logins, exits, crashes and gaps in a recording end a slice and belong to none.
+pub fn slice(knowledge: &Knowledge, insight: &Insight, lane: Lane, first: StepId) -> Vec<Vec<StepId>> {
     let mut slices: Vec<Vec<StepId>> = vec![Vec::new()];
     let mut last_page = None;
-    for step in knowledge.steps.iter().skip(first.index()) {
+    for step in knowledge.steps.iter().skip(first.index()).filter(|step| knowledge.lane_of(step.id) == lane) {
         let mark = insight.trail.mark(step.id);
         let replayable = !step.action.verb.is_launch() && step.action.verb != Verb::Other && step.crash.is_none();
         let usable = replayable && step.purpose != Purpose::Setup && mark.from.is_some() && mark.to.is_some();

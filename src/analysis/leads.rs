@@ -5,7 +5,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Insight, controls, cues};
-use crate::model::{Effect, Id, Knowledge, Mse, MseKind, Setting, StateId, Step, StepId};
+use crate::model::{Effect, Knowledge, Mse, MseKind, Setting, StateId, Step, StepId};
 use crate::screen::text::words;
 use crate::screen::{Role, Screen, Verb, Widget};
 
@@ -37,19 +37,18 @@ pub struct Lead {
 /// At most one for each value.
 pub fn find(knowledge: &Knowledge, insight: &Insight) -> Vec<Lead> {
     let (mut leads, mut served) = (Vec::new(), BTreeSet::new());
-    let (mut typed, mut host) = (HashSet::new(), None);
+    let mut typed = HashSet::new();
     for step in knowledge.steps.iter() {
         typed.extend(step.action.text.as_deref().filter(|text| step.action.verb == Verb::Input && is_telling(text)));
         if let Some((mse, value)) =
             set_by(knowledge, insight, step).filter(|(mse, value)| !served.contains(&(mse.id, *value)))
         {
+            let host = knowledge.back_from(step.id).skip(1).map(|it| it.to).find(|to| !knowledge.screen(*to).overlay);
             let lead = Cause { knowledge, insight, step, mse, value }.follow(&typed, host);
             served.extend(lead.as_ref().map(|_| (mse.id, value)));
             leads.extend(lead);
         }
-        host = Some(step.to).filter(|to| !knowledge.screen(*to).overlay).or(host);
     }
-
     leads
 }
 
@@ -102,7 +101,7 @@ impl Cause<'_> {
         let holds = |later: &&Step| {
             later.action.verb != Verb::Wipe && insight.values.at(mse.id, later.id).is_none_or(|now| now == value)
         };
-        let later = knowledge.steps.iter().skip(step.id.index()).take(HORIZON).take_while(holds);
+        let later = knowledge.on_from(step.id).take(HORIZON).take_while(holds);
         let elsewhere = later.filter(|later| {
             let is_other = knowledge
                 .page_of(later.to)
@@ -189,7 +188,8 @@ pub fn control_on_record(knowledge: &Knowledge, lead: &Lead) -> Option<StepId> {
         let there = knowledge.screen(knowledge.steps[**step].to).widget(&seen.key);
         there.is_some_and(|it| (&it.label, &it.detail) == (&seen.label, &seen.detail))
     };
-    let arrivals = &knowledge.graph[knowledge.page_at(lead.effect.state)].arrivals;
+    let mut arrivals = knowledge.graph[knowledge.page_at(lead.effect.state)].arrivals.clone();
+    arrivals.retain(|step| knowledge.lane_of(*step) == knowledge.lane_of(lead.set));
     let (before, since) = arrivals.split_at(arrivals.partition_point(|step| *step < lead.set));
     let is_proven =
         lead.clue == Clue::Echo && !before.iter().any(|it| has_it(&it)) && since.iter().filter(has_it).count() >= 2;

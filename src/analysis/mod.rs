@@ -34,7 +34,7 @@ pub mod verdicts;
 pub mod vetting;
 pub mod vocabulary;
 
-use crate::model::{Knowledge, MseKind, Step};
+use crate::model::{Knowledge, Lane, MseKind, Step};
 use crate::screen::Verb;
 
 /// What follows from the journal without being in it. It is rebuilt when a session is resumed.
@@ -56,7 +56,14 @@ impl Insight {
             insight.controls.share(knowledge, &insight.trail, step.to);
             insight.values.add(knowledge, &insight.trail, &insight.controls, step);
         }
+        insight.focus_on(knowledge.focus);
         insight
+    }
+
+    /// Makes "here" and "now" those of this lane's device.
+    pub fn focus_on(&mut self, lane: Lane) {
+        self.trail.focus_on(lane);
+        self.values.focus_on(lane);
     }
 
     /// Whether the step used an MSE that is more than a fold in its page.

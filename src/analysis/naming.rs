@@ -18,7 +18,7 @@ pub fn interpret(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
 /// A snackbar that was already there answers an earlier action, unless this one is the same again.
 fn mute_old_messages(knowledge: &Knowledge, screen: &mut Screen, arrival: Arrival) {
     let before = knowledge.screen(arrival.from);
-    let last = knowledge.steps.last().and_then(|step| knowledge.target_of(step)).map(|at| &knowledge.widget(at).key);
+    let last = knowledge.last_step().and_then(|step| knowledge.target_of(step)).map(|at| &knowledge.widget(at).key);
     if last.is_some() && last == arrival.widget(knowledge).map(|widget| &widget.key) {
         return;
     }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, BinaryHeap, HashMap};
 
 use super::routes::{Cost, EVENT};
 use super::trail::Trail;
-use crate::model::{Id, Knowledge, PageId, StateId, Step, StepId, WidgetRef};
+use crate::model::{Id, Knowledge, Lane, PageId, StateId, Step, StepId, WidgetRef};
 use crate::screen::Verb;
 
 /// A control, whichever page of its location it is seen on. Those of a dialog are the dialog's own.
@@ -62,7 +62,7 @@ pub struct Openers {
     shown: HashMap<StateId, Vec<(Spot, usize)>>,
     openers: BTreeMap<Spot, BTreeMap<Verb, Opener>>,
     start: Option<StateId>,
-    host: Option<StateId>,
+    hosts: HashMap<Lane, StateId>,
     steps: usize,
 }
 
@@ -77,12 +77,13 @@ impl Openers {
 
     fn add(&mut self, knowledge: &Knowledge, step: &Step) {
         let before: BTreeSet<Spot> = step.from.map(|from| self.see(knowledge, from, step.id)).unwrap_or_default();
-        let after = self.see(knowledge, step.to, step.id);
+        let (after, lane) = (self.see(knowledge, step.to, step.id), knowledge.lane_of(step.id));
         if matches!(step.action.verb, Verb::Restart | Verb::Wipe) {
-            (self.start, self.host) = (knowledge.page_of(step.to).map(|_| step.to).or(self.start), None);
+            self.start = knowledge.page_of(step.to).map(|_| step.to).or(self.start);
+            self.hosts.remove(&lane);
         }
         // Closing a dialog only shows again what was beneath it.
-        let beneath: BTreeSet<Spot> = self.host.map(|host| self.on(host).collect()).unwrap_or_default();
+        let beneath: BTreeSet<Spot> = self.hosts.get(&lane).map(|host| self.on(*host).collect()).unwrap_or_default();
         if let Some(used) = knowledge.target_of(step).and_then(|at| self.spot(at)) {
             self.spots[used.0].uses.push(step.id);
             let fresh = || Opener { step: step.id, brings: BTreeMap::new() };
@@ -98,7 +99,7 @@ impl Openers {
             }
         }
         if knowledge.page_of(step.to).is_some() && !knowledge.screen(step.to).overlay {
-            self.host = Some(step.to);
+            self.hosts.insert(lane, step.to);
         }
     }
 
@@ -145,8 +146,13 @@ impl Openers {
         let in_view = self.shown.get(&now).filter(|_| tolls.from_here).into_iter().flatten();
         let mut queue: BinaryHeap<_> =
             in_view.map(|(spot, widget)| Reverse((0, First::InView(*widget), *spot))).collect();
-        let beneath =
-            self.host.filter(|host| *host != now).zip(tolls.leave).map(|(state, cost)| (state, cost, First::Leave));
+        let beneath = self
+            .hosts
+            .get(&knowledge.focus)
+            .copied()
+            .filter(|host| *host != now)
+            .zip(tolls.leave)
+            .map(|(state, cost)| (state, cost, First::Leave));
         let afresh = self.start.zip(tolls.restart).map(|(state, cost)| (state, cost, First::Restart));
         for (state, cost, first) in beneath.into_iter().chain(afresh) {
             queue.extend(self.on(state).map(|spot| Reverse((cost, first, spot))));

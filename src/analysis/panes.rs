@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::cues;
-use crate::model::{Knowledge, Move, PageId, StateId, Step, StepId, WidgetRef};
+use crate::model::{Knowledge, Lane, Move, PageId, StateId, Step, StepId, WidgetRef};
 use crate::screen::{Role, Screen, Verb, Widget};
 
 /// A pane is at least this many widgets that stay where they are while the page changes.
@@ -18,13 +18,16 @@ pub struct Panes {
     uses: HashMap<Move, StepId>,
     /// Headings that are a setting, such as a site's name, with what each was at first.
     renamed: HashMap<String, String>,
-    /// The latest state that is no dialog, since the app started.
-    host: Option<StateId>,
+    /// By lane, the latest state that is no dialog, since the app started.
+    hosts: HashMap<Lane, StateId>,
+    pub(super) focus: Lane,
 }
 
 impl Panes {
     pub fn add(&mut self, knowledge: &Knowledge, step: &Step) {
-        self.host = self.host.filter(|_| !step.action.verb.is_launch());
+        if step.action.verb.is_launch() {
+            self.hosts.remove(&self.focus);
+        }
         let used = knowledge.target_of(step);
         if let Some(at) = used.filter(|at| self.has(knowledge, at.state)) {
             self.uses.insert(Move::new(step.action.verb, &knowledge.widget(at).key), step.id);
@@ -32,7 +35,7 @@ impl Panes {
         let after = knowledge.screen(step.to);
         let Some(to) = knowledge.page_of(step.to).filter(|_| !after.overlay) else { return };
         self.pages.extend(after.is_crowded().then_some(to));
-        let Some(host) = self.host.replace(step.to) else { return };
+        let Some(host) = self.hosts.insert(self.focus, step.to) else { return };
         let (from, before) = (knowledge.page_at(host), knowledge.screen(host));
         if from != to && !(self.pages.contains(&from) && self.pages.contains(&to)) && keeps_pane(before, after) {
             self.pages.extend([from, to]);
@@ -52,7 +55,7 @@ impl Panes {
 
     /// The page in view, or the one beneath the dialog in view.
     pub fn host(&self) -> Option<StateId> {
-        self.host
+        self.hosts.get(&self.focus).copied()
     }
 
     pub fn first_heading<'a>(&'a self, heading: &'a str) -> &'a str {

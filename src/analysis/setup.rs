@@ -58,8 +58,8 @@ pub fn logged_out_at(knowledge: &Knowledge, state: StateId, setup: &Setup) -> Op
 /// The tester's latest steps, since the app started. `password` gives the reference for what they typed into a field.
 pub fn recorded(knowledge: &Knowledge, mut password: impl FnMut(WidgetRef) -> Option<String>) -> Result<Setup, String> {
     let is_part = |step: &&Step| step.purpose == Purpose::Manual && !step.action.verb.is_launch();
-    let count = knowledge.steps.iter().rev().take_while(is_part).count();
-    let taken = &(*knowledge.steps)[knowledge.steps.len() - count..];
+    let mut taken = Vec::from_iter(knowledge.latest().take_while(is_part));
+    taken.reverse();
     let last_typing = taken.iter().rposition(|step| step.action.verb == Verb::Input);
     let mut steps = Vec::new();
     for (index, step) in taken.iter().enumerate() {
@@ -86,7 +86,7 @@ pub fn recorded(knowledge: &Knowledge, mut password: impl FnMut(WidgetRef) -> Op
         return Err("There is nothing to keep yet. Log in through the workbench first.".into());
     };
     let is_gone = matches!(first.action, SetupAction::Tap(_)) && find(knowledge, end, &first.action).is_none();
-    let at_start = count < knowledge.steps.len() && knowledge.steps[StepId(taken[0].id.0 - 1)].action.verb.is_launch();
+    let at_start = knowledge.before(taken[0].id).is_some_and(|step| step.action.verb.is_launch());
     let setup = Setup { when: first.action.widget().filter(|_| is_gone && at_start).cloned(), timeout: None, steps };
     match logged_out_at(knowledge, end, &setup) {
         Some(_) => Err("This screen still looks logged out. Finish logging in first.".into()),

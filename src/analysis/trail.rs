@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::cues;
 use super::panes::Panes;
 use super::unnamed_pagers::UnnamedPagers;
-use crate::model::{Id, Knowledge, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
+use crate::model::{Id, Knowledge, Lane, Mse, PageId, Purpose, StateId, Step, StepId, WidgetRef};
 use crate::screen::{Role, Verb, Widget, short_hash};
 
 /// An item's name is among the first texts of its page.
@@ -29,7 +29,7 @@ pub struct Mark {
     pub opener: Option<StepId>,
     /// A field on that page had been typed into since.
     pub filled: bool,
-    /// Counts the app's starts.
+    /// Each start of the app, on any device, has a higher number.
     pub process: u32,
 }
 
@@ -51,11 +51,26 @@ pub struct Fold {
     pub at_end: bool,
 }
 
+/// Where one device stands.
+#[derive(Default)]
+struct Position {
+    stack: Vec<Frame>,
+    process: u32,
+    /// The state and the place that its last step led to.
+    last: Option<StateId>,
+    here: Option<Place>,
+    /// Nothing but a login has followed the last launch.
+    is_starting: bool,
+}
+
 #[derive(Default)]
 pub struct Trail {
     pub pagers: UnnamedPagers,
     pub panes: Panes,
-    stack: Vec<Frame>,
+    focus: Lane,
+    /// That of the lane in focus, and those of the others.
+    own: Position,
+    others: HashMap<Lane, Position>,
     marks: Vec<Mark>,
     places: HashMap<StateId, Place>,
     tops: HashSet<StateId>,
@@ -65,31 +80,42 @@ pub struct Trail {
     shared: HashMap<(String, String), StepId>,
     /// The labels of the rows that opened each page and then showed on it.
     items: HashMap<PageId, HashSet<String>>,
-    process: u32,
-    last: Option<StateId>,
+    processes: u32,
     start: Option<Place>,
-    /// Nothing but a login has followed the last launch.
-    is_starting: bool,
 }
 
 impl Trail {
+    pub fn focus_on(&mut self, lane: Lane) {
+        if lane != self.focus {
+            let own = self.others.remove(&lane).unwrap_or_default();
+            self.others.insert(std::mem::replace(&mut self.focus, lane), std::mem::replace(&mut self.own, own));
+            self.panes.focus = lane;
+        }
+    }
+
+    fn begin_process(&mut self) {
+        self.processes += 1;
+        self.own.process = self.processes;
+        self.own.stack.clear();
+    }
+
     pub fn add(&mut self, knowledge: &Knowledge, step: &Step) {
         let verb = step.action.verb;
+        self.focus_on(knowledge.lane_of(step.id));
         self.panes.add(knowledge, step);
         if matches!(verb, Verb::Restart | Verb::Wipe) {
-            self.stack.clear();
-            self.process += 1;
-        } else if let Some(from) = step.from.filter(|from| Some(*from) != self.last) {
+            self.begin_process();
+        } else if let Some(from) = step.from.filter(|from| Some(*from) != self.own.last) {
             // A recording lacks some steps.
             self.enter(knowledge, from, step.id, None);
         }
         let before =
-            self.stack.last().copied().filter(|_| step.from.is_some_and(|from| knowledge.page_of(from).is_some()));
+            self.own.stack.last().copied().filter(|_| step.from.is_some_and(|from| knowledge.page_of(from).is_some()));
         let mut mark = Mark {
             from: before.map(|frame| frame.place),
             opener: before.map(|frame| frame.opener),
             filled: before.is_some_and(|frame| frame.filled),
-            process: self.process,
+            process: self.own.process,
             ..Mark::default()
         };
         let role = knowledge.target_of(step).map(|at| knowledge.widget(at).role);
@@ -97,26 +123,25 @@ impl Trail {
         let in_place =
             same_page && (verb.is_scroll() || matches!(role, Some(Role::Input | Role::Switch | Role::Radio)));
         if step.crash.is_some() {
-            self.stack.clear();
-            self.process += 1;
+            self.begin_process();
         }
-        if !in_place || self.stack.is_empty() {
+        if !in_place || self.own.stack.is_empty() {
             mark.returned =
                 self.enter(knowledge, step.to, step.id, knowledge.target_of(step).map(|at| knowledge.widget(at)));
         }
-        if let Some(top) = self.stack.last_mut().filter(|_| knowledge.page_of(step.to).is_some()) {
+        if let Some(top) = self.own.stack.last_mut().filter(|_| knowledge.page_of(step.to).is_some()) {
             top.filled |= verb == Verb::Input && same_page;
             mark.to = Some(top.place);
             self.places.entry(step.to).or_insert(top.place);
         }
         // The login is no part of the way: the app starts where that ends, and Back does not return through it.
         let logs_in = step.purpose == Purpose::Setup;
-        if let Some(top) = self.stack.iter().rposition(|it| logs_in && !knowledge.pages[it.place.page].overlay) {
-            self.stack.drain(..top);
+        if let Some(top) = self.own.stack.iter().rposition(|it| logs_in && !knowledge.pages[it.place.page].overlay) {
+            self.own.stack.drain(..top);
         }
-        self.is_starting = matches!(verb, Verb::Restart | Verb::Wipe) || (self.is_starting && logs_in);
+        self.own.is_starting = matches!(verb, Verb::Restart | Verb::Wipe) || (self.own.is_starting && logs_in);
         let opened = mark.to.filter(|to| !knowledge.pages[to.page].overlay);
-        if opened.is_some() && (self.start.is_none() || (self.stack.len() == 1 && self.is_starting)) {
+        if opened.is_some() && (self.start.is_none() || (self.own.stack.len() == 1 && self.own.is_starting)) {
             self.start = opened;
         }
         if let Some(at) = knowledge.target_of(step).filter(|_| verb == Verb::Tap && mark.from != mark.to) {
@@ -125,7 +150,7 @@ impl Trail {
         self.note_scrolling(knowledge, step, mark);
         self.pagers.add(knowledge, step);
         self.marks.push(mark);
-        self.last = Some(step.to);
+        (self.own.last, self.own.here) = (Some(step.to), mark.to);
     }
 
     /// Moves the stack to a state, and tells whether that was a return.
@@ -133,9 +158,9 @@ impl Trail {
         let Some(page) = knowledge.page_of(state) else { return false };
         let is_overlay = |frame: &Frame| knowledge.pages[frame.place.page].overlay;
         let screen = knowledge.screen(state);
-        let host = self.stack.iter().rev().find(|frame| !is_overlay(frame)).map(|frame| frame.place);
+        let host = self.own.stack.iter().rev().find(|frame| !is_overlay(frame)).map(|frame| frame.place);
         let by_tab = used.is_some_and(|widget| widget.role == Role::Tab);
-        let arrives = self.stack.last().is_some_and(|top| top.place.page != page && !is_overlay(top));
+        let arrives = self.own.stack.last().is_some_and(|top| top.place.page != page && !is_overlay(top));
         let named =
             used.filter(|row| arrives && row.role == Role::Button && !screen.overlay && !by_tab).map(|row| &row.label);
         let named =
@@ -144,8 +169,8 @@ impl Trail {
         let place = self.place(knowledge, state, page, host);
         self.places.entry(state).or_insert(place);
         // A row that names a page opens it anew, even if it is open further down.
-        if let Some(depth) = self.stack.iter().rposition(|frame| frame.place == place).filter(|_| named.is_none()) {
-            let closed = self.stack.split_off(depth + 1);
+        if let Some(depth) = self.own.stack.iter().rposition(|frame| frame.place == place).filter(|_| named.is_none()) {
+            let closed = self.own.stack.split_off(depth + 1);
             return !closed.is_empty() && !by_tab && closed.iter().filter(|frame| !is_overlay(frame)).count() <= 1;
         }
         let in_panes = self.panes.has(knowledge, state);
@@ -155,11 +180,11 @@ impl Trail {
             let replaces = by_tab || (in_panes && !is_overlay(frame));
             replaces && knowledge.pages[frame.place.page].location == knowledge.pages[page].location
         };
-        if self.stack.pop_if(|top| sideways(top)).is_none() {
+        if self.own.stack.pop_if(|top| sideways(top)).is_none() {
             let has_fields = |frame: &Frame| frame.filled && screen.overlay;
-            while self.stack.pop_if(|top| is_overlay(top) && !has_fields(top)).is_some() {}
+            while self.own.stack.pop_if(|top| is_overlay(top) && !has_fields(top)).is_some() {}
         }
-        self.stack.push(Frame { place, state, opener: step, filled: false });
+        self.own.stack.push(Frame { place, state, opener: step, filled: false });
         false
     }
 
@@ -178,6 +203,7 @@ impl Trail {
         let place = Place { page, subject: short_hash([heading, item.map_or("", |item| &item.label)]) };
         // The item's name may have been scrolled away.
         let open = self
+            .own
             .stack
             .iter()
             .rfind(|frame| frame.place.page == page)
@@ -224,7 +250,7 @@ impl Trail {
 
     /// The place that the device is at. None outside the app.
     pub fn here(&self) -> Option<Place> {
-        self.marks.last()?.to
+        self.own.here
     }
 
     /// Where the app last started.
@@ -234,12 +260,12 @@ impl Trail {
 
     /// Whether a field has been typed into since this page was opened.
     pub fn filled_here(&self) -> bool {
-        self.stack.last().is_some_and(|frame| frame.filled)
+        self.own.stack.last().is_some_and(|frame| frame.filled)
     }
 
     /// What Back is expected to lead through, from here down.
     pub fn stack(&self) -> impl Iterator<Item = Place> {
-        self.stack.iter().rev().map(|frame| frame.place)
+        self.own.stack.iter().rev().map(|frame| frame.place)
     }
 
     /// Where a state was first seen.

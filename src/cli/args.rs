@@ -8,6 +8,7 @@ use super::agent::AgentCommand;
 use super::bench::BenchOptions;
 use super::cases::CasesCommand;
 use super::coverage::CoverageOptions;
+use super::demo_session::phone_count;
 use super::device::DeviceOptions;
 use super::doctor::DoctorOptions;
 use super::export::ExportOptions;
@@ -56,6 +57,9 @@ pub enum Command {
         /// Which of the phone's apps [default: media]
         #[arg(long, value_name = "NAME")]
         app: Option<String>,
+        /// How many phones share the work [default: 1, or as many as the resumed session had]
+        #[arg(long, value_name = "N", value_parser = phone_count())]
+        phones: Option<u8>,
         #[command(flatten)]
         options: Options,
     },

@@ -8,7 +8,8 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::error::{Error, Exit, Outcome};
-use super::target::{Reach, Target};
+use super::reach::Reach;
+use super::target::Target;
 use crate::device::DeviceInfo;
 use crate::device::apk::Manifest;
 use crate::device::coverage::androlog;

@@ -1,22 +1,21 @@
 //! The options that choose and drive a device, and the one way to connect to it.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use serde::Deserialize;
-use tokio_util::sync::CancellationToken;
 
 use super::agent;
 use super::browser::BrowserOptions;
 use super::error::{Error, Outcome};
+use super::reach::Reach;
 use crate::device::Device;
 use crate::device::android::{self, AgentChoice, Android, Entrance, Timeouts};
 use crate::device::web::{self, Web};
 
 #[derive(Args, Clone, Default)]
 pub struct DeviceOptions {
-    /// The device, as `adb devices` lists it [default: $ANDROID_SERIAL, or the only one]
+    /// The device, as `adb devices` lists it, or SERIAL@HOST:PORT behind another adb server. Repeat it to share the work [default: $ANDROID_SERIAL, or the only one]
     #[arg(long, value_name = "SERIAL")]
     pub device: Vec<String>,
     /// The logcat tag of AndroLog's lines [default: ANDROLOG]
@@ -59,22 +58,10 @@ pub enum AgentUse {
 const LONGEST_WAIT: Duration = Duration::from_secs(24 * 3600);
 
 impl DeviceOptions {
-    pub fn serial(&self) -> Outcome<Option<String>> {
-        match &self.device[..] {
-            [_, _, ..] => Err(Error::usage("a run drives one device. Give --device once.")),
-            serials => Ok(serials.first().cloned()),
-        }
-    }
-
     /// `target` is a package or a web address.
-    pub fn connect(
-        &self,
-        demo: Option<SocketAddr>,
-        target: &str,
-        cancel: CancellationToken,
-    ) -> Outcome<Box<dyn Device>> {
+    pub fn connect(&self, reach: &Reach, target: &str) -> Outcome<Box<dyn Device>> {
         if !web::is_address(target) {
-            return Ok(Box::new(self.connect_phone(demo, target, cancel)?));
+            return Ok(Box::new(self.connect_phone(reach, target)?));
         }
         let timeouts = self.timeouts()?;
         let options = web::Options {
@@ -88,26 +75,20 @@ impl DeviceOptions {
             response: timeouts.response,
             patience: timeouts.recovery.max(Duration::from_secs(1)),
         };
-        Ok(Box::new(Web::connect(&options, &cancel)?))
+        Ok(Box::new(Web::connect(&options, &reach.cancel)?))
     }
 
-    /// `demo` is the address of a built-in phone that this process runs. `None` finds the server as adb does.
-    pub fn connect_phone(
-        &self,
-        demo: Option<SocketAddr>,
-        package: &str,
-        cancel: CancellationToken,
-    ) -> Outcome<Android> {
-        let usual = android::Options::new(demo, package);
+    pub fn connect_phone(&self, reach: &Reach, package: &str) -> Outcome<Android> {
+        let usual = android::Options::new(reach.server, package);
         let options = android::Options {
-            serial: self.serial()?,
+            serial: reach.serial.clone(),
             coverage_tag: self.coverage_tag.clone().unwrap_or(usual.coverage_tag),
-            agent: self.agent(demo.is_some()),
+            agent: self.agent(reach.is_demo),
             entrance: Entrance { link: self.start.clone(), activity: self.activity.clone() },
             leave_settings: self.leave_settings,
             ..usual
         };
-        Ok(Android::connect_with(options, self.timeouts()?, cancel)?)
+        Ok(Android::connect_with(options, self.timeouts()?, reach.cancel.clone())?)
     }
 
     fn agent(&self, is_demo: bool) -> AgentChoice {

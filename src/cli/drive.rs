@@ -11,10 +11,9 @@ use super::project::{self, Project};
 use super::signals::Interruption;
 use super::{open, output};
 use crate::analysis::verdicts::unmatched;
-use crate::device::Device;
-use crate::device::host_command::HostCommand;
+
 use crate::engine::link::{Mode, Remote, link};
-use crate::engine::{self, Job, Run, Team};
+use crate::engine::{self, Assigned, Job, Run, Team};
 use crate::model::{Ending, Playbook, Reset, Script, Settings, Verdicts, references};
 use crate::reason::Reasoner;
 use crate::session::verdicts::VerdictsFile;
@@ -28,7 +27,8 @@ const DEMO_PACE: u32 = 12;
 pub struct Drive<'a> {
     project: &'a Project,
     pub playbook: Playbook,
-    pub jacoco: Option<HostCommand>,
+    /// How many devices the run has.
+    devices: usize,
     pub cancel: CancellationToken,
     /// Quitting the workbench must not wait for a model's answer.
     pub stop_asking: CancellationToken,
@@ -42,7 +42,7 @@ pub struct Drive<'a> {
 pub struct Work<'a> {
     pub job: Job,
     pub writer: Writer,
-    pub device: Box<dyn Device>,
+    pub devices: Vec<Assigned>,
     pub reasoner: Box<dyn Reasoner>,
     pub settings: Settings,
     pub demo: Option<&'a Demo>,
@@ -63,6 +63,7 @@ impl<'a> Drive<'a> {
         verdicts_path: Option<PathBuf>,
         project: &'a Project,
         leave: &Leave,
+        devices: usize,
     ) -> Outcome<Self> {
         let verdicts = match &verdicts_path {
             // Only the workbench writes the file, so a missing one is a wrong path to a headless run.
@@ -70,15 +71,17 @@ impl<'a> Drive<'a> {
             Some(path) => VerdictsFile::open_or_new(path, target)?.verdicts,
             None => Verdicts::default(),
         };
-        let (mut playbook, preferences) = (project.playbook()?, (!headless).then(open::preferences).transpose()?);
+        let (mut playbook, preferences) =
+            (project.playbook(devices)?, (!headless).then(open::preferences).transpose()?);
         playbook.keeps_changes = leave.keep_changes;
         playbook.setup.take_if(|_| leave.no_setup);
+        project::check_accounts(&playbook, devices)?;
         let interruption = Interruption::watch()?;
         let (cancel, stop_asking) = (interruption.token.clone(), interruption.token.child_token());
         Ok(Self {
             project,
             playbook,
-            jacoco: None,
+            devices,
             cancel,
             stop_asking,
             verdicts,
@@ -95,12 +98,12 @@ impl<'a> Drive<'a> {
             [&script.text].into_iter().chain(&script.preconditions).chain(steps)
         };
         let names = scripts.into_iter().flat_map(texts).flat_map(|text| references(text));
-        project::read_secrets(&mut self.playbook, names, source)
+        project::read_secrets(&mut self.playbook, names, self.devices, source)
     }
 
     /// `follow` watches a headless run, and returns when the engine has ended.
     pub fn run(self, work: Work, follow: impl FnOnce(Remote)) -> Outcome<Driven> {
-        let Work { job, writer, device, reasoner, settings, demo } = work;
+        let Work { job, writer, devices, reasoner, settings, demo } = work;
         let (is_headless, explores) = (self.preferences.is_none(), matches!(job, Job::Explore));
         let save_demo = |session: &Session| demo.iter().for_each(|it| it.save(&session.folder, &self.playbook.secrets));
         save_demo(&writer.session);
@@ -109,9 +112,8 @@ impl<'a> Drive<'a> {
         let pace = mode.and(demo).map(|_| DEMO_PACE);
         let restores = settings.reset == Reset::Restart && !self.playbook.keeps_changes;
         let (link, remote) = link();
-        let run = Run { writer, device, reasoner, settings, link, mode, pace, cancel: self.cancel.clone() };
-        let team =
-            Team { verdicts: self.verdicts.clone(), playbook: self.playbook.clone(), jacoco: self.jacoco.clone() };
+        let run = Run { writer, devices, reasoner, settings, link, mode, pace, cancel: self.cancel.clone() };
+        let team = Team { verdicts: self.verdicts.clone(), playbook: self.playbook.clone() };
         let engine = std::thread::spawn(|| engine::run_job(run, team, job));
         let shown = match snapshot.zip(mode).zip(self.preferences) {
             Some(((session, mode), preferences)) => {

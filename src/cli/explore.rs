@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use super::args::Options;
-use super::demo_session::{self, Demo};
+use super::demo_session::{self, Demo, Wishes};
 use super::drive::{Drive, Work};
 use super::error::{Error, Exit, Outcome};
 use super::leave::DEFAULT_DEPTH;
 use super::project::Project;
-use super::target::{Reach, Target};
-use super::{coverage, headless, open, output, places, summary};
-use crate::demo::{self, Phone};
+use super::reach::Reach;
+use super::target::Target;
+use super::{coverage, fleet, headless, open, output, places, summary};
+use crate::demo;
 
 use crate::device::web;
 use crate::engine::{Job, warm_up};
@@ -28,15 +29,12 @@ pub fn named(target: &str, options: Options, project: &Project) -> Outcome {
     explore(&target, None, start, options, project)
 }
 
-pub fn demo(app: Option<String>, options: Options, project: &Project) -> Outcome {
+pub fn demo(app: Option<String>, phones: Option<u8>, options: Options, project: &Project) -> Outcome {
     let start = Start::check(&options)?;
-    let (saved_app, data) = start.resumed().and_then(|session| demo_session::saved(&session.folder)).unzip();
-    let app = app.or(saved_app.clone()).unwrap_or_else(|| demo::Options::default().app);
-    let data = data.flatten().filter(|_| saved_app.as_ref() == Some(&app));
-    let seed = start.settings(&options, true, true).seed;
-    let phone = Phone::start(demo::Options { app: app.clone(), seed, data, ..demo::Options::default() })?;
-    let demo = Demo { app, phone };
-    explore(&Target::installed(demo.phone.package()), Some(&demo), start, options, project)
+    let folder = start.resumed().map(|session| session.folder.as_path());
+    let app = app.or_else(|| demo_session::saved_app(folder?)).unwrap_or_else(|| demo::Options::default().app);
+    let demo = Demo::start(app, start.settings(&options, true, true).seed, folder, Wishes { phones, release: None })?;
+    explore(&Target::installed(demo.phones[0].package()), Some(&demo), start, options, project)
 }
 
 /// What the session starts from. It is read before the device is touched, so that a wrong call changes nothing.
@@ -49,7 +47,6 @@ enum Start {
 
 impl Start {
     fn check(options: &Options) -> Outcome<Self> {
-        options.phone.serial()?;
         match &options.session {
             Some(folder) if options.resume && is_session(folder) => {
                 return Ok(Self::Resumed(Box::new(Writer::resume(folder)?)));
@@ -138,21 +135,24 @@ fn explore(app: &Target, demo: Option<&Demo>, mut start: Start, options: Options
     start.check_app(target, options.from.as_deref().or(options.session.as_deref()))?;
     let headless = options.headless || !output::is_terminal();
     let settings = start.settings(&options, headless, demo.is_some());
-    let mut drive = Drive::prepare(target, headless, options.verdicts.clone(), project, &options.leave)?;
+    let count = demo.map_or(options.phone.device.len(), |demo| demo.phones.len());
+    let drive = Drive::prepare(target, headless, options.verdicts.clone(), project, &options.leave, count)?;
     let reasoner = options.reasoner.build(drive.stop_asking.clone())?;
-    let reach = Reach::new(demo, &options.phone, &drive.cancel)?;
-    app.install(&reach, settings.reset)?;
-    if let Some(recorded) = options.warmup.run(target, options.session.as_deref(), &reach)? {
+    let reaches = Reach::all(demo, &options.phone.device, &drive.cancel)?;
+    fleet::install(app, &reaches, settings.reset)?;
+    if let Some(recorded) = options.warmup.run(target, options.session.as_deref(), &reaches[0])? {
         start = Start::from_path(&recorded)?;
         start.check_app(target, Some(&recorded))?;
     }
-    let device = options.phone.connect(reach.server, target, drive.cancel.clone())?;
-    let declared = if web::is_address(target) { None } else { coverage::declared(app, &reach)?.ok() };
-    drive.jacoco = options.coverage.jacoco(target, &device.info().id, &reach);
+    let mut devices = fleet::connect(&options.phone, &reaches, target)?;
+    let declared = if web::is_address(target) { None } else { coverage::declared(app, &reaches[0])?.ok() };
+    for (assigned, reach) in devices.iter_mut().zip(&reaches) {
+        assigned.jacoco = options.coverage.jacoco(target, &assigned.device.info().id, reach);
+    }
     let mut writer = start.into_writer(target, &options, &settings, &drive.playbook.secrets)?;
-    coverage::record_totals(&mut writer, device.info(), declared, total)?;
+    coverage::record_totals(&mut writer, devices[0].device.info(), declared, total)?;
     let (events, gauge) = (writer.session.knowledge.events, coverage::Gauge::of(&writer.session.knowledge));
-    let work = Work { job: Job::Explore, writer, device, reasoner, settings, demo };
+    let work = Work { job: Job::Explore, writer, devices, reasoner, settings, demo };
     let driven = drive.run(work, |remote| headless::follow(remote, events, gauge))?;
     output::text(&summary::closing(&driven.session))?;
     let knowledge = &driven.session.knowledge;

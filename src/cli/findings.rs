@@ -46,13 +46,14 @@ pub fn flow_lines(knowledge: &Knowledge, crash: &Crash) -> Vec<String> {
 
 pub fn restoration(knowledge: &Knowledge) -> Value {
     let left = knowledge.restoration.left.iter().map(|it| {
-        json!({"label": it.label, "page": knowledge.page_at(it.at.state).to_string(), "was": it.was, "reason": it.reason})
+        json!({"label": it.label, "page": knowledge.page_at(it.at.state).to_string(), "was": it.was, "device": it.device, "reason": it.reason})
     });
     json!({"restored": knowledge.restoration.restored, "left": left.collect::<Value>()})
 }
 
 fn name(knowledge: &Knowledge, left: &Leftover) -> String {
-    format!("\"{}\" on {}", left.label, knowledge.place_name(left.at.state))
+    let device = left.device.as_ref().map(|serial| format!(" ({serial})")).unwrap_or_default();
+    format!("\"{}\" on {}{device}", left.label, knowledge.place_name(left.at.state))
 }
 
 /// The settings and texts that were put back, and those that were not.

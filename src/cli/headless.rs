@@ -58,6 +58,9 @@ pub fn follow_errand(remote: Remote) {
 pub fn report(record: &Record) {
     match record {
         Record::Device(device) => progress(&format!("On {} ({})", device.name, device.serial)),
+        Record::Lost { detail, .. } => {
+            progress(&format!("A device is lost, and the others take over its work. {detail}"))
+        }
         Record::Note(note) if note.source == "device" => progress(&format!("{}. {}", note.subject, note.text)),
         Record::Call(Call { question, fault: Some(fault), .. }) => {
             progress(&format!("The offline answer stands ({question}): {fault}"))

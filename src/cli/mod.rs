@@ -15,6 +15,7 @@ mod error;
 mod explore;
 mod export;
 mod findings;
+mod fleet;
 mod headless;
 mod home;
 mod inspect;
@@ -25,6 +26,7 @@ mod output;
 mod phone;
 mod places;
 mod project;
+mod reach;
 mod reasoner;
 mod replay;
 mod signals;
@@ -65,7 +67,7 @@ fn call(mut args: Vec<OsString>) -> Outcome {
         return Ok(Exit::Clean);
     };
     match command {
-        Command::Demo { app, options } => explore::demo(app, options, &project?),
+        Command::Demo { app, phones, options } => explore::demo(app, phones, options, &project?),
         Command::Explore { target, options } => explore::named(&target, options, &project?),
         Command::Open { path, verdicts } => open::open(path, verdicts),
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::demo_session::Demo;
+use super::demo_session::{Demo, Wishes};
 use super::device::DeviceOptions;
 use super::drive::{Drive, Driven, Work};
 use super::error::{Error, Exit, Outcome};
 use super::leave::Leave;
 use super::project::{Project, ProjectOptions};
+use super::reach::Reach;
 use super::reasoner::ReasonerOptions;
-use super::{findings, headless, output, places};
+use super::{findings, fleet, headless, output, places};
 use crate::engine::{Finding, Job};
 use crate::model::{Knowledge, ReplayResult, Reset};
 use crate::session::Writer;
@@ -127,15 +128,20 @@ impl ReplayOptions {
 impl Errand {
     fn run(&self, writer: Writer, job: Job, release: Option<u32>, project: &Project) -> Outcome<Driven> {
         let session = &writer.session;
-        let mut drive = Drive::prepare(&session.header.target, true, None, project, &self.leave)?;
+        let (target, named) = (&session.header.target, &self.phone.device[..]);
+        // A replay and its control are on one device, though a project may name many.
+        let is_replay = matches!(job, Job::Replay(_));
+        let named = if is_replay { &named[..named.len().min(1)] } else { named };
+        let mut demo = Demo::of(&self.session, session, !named.is_empty(), Wishes { release, phones: None })?;
+        demo.iter_mut().filter(|_| is_replay).for_each(|demo| demo.phones.truncate(1));
+        let count = demo.as_ref().map_or(named.len(), |demo| demo.phones.len());
+        let mut drive = Drive::prepare(target, true, None, project, &self.leave, count)?;
         if let Job::Replay(Finding::Case(id)) = job {
             drive.read_secrets_of([&session.knowledge.cases[id].script], &self.session)?;
         }
-        let demo = Demo::of(&self.session, session, !self.phone.device.is_empty(), release)?;
         let (reasoner, settings) =
             (self.reasoner.build(drive.stop_asking.clone())?, self.leave.settings(session, demo.is_some()));
-        let server = demo.as_ref().map(|demo| demo.phone.address());
-        let device = self.phone.connect(server, &session.header.target, drive.cancel.clone())?;
-        drive.run(Work { job, writer, device, reasoner, settings, demo: demo.as_ref() }, headless::follow_errand)
+        let devices = fleet::connect(&self.phone, &Reach::all(demo.as_ref(), named, &drive.cancel)?, target)?;
+        drive.run(Work { job, writer, devices, reasoner, settings, demo: demo.as_ref() }, headless::follow_errand)
     }
 }

@@ -8,7 +8,7 @@ use super::coverage;
 use super::error::{Exit, Outcome};
 use super::findings;
 use super::output::{self, count};
-use crate::model::{Dependency, Knowledge, Mse, Scope, Setting, Status, Usage, Vetting};
+use crate::model::{Dependency, DeviceFacts, Knowledge, Mse, Scope, Setting, Status, Usage, Vetting};
 use crate::session::Session;
 
 /// The version of the JSON document.
@@ -40,6 +40,7 @@ pub fn document(session: &Session) -> Value {
     let held = knowledge.held.iter().map(|held| {
         json!({"id": held.id.to_string(), "kind": held.risk, "label": knowledge.label(held.at), "page": knowledge.page_at(held.at.state).to_string(), "reason": held.reason, "allowed": held.allowed})
     });
+    let device = |it: &DeviceFacts| json!({"serial": it.serial, "name": it.name, "app_version": it.app_version, "events": knowledge.events_on(it.id), "lost": knowledge.lost.get(&it.id)});
     let (attempted, succeeded) = knowledge.replays();
     let usage = knowledge.usage();
     let mut document = json!({
@@ -55,6 +56,7 @@ pub fn document(session: &Session) -> Value {
         "dependencies": knowledge.listed_dependencies().map(|it| dependency(knowledge, it)).collect::<Value>(),
         "crashes": crashes.collect::<Value>(),
         "held": held.collect::<Value>(),
+    "devices": knowledge.fleet().iter().map(device).collect::<Value>(),
         "restoration": findings::restoration(knowledge),
         "coverage": coverage::document(knowledge),
         "replay": {"attempted": attempted, "succeeded": succeeded},
@@ -111,6 +113,10 @@ fn figures(session: &Session) -> Vec<String> {
     } else {
         lines.push(format!("  {} proposed", count(knowledge.plans.len(), "plan", "plans")));
     }
+    lines.extend(knowledge.fleet().iter().filter(|_| knowledge.fleet().len() > 1).map(|device| {
+        let lost = knowledge.lost.get(&device.id).map(|cause| format!(", and was lost: {cause}")).unwrap_or_default();
+        format!("  {} had {} events{lost}", device.serial, knowledge.events_on(device.id))
+    }));
     lines.extend(coverage::lines(knowledge));
     let Usage { calls, input_tokens, output_tokens, usd, .. } = knowledge.usage();
     let model = knowledge.calls.last().map(|call| &call.model);

@@ -1,15 +1,11 @@
 //! The app that a command names: an installed package, an APK to install first, or a web address.
 
-use std::net::SocketAddr;
 use std::path::Path;
 
-use tokio_util::sync::CancellationToken;
-
-use super::demo_session::Demo;
-use super::device::DeviceOptions;
 use super::error::Outcome;
 use super::output;
-use crate::device::android::{Handset, Installed};
+use super::reach::Reach;
+use crate::device::android::Installed;
 use crate::device::apk::{self, Apk};
 use crate::device::web;
 use crate::model::Reset;
@@ -18,24 +14,6 @@ pub struct Target {
     /// Or the address.
     pub package: String,
     pub apk: Option<Apk>,
-}
-
-/// How to reach the device before the driver does.
-pub struct Reach {
-    /// The built-in phone, if this process runs one.
-    pub server: Option<SocketAddr>,
-    pub serial: Option<String>,
-    pub cancel: CancellationToken,
-}
-
-impl Reach {
-    pub fn new(demo: Option<&Demo>, options: &DeviceOptions, cancel: &CancellationToken) -> Outcome<Self> {
-        Ok(Self { server: demo.map(|demo| demo.phone.address()), serial: options.serial()?, cancel: cancel.clone() })
-    }
-
-    pub fn open(&self) -> Outcome<Handset> {
-        Ok(Handset::open(self.server, self.serial.clone(), self.cancel.clone())?)
-    }
 }
 
 impl Target {
@@ -63,7 +41,7 @@ impl Target {
             "Installed {} as {} on {}{first}.",
             apk.path.display(),
             self.package,
-            handset.serial()
+            reach.name(handset.serial())
         ));
         Ok(())
     }

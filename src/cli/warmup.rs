@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::coverage::time_limit;
 use super::error::{Error, Outcome};
-use super::target::Reach;
+use super::reach::Reach;
 use super::{output, places};
 use crate::device::DeviceError;
 use crate::device::host_command::{Ended, HostCommand};

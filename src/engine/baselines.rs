@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::Going;
 use super::pilot::Pilot;
-use crate::model::{PageId, Purpose, Stage, StepId, Strategy, WidgetRef};
+use crate::model::{Move, PageId, Purpose, Stage, StepId, Strategy, WidgetRef};
 use crate::screen::{Action, Kind, Role, Verb};
 
 /// One in this many random actions is Back.
@@ -110,6 +110,7 @@ impl DepthFirst {
                 stack.pop();
                 continue;
             };
+            pilot.claim(seen);
             if !return_to(pilot, visit)? {
                 stack.pop();
                 continue;
@@ -149,7 +150,18 @@ fn next_widget(pilot: &Pilot, visit: &Visit, used: &HashSet<(PageId, String)>) -
         let cell = knowledge.widget(at);
         cell.kind == Kind::Dial && pilot.insight().controls.set_by(visit.page, &cell.key).is_empty()
     };
+    // What a device that is lost has tried is tried again, for the pages behind it.
+    let is_anothers = |step: &StepId| {
+        let lane = knowledge.lane_of(*step);
+        knowledge.steps[*step].purpose == Purpose::Explore
+            && pilot.executor.crew.others().any(|(other, _)| other == lane)
+    };
+    let is_taken = |key: &str| {
+        let taps = knowledge.graph[visit.page].edges.get(&Move::new(Verb::Tap, key));
+        pilot.executor.crew.is_claimed(visit.page, key) || taps.is_some_and(|taps| taps.iter().any(is_anothers))
+    };
     let open = unused
+        .filter(|(key, _)| !is_taken(key))
         .map(|(_, it)| it)
         .filter(|it| !is_spare(it.last))
         .filter(|it| !knowledge.widget(it.last).disabled && (!is_list(it.last) || visit.scrolls < MAX_SCROLLS));

@@ -1,17 +1,17 @@
 //! The course of a run: the strategy, the tester's errands in between, the idle wait at its end, and the conclusions.
 
-use std::collections::VecDeque;
-
 use super::baselines::{self, DepthFirst};
 use super::counsel::Counsel;
-use super::full::Campaign;
+use super::crew::Shared;
+use super::executor::Executor;
+use super::full::{Campaign, Sweeps};
 use super::pilot::Pilot;
 use super::restore::Restorer;
 use super::{
-    Failure, Going, Halt, Job, cases, epidroid, errands, forward, plans, profile, proof, replay, scouting, stabilize,
+    Failure, Going, Halt, Job, cases, epidroid, errands, forward, profile, proof, replay, scouting, stabilize,
     steering, wind_down,
 };
-use crate::model::{CaseId, Ending, Knowledge, Purpose, Record, Strategy};
+use crate::model::{Ending, Knowledge, Purpose, Record, Strategy};
 use crate::reason::Offline;
 use crate::screen::Verb;
 
@@ -25,9 +25,9 @@ enum Strategist {
 }
 
 impl Strategist {
-    fn new(pilot: &mut Pilot) -> Self {
+    fn new(pilot: &mut Pilot, sweeps: &Shared<Sweeps>) -> Self {
         match pilot.executor.settings.strategy {
-            Strategy::Full => Self::Full(Box::new(Campaign::new(pilot))),
+            Strategy::Full => Self::Full(Box::new(Campaign::new(pilot, sweeps.clone()))),
             Strategy::Epidroid => Self::Epidroid(epidroid::Loop::default()),
             Strategy::Forward => Self::Forward { done: false },
             Strategy::Dfs => Self::Dfs(DepthFirst::default()),
@@ -58,14 +58,27 @@ impl Strategist {
     }
 }
 
-pub fn drive(pilot: &mut Pilot, restorer: &mut Restorer, job: &Job) -> Result<Ending, Failure> {
-    let mut strategist = None;
-    let mut queue: VecDeque<CaseId> = pilot.suite.cases.iter().map(|case| case.id).collect();
-    let mut going = begin(pilot);
+/// One device's part in a run. The last one to leave closes the journal.
+pub fn serve(pilot: &mut Pilot, job: &Job, sweeps: &Shared<Sweeps>) {
+    let mut restorer = Restorer::default();
+    let ending = drive(pilot, &mut restorer, job, sweeps);
+    if let Err(failure) = leave(pilot, &restorer, ending) {
+        pilot.executor.crew.fail(failure);
+    }
+    if pilot.executor.leave()
+        && let Err(failure) = close(pilot)
+    {
+        pilot.executor.crew.fail(failure);
+    }
+}
+
+fn drive(pilot: &mut Pilot, restorer: &mut Restorer, job: &Job, sweeps: &Shared<Sweeps>) -> Result<Ending, Failure> {
+    let (mut strategist, mut reopenings) = (None, 0);
+    let mut going = pilot.readings.take(&mut pilot.executor).map_err(Halt::from);
     loop {
         going = match (going, job) {
-            (Ok(()) | Err(Halt::Detour), Job::Explore) => work(pilot, &mut strategist),
-            (Ok(()) | Err(Halt::Detour), Job::Cases(_)) => test(pilot, &mut queue),
+            (Ok(()) | Err(Halt::Detour), Job::Explore) => work(pilot, &mut strategist, sweeps, &mut reopenings),
+            (Ok(()) | Err(Halt::Detour), Job::Cases(_)) => test(pilot, &mut reopenings),
             (Ok(()) | Err(Halt::Detour), Job::Replay(finding)) => replay::run(pilot, *finding).and(FINISHED),
             (Ok(()) | Err(Halt::Detour), Job::Restore) => FINISHED,
             (Err(Halt::End(ending)), _) => match wind_down::run(pilot, restorer, ending) {
@@ -79,21 +92,19 @@ pub fn drive(pilot: &mut Pilot, restorer: &mut Restorer, job: &Job) -> Result<En
 
 const FINISHED: Going = Err(Halt::End(Ending::Exhausted));
 
-fn begin(pilot: &mut Pilot) -> Going {
-    pilot.executor.begin()?;
-    pilot.executor.recorder.carry_over()?;
-    plans::close_unfinished(&mut pilot.executor.recorder)?;
-    Ok(pilot.readings.take(&mut pilot.executor.recorder)?)
-}
-
 /// Returns when there is more to do.
-fn work(pilot: &mut Pilot, strategist: &mut Option<Strategist>) -> Going {
+fn work(
+    pilot: &mut Pilot,
+    strategist: &mut Option<Strategist>,
+    sweeps: &Shared<Sweeps>,
+    reopenings: &mut u32,
+) -> Going {
     errands::attend(pilot)?;
-    let strategist = strategist.get_or_insert_with(|| Strategist::new(pilot));
+    let strategist = strategist.get_or_insert_with(|| Strategist::new(pilot, sweeps));
     if scouting::find_module(pilot)? {
         strategist.run(pilot)?;
     }
-    if scouting::find_rest(pilot)? {
+    if scouting::find_rest(pilot)? || rest(pilot, reopenings)? {
         strategist.rewind();
         return Ok(());
     }
@@ -101,15 +112,20 @@ fn work(pilot: &mut Pilot, strategist: &mut Option<Strategist>) -> Going {
         return Err(Halt::End(Ending::Exhausted));
     }
     if idle(pilot)? {
+        pilot.executor.crew.reopen();
+        *reopenings = pilot.executor.crew.reopenings;
         strategist.rewind();
     }
     Ok(())
 }
 
 /// The same for a run of cases, which explores nothing.
-fn test(pilot: &mut Pilot, queue: &mut VecDeque<CaseId>) -> Going {
+fn test(pilot: &mut Pilot, reopenings: &mut u32) -> Going {
     errands::attend(pilot)?;
-    cases::run_queue(pilot, queue)?;
+    cases::run_queue(pilot)?;
+    if rest(pilot, reopenings)? {
+        return Ok(());
+    }
     let gate = &mut pilot.executor.gate;
     if !gate.has_tester() || (gate.finish_asked && gate.cases.is_empty()) {
         return Err(Halt::End(Ending::Exhausted));
@@ -118,6 +134,35 @@ fn test(pilot: &mut Pilot, queue: &mut VecDeque<CaseId>) -> Going {
         Err(Halt::End(Ending::Quit)) => left_idle(pilot),
         waited => waited.and_then(|()| pilot.executor.record_allowances().map(drop)),
     }
+}
+
+/// Waits while other devices work, since they may find more or be lost. Tells whether there is new work. If not, all
+/// are done, and this one speaks for them.
+fn rest(pilot: &mut Pilot, reopenings: &mut u32) -> Going<bool> {
+    pilot.executor.crew.drop_claim();
+    let explores = !pilot.executor.unbounded;
+    if explores && !pilot.executor.crew.is_alone() {
+        wind_down::shrink_crashes(pilot)?;
+    }
+    // Only `full` can take up a new page without doing again what it has done.
+    let follows_pages = explores && pilot.executor.settings.strategy == Strategy::Full;
+    let pages = pilot.knowledge().pages.len();
+    pilot.executor.crew.tell(|member| member.is_resting = true);
+    pilot.executor.crew.bell.ring();
+    let has_work = loop {
+        let (has_grown, crew) = (pilot.knowledge().pages.len() > pages, &pilot.executor.crew);
+        if std::mem::replace(reopenings, crew.reopenings) != crew.reopenings || (follows_pages && has_grown) {
+            break Ok(true);
+        }
+        if pilot.executor.gate.is_watched() && crew.others().all(|(_, other)| other.is_resting) {
+            break Ok(false);
+        }
+        if let Err(halt) = pilot.executor.await_others() {
+            break Err(halt);
+        }
+    };
+    pilot.executor.crew.tell(|member| member.is_resting = false);
+    has_work
 }
 
 /// A tester who quits a run that has nothing left to do has not cut it short.
@@ -174,23 +219,44 @@ fn conclude(pilot: &mut Pilot) -> Result<(), Failure> {
     Ok(recorder.carry_over()?)
 }
 
-pub fn close(pilot: &mut Pilot, restorer: &Restorer, ending: &Result<Ending, Failure>) -> Result<(), Failure> {
+/// Lets go of the device. Its failure is no failure of the run if another device goes on, or has come to an end.
+fn leave(pilot: &mut Pilot, restorer: &Restorer, ending: Result<Ending, Failure>) -> Result<(), Failure> {
+    pilot.executor.crew.drop_claim();
     if ending.is_ok() {
-        pilot.readings.take_last(&mut pilot.executor.recorder)?;
+        pilot.readings.take_last(&mut pilot.executor)?;
     }
-    pilot.executor.release_device()?;
-    plans::close_unfinished(&mut pilot.executor.recorder)?;
-    pilot.executor.gate.drain(&mut pilot.executor.recorder)?;
-    pilot.counsel.close(&mut pilot.executor.recorder)?;
+    let released = pilot.executor.release_device();
+    wind_down::report(pilot, restorer, &ending);
+    let executor = &mut pilot.executor;
+    match ending {
+        Err(failure)
+            if failure.is_of_one_device()
+                && (!executor.crew.is_alone() || executor.knowledge().lanes_at_work().count() > 1) =>
+        {
+            let detail = executor.recorder.secrets.hidden_in(&failure.to_string());
+            executor.recorder.emit(Record::Lost { device: executor.seat.device, detail })?;
+            executor.crew.reopen();
+        }
+        ending => drop(ending?),
+    }
+    Ok(released?)
+}
+
+fn close(pilot: &mut Pilot) -> Result<(), Failure> {
+    let executor = &mut pilot.executor;
+    executor.gate.drain(&mut executor.recorder)?;
+    pilot.counsel.lock().close(&mut executor.recorder)?;
     conclude(pilot)?;
-    wind_down::report(pilot, restorer, ending)?;
-    let (why, detail) = match ending {
-        Ok(ending) => (*ending, String::new()),
-        Err(failure) => (Ending::Failed, pilot.executor.recorder.secrets.hidden_in(&failure.to_string())),
+    let Executor { recorder, gate, crew, .. } = &mut pilot.executor;
+    if crew.restoration != Default::default() {
+        recorder.emit(Record::Restoration(std::mem::take(&mut crew.restoration)))?;
+    }
+    let (why, detail) = match &crew.failure {
+        None => (crew.ending().unwrap_or(Ending::Exhausted), String::new()),
+        Some(failure) => (Ending::Failed, recorder.secrets.hidden_in(&failure.to_string())),
     };
-    let recorder = &mut pilot.executor.recorder;
     // Concluding takes time, in which more edits may have come.
-    pilot.executor.gate.drain(recorder)?;
+    gate.drain(recorder)?;
     recorder.emit(Record::End { why, detail })?;
     Ok(recorder.sync()?)
 }

@@ -54,7 +54,7 @@ impl Loop {
             let knowledge = pilot.knowledge();
             if self.recomposing.is_none() || knowledge.assessments.len() < knowledge.mses.len() {
                 pilot.executor.recorder.enter(Stage::Profile)?;
-                profile::update(&mut pilot.executor.recorder, &mut pilot.counsel, settings.reasoning)?;
+                profile::update(&mut pilot.executor.recorder, &mut pilot.counsel.lock(), settings.reasoning)?;
             }
             let known = *self.recomposing.get_or_insert(pilot.knowledge().mses.len());
             self.recompose(pilot)?;
@@ -162,7 +162,7 @@ fn compose(
     let own = pilot.knowledge().mse_page(mse);
     let mut supposed = Vec::new();
     for impact in impacts {
-        let source = (&pilot.counsel, answer.exchange);
+        let source = (&*pilot.counsel.lock(), answer.exchange);
         supposed.push(if impact.page == own {
             None
         } else {
@@ -216,7 +216,7 @@ fn replay_on(pilot: &mut Pilot, page: PageId, mutated: MseId, known_states: usiz
         let step = &pilot.knowledge().steps[step];
         step.methods_gained() > 0 || (step.to.index() >= known && pilot.knowledge().page_of(step.to).is_some())
     };
-    let arrival = pilot.knowledge().steps.last().map(|step| step.id);
+    let arrival = pilot.knowledge().last_step().map(|step| step.id);
     let mut novelty = arrival.filter(|step| is_new(pilot, *step, known_states));
     if novelty.is_some() {
         search_breadth_first(pilot)?;
@@ -259,9 +259,9 @@ fn replayable(pilot: &Pilot, page: PageId, mutated: MseId) -> Vec<StepId> {
 }
 
 fn search_breadth_first(pilot: &mut Pilot) -> Going {
-    let until = pilot.knowledge().events + BFS_EVENTS;
+    let until = pilot.executor.events + BFS_EVENTS;
     let mut queue = VecDeque::from_iter(pilot.here().map(|here| (here, 1)));
-    while let Some((place, depth)) = queue.front().copied().filter(|_| pilot.knowledge().events < until) {
+    while let Some((place, depth)) = queue.front().copied().filter(|_| pilot.executor.events < until) {
         let has_task = |pilot: &Pilot| pilot.frontier.next(&pilot.executor, place, Tier::Fresh);
         let arrived = has_task(pilot).is_some() && pilot.go(|at| at == place, Purpose::Navigate)?;
         let Some(task) = has_task(pilot).filter(|_| arrived) else {

@@ -10,20 +10,26 @@ use crate::screen::Verb;
 
 /// Starts the app if need be, and returns once the tester wants nothing more.
 pub fn attend(pilot: &mut Pilot) -> Going {
-    pilot.executor.gate.on_errand = true;
+    pilot.executor.gate.set_on_errand(true);
     let attended = loop {
         match serve(pilot) {
             Ok(true) | Err(Halt::Detour) => {}
             other => break other.map(drop),
         }
     };
-    pilot.executor.gate.on_errand = false;
+    pilot.executor.gate.set_on_errand(false);
     attended
 }
 
 /// Does one thing for the tester, and tells whether there was one.
 fn serve(pilot: &mut Pilot) -> Going<bool> {
+    pilot.executor.crew.drop_claim();
+    pilot.executor.stand_by();
+    pilot.executor.check_ending()?;
     pilot.catch_up();
+    if !pilot.executor.gate.is_watched() {
+        return if pilot.executor.unbounded { Ok(false) } else { pilot.executor.start_app().map(|()| false) };
+    }
     let wish = pilot.executor.gate.next_wish();
     if let Some(case) = wish.is_none().then(|| pilot.executor.gate.cases.pop_front()).flatten() {
         return cases::run(pilot, case).map(|()| true);

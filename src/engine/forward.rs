@@ -1,10 +1,12 @@
 //! The forward explorer: untried widgets first, by the shortest path.
 
 use super::Going;
+use super::executor::Executor;
 use super::frontier::{STOPS, Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
 use crate::analysis::routes::Hop;
-use crate::model::{Move, Purpose, Stage, StepId, Strategy};
+use crate::analysis::trail::Place;
+use crate::model::{Move, Purpose, Stage, StepId, Strategy, WidgetRef};
 use crate::screen::{Action, Role, Verb};
 
 /// This many rounds in a row with nothing new end the run.
@@ -97,9 +99,17 @@ impl Pilot {
             let floor = reached;
             let found = tiers.clone().filter(|tier| *tier >= floor).find_map(|tier| {
                 reached = tier;
-                self.nearest(|place| self.frontier.next(&self.executor, place, tier))
+                self.nearest_task(tier)
             });
-            let Some((task, route)) = found else { break };
+            let Some((task, route)) = found else {
+                // Another device's next try may open more.
+                if self.executor.crew.claims().next().is_none() {
+                    break;
+                }
+                reached = floor;
+                self.executor.await_others()?;
+                continue;
+            };
             let before = self.knowledge().events;
             self.advance(&task, route.first().copied(), &mut hops)?;
             let recomposes = matches!(self.executor.settings.strategy, Strategy::Full | Strategy::Epidroid);
@@ -113,11 +123,29 @@ impl Pilot {
                 reached = reached.min(Tier::Dull);
             }
         }
+        self.executor.crew.drop_claim();
         Ok(())
+    }
+
+    /// A page that another device is bound for is left to it, for as long as there is work elsewhere.
+    fn nearest_task(&self, tier: Tier) -> Option<(Task, Vec<Hop>)> {
+        let (crew, here) = (&self.executor.crew, self.here());
+        let is_free = |place: Place| Some(place) == here || crew.claims().all(|claim| claim.page != place.page);
+        let among = |fits: &dyn Fn(Place) -> bool| {
+            self.nearest(|place| fits(place).then(|| self.frontier.next(&self.executor, place, tier))?)
+        };
+        among(&is_free).or_else(|| crew.claims().next().and_then(|_| among(&|place| !is_free(place))))
+    }
+
+    /// Keeps the other devices from a widget, until this one turns to something else.
+    pub fn claim(&mut self, at: WidgetRef) {
+        let Executor { recorder, crew, .. } = &mut self.executor;
+        crew.claim(recorder.knowledge().page_at(at.state), &recorder.knowledge().widget(at).key);
     }
 
     /// Takes the next hop toward a task, or does it.
     pub fn advance(&mut self, task: &Task, hop: Option<Hop>, hops: &mut usize) -> Going {
+        self.claim(task.at);
         match hop {
             Some(hop) if *hops < MAX_HOPS => {
                 *hops += 1;
@@ -139,7 +167,7 @@ impl Pilot {
 
     /// Does a task at the current place. None if it could not be done as asked.
     pub fn perform(&mut self, task: &Task, purpose: Purpose) -> Going<Option<StepId>> {
-        let before = self.haul();
+        let before = self.executor.finds;
         let values: usize = self.knowledge().mses.iter().map(|it| it.values.len()).sum();
         if task.fill {
             self.fill_form(task.at, purpose)?;
@@ -168,7 +196,8 @@ impl Pilot {
         };
         let step = self.executor.act(action, purpose)?;
         if let Some(gamble) = task.gamble {
-            self.frontier.settle_gamble(gamble, self.haul() != before);
+            let paid = self.executor.finds > before;
+            self.executor.crew.winnings.settle(gamble, paid);
         }
         let was_in_vain = self.knowledge().widget(task.at).role != Role::List
             && task.verb.is_sideways()

@@ -1,16 +1,17 @@
 //! Where the engine listens to the tester, and waits for them.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::link::{Command, Mode, Update, Waiting};
+use super::crew::Bell;
+use super::link::{Command, Link, Mode, Update, Waiting};
 use super::recorder::{Recorded, Recorder};
 use super::{Going, Halt};
 use crate::analysis::vetting::{Granted, Request, grant};
-use crate::model::{CaseId, Ending, HeldId, Knowledge, PageId, PlanId, Record, StateId};
+use crate::model::{CaseId, Ending, HeldId, Knowledge, Lane, PageId, PlanId, Record, StateId};
 use crate::screen::Action;
 
 /// What the tester wants done on the device.
@@ -43,23 +44,31 @@ pub struct Gate {
     pub cases: VecDeque<CaseId>,
     /// The tester has queued a plan that has yet to be taken up.
     pub plan_queued: bool,
-    /// The work in hand is the tester's own, so only a takeover stops it.
-    pub on_errand: bool,
+    /// The lanes whose work in hand is the tester's own, so that only a takeover stops it.
+    on_errand: BTreeSet<Lane>,
+    /// Whose turn it is, and whom the tester means.
+    pub lane: Lane,
+    watched: Lane,
+    /// The devices that are still in the run.
+    lanes: BTreeSet<Lane>,
+    bell: Bell,
     /// Allowed by the tester, and not yet recorded.
     pub allowed: Vec<HeldId>,
 }
 
 impl Gate {
     pub fn new(
-        commands: Receiver<Command>,
-        updates: SyncSender<Update>,
+        link: Link,
         mode: Option<Mode>,
         pace: Option<u32>,
         cancel: CancellationToken,
+        lanes: &[Lane],
+        bell: Bell,
     ) -> Self {
+        let first = lanes.first().copied().unwrap_or_default();
         Self {
-            commands,
-            updates,
+            commands: link.commands,
+            updates: link.updates,
             mode,
             pace,
             cancel,
@@ -73,7 +82,11 @@ impl Gate {
             finish_asked: false,
             cases: VecDeque::new(),
             plan_queued: false,
-            on_errand: false,
+            on_errand: BTreeSet::new(),
+            lane: first,
+            watched: first,
+            lanes: lanes.iter().copied().collect(),
+            bell,
             allowed: Vec::new(),
         }
     }
@@ -86,6 +99,53 @@ impl Gate {
         self.manual_since.is_some()
     }
 
+    pub fn is_watched(&self) -> bool {
+        self.lane == self.watched
+    }
+
+    /// Whether the tester goes step by step with this device.
+    pub fn is_stepped(&self) -> bool {
+        self.is_watched() && self.mode == Some(Mode::Step)
+    }
+
+    /// Whether this device must wait, since the tester steps or handles another.
+    pub fn holds_back(&self) -> bool {
+        !self.is_watched() && (self.mode == Some(Mode::Step) || self.is_manual() || self.will_be_manual())
+    }
+
+    pub fn watch(&mut self, lane: Lane) {
+        self.watched = lane;
+        self.bell.ring();
+        // A watcher that has gone is noticed at the next wait.
+        self.updates.send(Update::Watching(lane)).ok();
+    }
+
+    /// This device leaves the run. A tester who had it in hand gets the next.
+    pub fn leave(&mut self, next: Option<Lane>) {
+        self.lanes.remove(&self.lane);
+        if let Some(next) = next.filter(|_| self.is_watched()) {
+            self.wishes = self
+                .will_be_manual()
+                .then_some(Wish::TakeOver)
+                .or(self.is_manual().then_some(Wish::HandBack))
+                .into_iter()
+                .collect();
+            self.watch(next);
+        }
+    }
+
+    pub fn is_on_errand(&self) -> bool {
+        self.on_errand.contains(&self.lane)
+    }
+
+    pub fn set_on_errand(&mut self, is_on: bool) {
+        if is_on {
+            self.on_errand.insert(self.lane)
+        } else {
+            self.on_errand.remove(&self.lane)
+        };
+    }
+
     /// The tester's time, which no budget counts.
     pub fn waited(&self) -> Duration {
         self.waited + self.manual_since.map_or(Duration::ZERO, |since| since.elapsed())
@@ -94,6 +154,7 @@ impl Gate {
     /// The oldest wish. Taking it is what hands the device over, or back.
     pub fn next_wish(&mut self) -> Option<Wish> {
         let wish = self.wishes.pop_front()?;
+        self.bell.ring();
         match wish {
             Wish::TakeOver | Wish::Visit(_) => drop(self.manual_since.get_or_insert_with(Instant::now)),
             Wish::HandBack => (self.waited, self.manual_since, self.step_granted) = (self.waited(), None, false),
@@ -103,21 +164,23 @@ impl Gate {
     }
 
     /// Whether the work in hand must give way to the tester.
-    fn is_called_away(&self) -> bool {
+    pub fn is_called_away(&self) -> bool {
         let takes_over = self.wishes.iter().any(|wish| matches!(wish, Wish::TakeOver | Wish::Visit(_)));
-        takes_over || ((self.plan_queued || !self.cases.is_empty()) && !self.on_errand)
+        let has_errand = self.plan_queued || !self.cases.is_empty() || !self.wishes.is_empty();
+        self.is_watched() && (takes_over || (has_errand && !self.is_on_errand()))
     }
 
-    /// Announces an action, and returns when it may be taken.
-    pub fn before_action(&mut self, recorder: &mut Recorder, action: &Action, description: String) -> Going {
-        self.tell(Update::Intent(action.clone()))?;
+    /// Announces an action, and returns when the pace allows it.
+    pub fn announce(&mut self, recorder: &mut Recorder, action: Action) -> Going {
+        if self.is_watched() {
+            self.tell(Update::Intent(action))?;
+        }
         while let Some(pace) = self.pace.filter(|_| self.mode != Some(Mode::Step) && !self.is_called_away()) {
             let due = self.last_action + Duration::from_secs(1) / pace.max(1);
             if !self.listen(recorder, Some(due.saturating_duration_since(Instant::now())))? {
                 break;
             }
         }
-        self.pause(recorder, description)?;
         self.last_action = Instant::now();
         Ok(())
     }
@@ -134,14 +197,15 @@ impl Gate {
         (self.is_detached, self.mode, self.pace, self.plan_queued) = (true, None, None, false);
         self.wishes.clear();
         self.cases.clear();
+        self.bell.ring();
     }
 
-    /// Waits in step mode.
-    pub fn pause(&mut self, recorder: &mut Recorder, next: String) -> Going {
-        self.wait(recorder, Waiting::Step(next), |gate, _| {
-            gate.mode != Some(Mode::Step) || gate.step_granted || gate.is_manual() || gate.is_called_away()
+    /// Waits in step mode, if the tester means this device.
+    pub fn pause(&mut self, recorder: &mut Recorder, next: &str) -> Going {
+        self.wait(recorder, Waiting::Step(next.to_owned()), |gate, _| {
+            !gate.is_stepped() || gate.step_granted || gate.is_manual() || gate.is_called_away()
         })?;
-        self.step_granted = false;
+        self.step_granted &= !self.is_watched();
         if self.is_called_away() { Err(Halt::Detour) } else { Ok(()) }
     }
 
@@ -152,7 +216,8 @@ impl Gate {
         plan: PlanId,
         is_overtaken: impl Fn(&Knowledge) -> bool,
     ) -> Going<Option<bool>> {
-        let put_off = |gate: &Self, knowledge: &Knowledge| gate.is_called_away() || is_overtaken(knowledge);
+        let put_off =
+            |gate: &Self, knowledge: &Knowledge| gate.is_called_away() || gate.holds_back() || is_overtaken(knowledge);
         self.wait(recorder, Waiting::Plan(plan), |gate, knowledge| {
             matches!(gate.mode, None | Some(Mode::Run))
                 || gate.approvals.contains_key(&plan)
@@ -168,7 +233,11 @@ impl Gate {
     /// Waits until there is work, which an edit is if `gives_work` says so, or until the tester ends the run.
     pub fn idle(&mut self, recorder: &mut Recorder, gives_work: impl Fn(&Knowledge) -> bool) -> Going {
         self.wait(recorder, Waiting::Idle, |gate, knowledge| {
-            gate.finish_asked || !gate.allowed.is_empty() || gate.is_called_away() || gives_work(knowledge)
+            gate.finish_asked
+                || !gate.allowed.is_empty()
+                || !gate.is_watched()
+                || gate.is_called_away()
+                || gives_work(knowledge)
         })
     }
 
@@ -185,8 +254,14 @@ impl Gate {
             return Ok(());
         }
         let since = Instant::now();
-        self.tell(Update::Waiting(Some(reason)))?;
+        // A plan is answered with its device in view.
+        let keeps_watch = matches!(reason, Waiting::Plan(_));
+        let mut reason = Some(reason);
         while !is_over(self, recorder.knowledge()) {
+            if keeps_watch && !self.is_watched() {
+                self.watch(self.lane);
+            }
+            reason.take().map(|reason| self.tell(Update::Waiting(Some(reason)))).transpose()?;
             self.listen(recorder, None)?;
         }
         if !self.is_manual() {
@@ -226,8 +301,13 @@ impl Gate {
             Ok(Command::HandBack) if self.will_be_manual() => self.wishes.push_back(Wish::HandBack),
             Ok(Command::HandBack) => {}
             Ok(Command::RunCase(case)) => self.cases.push_back(case),
+            Ok(Command::Watch(lane)) => {
+                let may_turn = self.lanes.contains(&lane) && !self.is_manual() && !self.will_be_manual();
+                self.watch(if may_turn { lane } else { self.watched });
+            }
             Ok(Command::Finish) => self.finish_asked = true,
         }
+        self.bell.ring();
         Ok(true)
     }
 

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use crate::analysis::vetting::Request;
-use crate::model::{CaseId, Entry, HeldId, PageId, PlanId, StateId};
+use crate::model::{CaseId, Entry, HeldId, Lane, PageId, PlanId, StateId};
 use crate::screen::Action;
 
 /// When updates pile up the engine waits: none may be lost.
@@ -42,6 +42,8 @@ pub enum Command {
     HandBack,
     /// Reset the app and run this case, then go on with the work in hand.
     RunCase(CaseId),
+    /// Of several devices, step this one and run errands on it. [`Update::Watching`] answers.
+    Watch(Lane),
     /// End a run that is idle.
     Finish,
     Quit,
@@ -64,6 +66,8 @@ pub enum Waiting {
 pub enum Update {
     /// Written to the journal. The last of a run is a `Record::End`, unless the journal itself failed.
     Entry(Entry),
+    /// The device that intents, waits and errands are now about. At first it is the first one named.
+    Watching(Lane),
     /// The action that is about to be taken in the current state.
     Intent(Action),
     /// None when it goes on.

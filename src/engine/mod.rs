@@ -5,6 +5,7 @@ mod cases;
 mod conduct;
 mod counsel;
 mod crashes;
+mod crew;
 mod epidroid;
 mod errands;
 mod executor;
@@ -15,6 +16,7 @@ mod gate;
 mod gestures;
 mod guard;
 mod handling;
+mod launch;
 pub mod link;
 mod masking;
 mod mutate;
@@ -28,7 +30,7 @@ mod replay;
 mod restore;
 mod retest;
 mod scouting;
-mod settle;
+
 mod stabilize;
 mod steering;
 mod summon;
@@ -41,15 +43,9 @@ mod wind_down;
 use tokio_util::sync::CancellationToken;
 
 pub use self::cases::Suite;
-use self::executor::Executor;
-use self::gate::Gate;
+pub use self::launch::run_job;
 use self::link::{Link, Mode};
-use self::pilot::Pilot;
-use self::readings::Readings;
-use self::recorder::Recorder;
 pub use self::replay::Finding;
-use self::restore::Restorer;
-use crate::analysis::verdicts::Carrier;
 use crate::device::host_command::HostCommand;
 use crate::device::{Device, DeviceError};
 use crate::model::{Ending, Playbook, Settings, Verdicts};
@@ -58,7 +54,8 @@ use crate::session::{Session, SessionError, Writer};
 
 pub struct Run {
     pub writer: Writer,
-    pub device: Box<dyn Device>,
+    /// At least one, and at most `MAX_LANES`.
+    pub devices: Vec<Assigned>,
     pub reasoner: Box<dyn Reasoner>,
     pub settings: Settings,
     pub link: Link,
@@ -67,6 +64,27 @@ pub struct Run {
     /// Actions a second.
     pub pace: Option<u32>,
     pub cancel: CancellationToken,
+}
+
+/// A device, as one run has it.
+pub struct Assigned {
+    pub device: Box<dyn Device>,
+    /// Tells it from the run's other devices, which may be behind other servers.
+    pub serial: String,
+    /// Gives JaCoCo's report.
+    pub jacoco: Option<HostCommand>,
+}
+
+impl Assigned {
+    pub fn of(device: impl Device + 'static) -> Self {
+        Self::from(Box::new(device) as Box<dyn Device>)
+    }
+}
+
+impl From<Box<dyn Device>> for Assigned {
+    fn from(device: Box<dyn Device>) -> Self {
+        Self { serial: device.info().id.clone(), device, jacoco: None }
+    }
 }
 
 /// Why a run cannot go on.
@@ -81,6 +99,12 @@ pub enum Failure {
     /// The app could not be logged in.
     #[error("{0}")]
     Setup(String),
+}
+
+impl Failure {
+    fn is_of_one_device(&self) -> bool {
+        matches!(self, Self::Device(_) | Self::Setup(_))
+    }
 }
 
 /// Why the work in hand stops.
@@ -121,8 +145,6 @@ pub struct Team {
     /// They are carried over as the run finds what they name.
     pub verdicts: Verdicts,
     pub playbook: Playbook,
-    /// Gives JaCoCo's report.
-    pub jacoco: Option<HostCommand>,
 }
 
 pub enum Job {
@@ -138,30 +160,4 @@ pub enum Job {
 /// Runs a strategy to its end. The session comes back however it ended.
 pub fn run(run: Run) -> (Session, Result<Ending, Failure>) {
     run_job(run, Team::default(), Job::Explore)
-}
-
-pub fn run_job(run: Run, team: Team, mut job: Job) -> (Session, Result<Ending, Failure>) {
-    let Run { writer, device, reasoner, settings, link, mode, pace, cancel } = run;
-    let updates = link.updates;
-    let gate = Gate::new(link.commands, updates.clone(), mode, pace, cancel);
-    let mut recorder = Recorder::new(writer, Some(updates.clone()));
-    recorder.carrier = Carrier::new(team.verdicts);
-    let mut pilot = Pilot::new(Executor::new(device, recorder, gate, settings, team.playbook), reasoner);
-    pilot.executor.unbounded = !matches!(job, Job::Explore);
-    if let Job::Cases(suite) = &mut job {
-        pilot.suite = std::mem::take(suite);
-    }
-    pilot.readings = Readings::new(team.jacoco);
-    let mut restorer = Restorer::default();
-    let ending = conduct::drive(&mut pilot, &mut restorer, &job);
-    // A journal that has refused a write may end in half a line, which must stay its last.
-    let closed = if matches!(ending, Err(Failure::Session(_))) {
-        Ok(())
-    } else {
-        conduct::close(&mut pilot, &restorer, &ending)
-    };
-    let session = pilot.executor.recorder.into_writer().into_session();
-    // The watcher writes edits itself once its updates end, so they end only after the lock has been given up.
-    drop(updates);
-    (session, closed.and(ending))
 }

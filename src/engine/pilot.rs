@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::Going;
 use super::cases::Suite;
 use super::counsel::Counsel;
+use super::crew::Shared;
 use super::executor::Executor;
 use super::frontier::Frontier;
 use super::plans::Mishap;
@@ -40,7 +41,9 @@ struct Miss {
 
 pub struct Pilot {
     pub executor: Executor,
-    pub counsel: Counsel,
+    pub counsel: Shared<Counsel>,
+    /// The requests to a model that this device has caused.
+    pub model_calls: u64,
     pub frontier: Frontier,
     pub random: fastrand::Rng,
     pub suite: Suite,
@@ -54,12 +57,13 @@ pub struct Pilot {
 }
 
 impl Pilot {
-    pub fn new(executor: Executor, reasoner: Box<dyn Reasoner>) -> Self {
-        let seed = executor.settings.seed;
+    pub fn new(executor: Executor, counsel: Shared<Counsel>) -> Self {
+        let seed = executor.settings.seed ^ (u64::from(executor.knowledge().focus.0) << 32);
         let random = fastrand::Rng::with_seed(seed ^ executor.knowledge().events);
         Self {
             executor,
-            counsel: Counsel::new(reasoner),
+            counsel,
+            model_calls: 0,
             frontier: Frontier::new(seed),
             random,
             suite: Suite::default(),
@@ -99,7 +103,10 @@ impl Pilot {
     }
 
     pub fn ask<T>(&mut self, question: impl FnOnce(&mut dyn Reasoner, View) -> T) -> Going<T> {
-        Ok(self.counsel.ask(&mut self.executor.recorder, question)?)
+        let earlier = self.knowledge().calls.len();
+        let answer = self.counsel.lock().ask(&mut self.executor.recorder, question)?;
+        self.model_calls += self.knowledge().calls.iter().skip(earlier).map(|call| call.usage.calls).sum::<u64>();
+        Ok(answer)
     }
 
     pub fn tap(&mut self, widget: usize, purpose: Purpose) -> Going<Option<StepId>> {
@@ -131,7 +138,7 @@ impl Pilot {
 
     /// Gets back into the app, by the gentlest way that works.
     pub fn recover(&mut self) -> Going<Place> {
-        let last = self.knowledge().steps.last();
+        let last = self.knowledge().last_step();
         let first = match last.map(|step| (step.crash.is_some(), step.action.verb)) {
             Some((true, _) | (_, Verb::Restart | Verb::Wipe)) => 2,
             Some((_, Verb::Back)) => 1,
@@ -143,14 +150,14 @@ impl Pilot {
             }
             self.send(*verb, Purpose::Recover)?;
             // A warning of the system's stays on top through a restart.
-            let has_crashed = self.knowledge().steps.last().is_some_and(|step| step.crash.is_some());
+            let has_crashed = self.knowledge().last_step().is_some_and(|step| step.crash.is_some());
             if *verb == Verb::Restart && self.here().is_none() && !has_crashed {
                 self.send(Verb::Back, Purpose::Recover)?;
             }
         }
         self.here().ok_or_else(|| {
             let (target, front) = (self.executor.recorder.target(), &self.screen().title);
-            let crashed = self.knowledge().steps.last().is_some_and(|step| step.crash.is_some());
+            let crashed = self.knowledge().last_step().is_some_and(|step| step.crash.is_some());
             let cause = if crashed { "it crashes as it starts".to_owned() } else { format!("{front} stays in front") };
             DeviceError::Failed(format!("{target} does not come to the front: {cause}. Unlock the device, and check that the app starts by hand.")).into()
         })
@@ -160,7 +167,7 @@ impl Pilot {
         let (knowledge, insight) = (self.knowledge(), self.insight());
         let miss = if self.misses.is_empty() { None } else { self.misses.get(&(place, action.clone())) };
         let miss = miss.copied().unwrap_or_default();
-        if miss.count >= MAX_MISSES || miss.barred_at == Some(insight.values.changes) {
+        if miss.count >= MAX_MISSES || miss.barred_at == Some(insight.values.changes()) {
             return None;
         }
         let mut toll = miss.count * 3 * EVENT;
@@ -211,7 +218,7 @@ impl Pilot {
 
     pub fn hop(&mut self, hop: Hop, purpose: Purpose) -> Going {
         let from = self.recover()?;
-        let just_started = self.knowledge().steps.last().is_some_and(|step| step.action.verb.is_launch());
+        let just_started = self.knowledge().last_step().is_some_and(|step| step.action.verb.is_launch());
         let (action, taken) = match hop.way {
             // A dialog that greets each start would greet the next one too.
             Way::Restart if just_started && self.screen().overlay => return self.leave(purpose).map(drop),
@@ -232,7 +239,7 @@ impl Pilot {
         // Back follows a stack that we can only guess, so landing elsewhere in the app is no fault of its own.
         let stuck = self.here().is_none_or(|here| here == from);
         if hop.way != Way::Back || stuck {
-            let changes = self.insight().values.changes;
+            let changes = self.insight().values.changes();
             let miss = self.misses.entry((from, action)).or_default();
             miss.count += 1;
             miss.barred_at = (taken.is_none() || stuck || miss.count >= 2).then_some(changes);

@@ -3,12 +3,13 @@
 use super::counsel::Counsel;
 use super::pilot::Pilot;
 use super::recorder::{Recorded, Recorder};
-use super::{Going, Halt, errands, steering};
+use super::{Failure, Going, Halt, errands, steering};
 use crate::analysis::ledger::claims::{dependency_key, find_dependency};
 use crate::model::*;
 use crate::reason::Impact;
 
 const INTERRUPTED: &str = "The tester stepped in, or merged or split a page.";
+const LOST: &str = "Its device failed.";
 const OVERTAKEN: &str = "Withdrawn before it ran, after an edit.";
 
 /// A plan before it has an id.
@@ -162,18 +163,23 @@ pub fn carry_out(
     plan: Plan,
     body: impl FnOnce(&mut Pilot) -> Going<Option<Mishap>>,
 ) -> Going<Outcome> {
-    pilot.readings.take(&mut pilot.executor.recorder)?;
     pilot.executor.recorder.emit(Record::Plan(Plan { status: PlanStatus::Running, ..plan.clone() }))?;
+    pilot.readings.take(&mut pilot.executor)?;
     pilot.forgive();
     pilot.executor.plan = Some(plan.id);
     let mishap = body(pilot);
     pilot.executor.plan = None;
-    if matches!(mishap, Err(Halt::Detour)) {
-        cut(&mut pilot.executor.recorder, plan.clone(), INTERRUPTED)?;
-    }
+    pilot.executor.crew.drop_claim();
     if matches!(mishap, Ok(_) | Err(Halt::End(_))) {
-        pilot.readings.take(&mut pilot.executor.recorder)?;
+        pilot.readings.take(&mut pilot.executor)?;
     }
+    let cause = match &mishap {
+        Ok(_) | Err(Halt::Failed(Failure::Session(_))) => None,
+        Err(Halt::Detour) => Some(INTERRUPTED),
+        Err(Halt::Failed(failure)) if failure.is_of_one_device() => Some(LOST),
+        Err(_) => Some(""),
+    };
+    cause.map(|cause| cut(&mut pilot.executor.recorder, plan.clone(), cause)).transpose()?;
     let mishap = mishap?;
     let mut outcome = gains(pilot.knowledge(), plan.id);
     outcome.feedback = match mishap {
@@ -196,12 +202,13 @@ pub fn carry_out(
     Ok(outcome)
 }
 
-/// What the plan's steps, which are the latest, have gained.
 fn gains(knowledge: &Knowledge, plan: PlanId) -> Outcome {
-    let start = knowledge.steps.iter().rposition(|step| step.plan != Some(plan)).map_or(0, |last| last + 1);
-    let steps = || knowledge.steps.iter().skip(start);
-    let known = start.checked_sub(1).map_or(0, |last| knowledge.progress[StepId::from_index(last)].states);
-    let new_states = || knowledge.states.iter().skip(known).filter_map(|state| Some((state.id, state.page?)));
+    let steps = || knowledge.steps.iter().filter(|step| step.plan == Some(plan));
+    let is_first_there = |step: &&Step| {
+        let earlier = step.id.index().checked_sub(1).map(StepId::from_index);
+        step.to.index() >= earlier.map_or(0, |earlier| knowledge.progress[earlier].states)
+    };
+    let new_states = || steps().filter(is_first_there).filter_map(|step| Some((step.to, knowledge.page_of(step.to)?)));
     Outcome {
         feedback: Feedback::Cut,
         events: steps().map(|step| u64::from(step.events)).sum(),
@@ -213,12 +220,10 @@ fn gains(knowledge: &Knowledge, plan: PlanId) -> Outcome {
     }
 }
 
-/// Scores a plan that the end of its run, or a kill, left running.
+/// Scores the plans that a kill left running.
 pub fn close_unfinished(recorder: &mut Recorder) -> Recorded {
-    let Some(plan) = recorder.knowledge().plans.iter().find(|plan| plan.status == PlanStatus::Running).cloned() else {
-        return Ok(());
-    };
-    cut(recorder, plan, "")
+    let running = recorder.knowledge().plans.iter().filter(|plan| plan.status == PlanStatus::Running);
+    Vec::from_iter(running.cloned()).into_iter().try_for_each(|plan| cut(recorder, plan, ""))
 }
 
 fn cut(recorder: &mut Recorder, plan: Plan, detail: &str) -> Recorded {
@@ -226,7 +231,7 @@ fn cut(recorder: &mut Recorder, plan: Plan, detail: &str) -> Recorded {
     recorder.emit(Record::Plan(Plan { status: PlanStatus::Done, outcome, ..plan }))
 }
 
-/// Whether the strategy's own choice is behind the plan, and has been dealt with. One that gave way to the tester has not.
+/// Whether the strategy's own choice is behind the plan, and has been dealt with. One that gave way to the tester, or lost its device, has not.
 pub fn is_spent(plan: &Plan) -> bool {
     let gave_way = plan.outcome.as_ref().is_some_and(|it| it.feedback == Feedback::Cut && !it.detail.is_empty());
     plan.status != PlanStatus::Proposed && !gave_way && !plan.kind.is_the_testers() && plan.tests.is_none()

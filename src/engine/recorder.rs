@@ -59,6 +59,8 @@ pub struct Recorder {
     clusters: Clusters,
     states: HashMap<String, StateId>,
     methods: HashMap<String, u32>,
+    /// By page and widget key.
+    held: HashMap<(PageId, String), HeldId>,
     watcher: Option<SyncSender<Update>>,
 }
 
@@ -68,6 +70,7 @@ impl Recorder {
         let states = knowledge.states.iter().map(|state| (state.key.clone(), state.id)).collect();
         Self {
             insight: Insight::of(knowledge),
+            held: held_by_place(knowledge),
             secrets: Vault::default(),
             setup: None,
             masks: HashMap::new(),
@@ -95,6 +98,19 @@ impl Recorder {
         &self.writer.session.knowledge
     }
 
+    /// What follows is done on this device.
+    pub fn turn_to(&mut self, device: DeviceId) {
+        let lane = self.knowledge().devices[device].lane;
+        (self.writer.device, self.writer.session.knowledge.focus) = (Some(device), lane);
+        self.insight.focus_on(lane);
+    }
+
+    /// The record of the guard's having stopped this widget.
+    pub fn held_at(&self, at: WidgetRef) -> Option<&Held> {
+        let knowledge = self.knowledge();
+        knowledge.page_of(at.state).and_then(|_| self.held.get(&place_of(knowledge, at))).map(|id| &knowledge.held[*id])
+    }
+
     pub fn view(&self) -> View<'_> {
         View { knowledge: self.knowledge(), insight: &self.insight, blobs: self.blobs() }
     }
@@ -120,11 +136,14 @@ impl Recorder {
         let regroupings = self.knowledge().vetted.regroupings;
         let entry = self.writer.append(record)?;
         if self.knowledge().vetted.regroupings != regroupings {
-            self.insight = Insight::of(self.knowledge());
+            (self.insight, self.held) = (Insight::of(self.knowledge()), held_by_place(self.knowledge()));
         }
         self.writer.device = device;
         if let Record::Mse(mse) = &entry.record {
             self.insight.controls.add(&self.writer.session.knowledge, mse);
+        }
+        if let Record::Held(held) = &entry.record {
+            self.held.insert(place_of(self.knowledge(), held.at), held.id);
         }
         // A watcher that has gone is noticed at the gate.
         self.watcher.take_if(|watcher| watcher.send(Update::Entry(entry)).is_err());
@@ -333,8 +352,7 @@ impl Recorder {
             }
             return Ok(id);
         }
-        let since_start =
-            knowledge.steps.iter().rev().take_while(|it| !it.action.verb.is_launch() && it.crash.is_none()).count();
+        let since_start = knowledge.latest().take_while(|it| !it.action.verb.is_launch() && it.crash.is_none()).count();
         let id = knowledge.crashes.next_id();
         self.emit(Record::Crash(Crash {
             id,
@@ -349,4 +367,12 @@ impl Recorder {
         }))?;
         Ok(id)
     }
+}
+
+fn place_of(knowledge: &Knowledge, at: WidgetRef) -> (PageId, String) {
+    (knowledge.page_at(at.state), knowledge.widget(at).key.clone())
+}
+
+fn held_by_place(knowledge: &Knowledge) -> HashMap<(PageId, String), HeldId> {
+    knowledge.held.iter().map(|held| (place_of(knowledge, held.at), held.id)).collect()
 }

@@ -55,7 +55,7 @@ impl Restorer {
 
     /// `otherwise` says why a thing that was not tried is still changed.
     pub fn report(&self, pilot: &Pilot, otherwise: &str) -> Restoration {
-        let knowledge = pilot.knowledge();
+        let (knowledge, device) = (pilot.knowledge(), pilot.executor.serial_among_others());
         let value = |owed: Owed| {
             let mse = &knowledge.mses[owed.mse];
             let (was, reason) = match self.failures.get(&mse.id) {
@@ -65,11 +65,11 @@ impl Restorer {
                 }
                 failure => (Some(mse.values[owed.was].name.clone()), failure.map_or(otherwise, String::as_str)),
             };
-            Leftover { at: mse.at, label: mse.label.clone(), was, reason: reason.to_owned() }
+            Leftover { at: mse.at, label: mse.label.clone(), was, device: device.clone(), reason: reason.to_owned() }
         };
         let text = |text: &Overwritten, reason: &str| {
             let (label, was) = (knowledge.label(text.field).to_owned(), Some(text.text(knowledge).to_owned()));
-            Leftover { at: text.field, label, was, reason: reason.to_owned() }
+            Leftover { at: text.field, label, was, device: device.clone(), reason: reason.to_owned() }
         };
         let untried = pilot.executor.overwritten().into_iter().filter(|it| !self.texts.contains_key(&it.last));
         let failed = self.texts.values().filter_map(|(it, result)| Some(text(it, result.as_ref().err()?)));

@@ -61,7 +61,7 @@ fn test(pilot: &mut Pilot, id: DependencyId, rounds: usize) -> Going<Retested> {
         if !retest.is_crowded {
             retest.visit_controls(pilot, &mut controls, &[])?;
         }
-        let start = pilot.knowledge().steps.len();
+        let start = pilot.knowledge().steps.next_id();
         let visit = match retest.visit(pilot, &retest.dependency.causes, &[])? {
             Ok(visit) if visit.arrived => visit,
             Ok(_) => {
@@ -71,7 +71,7 @@ fn test(pilot: &mut Pilot, id: DependencyId, rounds: usize) -> Going<Retested> {
             Err(detail) => return unreachable(pilot, retest.dependency, detail),
         };
         if retest.is_crowded {
-            let way = pilot.knowledge().steps.all()[start..=visit.first.index()].to_vec();
+            let way = Vec::from_iter(pilot.knowledge().span((start, visit.first)).cloned());
             retest.visit_controls(pilot, &mut controls, &way)?;
         }
         treated.push(visit);
@@ -192,7 +192,7 @@ impl Retest {
             _ => kept_to_way,
         };
         let place = pilot.here().filter(|_| arrived).unwrap_or(place);
-        let latest = |pilot: &Pilot| StepId(pilot.knowledge().steps.len() as u32);
+        let latest = |pilot: &Pilot| pilot.knowledge().last_step().map_or(StepId(1), |step| step.id);
         let (first, mut found, mut pressed) = (latest(pilot), None, None);
         let lapsed = settings.iter().find(|it| {
             let now = pilot.insight().values.now(it.mse);

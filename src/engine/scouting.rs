@@ -45,6 +45,7 @@ fn search(pilot: &mut Pilot, is_enough: impl Fn(&Pilot) -> bool) -> Going {
         pilot.executor.recorder.enter(Stage::Explore)?;
         pilot.recover()?;
         let Some((task, route)) = next_door(pilot) else { break };
+        pilot.claim(task.at);
         match route.first() {
             Some(hop) if hops < MAX_HOPS => {
                 hops += 1;

@@ -5,23 +5,25 @@ use super::pilot::Pilot;
 use super::recorder::Recorder;
 use crate::analysis::fragments;
 use crate::model::{
-    Fallback, Fragment, FragmentId, Purpose, Record, Removal, Settings, Stability, Stage, StepId, Strategy,
+    Fallback, Fragment, FragmentId, Knowledge, Lane, Purpose, Record, Removal, Settings, Stability, Stage, StepId,
+    Strategy,
 };
 use crate::screen::Verb;
 use crate::session::SessionError;
 
+fn first_unsliced(knowledge: &Knowledge, lane: Lane) -> StepId {
+    let mut ends = knowledge.fragments.iter().filter_map(|fragment| fragment.raw.last());
+    ends.rfind(|step| knowledge.lane_of(**step) == lane).map_or(StepId(1), |step| StepId(step.0.saturating_add(1)))
+}
+
 /// Makes unverified fragments of the steps that explored since the last ones were made.
 pub fn slice(recorder: &mut Recorder, keep_mutations: bool) -> Result<Vec<FragmentId>, SessionError> {
     let knowledge = recorder.knowledge();
-    let first = knowledge
-        .fragments
-        .last()
-        .and_then(|fragment| fragment.raw.last())
-        .map_or(StepId(1), |step| StepId(step.0.saturating_add(1)));
     let explores = |step: &StepId| {
         matches!(knowledge.steps[*step].purpose, Purpose::Explore | Purpose::Imported | Purpose::Manual)
     };
-    let mut slices = fragments::slice(knowledge, &recorder.insight, first);
+    let of_lane = |lane| fragments::slice(knowledge, &recorder.insight, lane, first_unsliced(knowledge, lane));
+    let mut slices = Vec::from_iter(knowledge.lanes().flat_map(of_lane));
     slices.retain(|slice| slice.iter().any(explores));
     let mut made = Vec::new();
     for raw in slices {
@@ -45,15 +47,20 @@ pub fn slice(recorder: &mut Recorder, keep_mutations: bool) -> Result<Vec<Fragme
 /// What the tester did by hand becomes fragments at once, since stage 1 may not come round again.
 pub fn slice_manual(recorder: &mut Recorder, settings: &Settings) -> Result<(), SessionError> {
     let knowledge = recorder.knowledge();
-    let sliced = knowledge.fragments.last().and_then(|fragment| fragment.raw.last()).map_or(0, |step| step.0 as usize);
-    if settings.stabilize && knowledge.steps.iter().skip(sliced).any(|step| step.purpose == Purpose::Manual) {
+    if settings.stabilize
+        && knowledge.since(first_unsliced(knowledge, knowledge.focus)).any(|step| step.purpose == Purpose::Manual)
+    {
         slice(recorder, settings.strategy != Strategy::Epidroid)?;
     }
     Ok(())
 }
 
+/// A device sees to the fragments that it made.
 fn unverified(pilot: &Pilot) -> Vec<Fragment> {
-    pilot.knowledge().fragments.iter().filter(|fragment| fragment.stability == Stability::Unverified).cloned().collect()
+    let knowledge = pilot.knowledge();
+    let is_its_own = |step: &StepId| pilot.executor.crew.answers_for(knowledge.lane_of(*step));
+    let is_due = |it: &&Fragment| it.stability == Stability::Unverified && it.raw.first().is_none_or(is_its_own);
+    knowledge.fragments.iter().filter(is_due).cloned().collect()
 }
 
 /// The paper's way: each fragment is replayed once, until the session has sent `until` events.
@@ -101,7 +108,7 @@ fn report(pilot: &mut Pilot, fragment: Fragment) -> Going {
     let Fragment { id, stability, .. } = fragment;
     let text = format!("go on from {id}: {stability}, {} of {} steps kept", fragment.steps.len(), fragment.raw.len());
     pilot.executor.recorder.emit(Record::Fragment(fragment))?;
-    pilot.executor.gate.pause(&mut pilot.executor.recorder, text)
+    pilot.executor.pause(&text)
 }
 
 pub fn replay(pilot: &mut Pilot, mut fragment: Fragment) -> Going<Fragment> {

@@ -73,7 +73,7 @@ fn untried_pin(knowledge: &Knowledge) -> Option<(MseId, usize)> {
     let mut pinned = knowledge.vetted.mses.iter().filter(|(_, it)| it.standing == Some(Standing::Pinned));
     pinned.find_map(|(id, _)| {
         let mse = &knowledge.mses[*id];
-        let served = || knowledge.plans.iter().filter(|plan| is_for_pin(plan) && plan.has_had_its_turn());
+        let served = || knowledge.plans.iter().filter(|plan| is_for_pin(plan) && plan.is_taken());
         let is_open = |value| served().all(|plan| plan.settings != [plans::setting(mse, value)]);
         Some((*id, plans::value_to_try(mse, is_open)?))
     })
@@ -105,7 +105,7 @@ pub fn next_pin(pilot: &mut Pilot) -> Going<Option<Pin>> {
 fn untried_accepted(knowledge: &Knowledge) -> Option<&Dependency> {
     let accepted = knowledge.vetted.dependencies.iter().filter(|(_, it)| it.verdict == Some(Verdict::Accepted));
     accepted.map(|(id, _)| &knowledge.dependencies[*id]).find(|dependency| {
-        let tried = |plan: &Plan| plan.tests == Some(dependency.id) && plan.has_had_its_turn();
+        let tried = |plan: &Plan| plan.tests == Some(dependency.id) && plan.is_taken();
         dependency.status != Status::Confirmed
             && !dependency.causes.iter().any(|cause| knowledge.is_banned(cause.mse))
             && !knowledge.plans.iter().any(tried)

@@ -55,7 +55,7 @@ impl Pilot {
     pub fn reach(&mut self, restart: Option<Cost>) -> Vec<(Spot, Cost, First)> {
         self.openers.catch_up(self.executor.knowledge());
         let (knowledge, trail) = (self.knowledge(), &self.insight().trail);
-        let last = knowledge.steps.iter().rev().take(3);
+        let last = knowledge.latest().take(3);
         let in_vain = last.take_while(|it| it.purpose != Purpose::Explore && it.from == Some(it.to)).count();
         let leave = (in_vain < 3).then_some(EVENT);
         self.openers.reach(

@@ -1,8 +1,9 @@
 //! Visits a set of places and presses a set of buttons, nearest first, exploring what turns up on the way.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Going;
+use super::crew::{Shared, share};
 use super::frontier::{Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
 use super::plans::Mishap;
@@ -11,7 +12,7 @@ use crate::analysis::ledger::Site;
 use crate::analysis::sight::{Presence, presence};
 use crate::analysis::trail::Place;
 use crate::analysis::{cues, pagers};
-use crate::model::{Id, Move, MseKind, PageId, Purpose, StepId, WidgetRef};
+use crate::model::{Id, Lane, Move, MseKind, PageId, Purpose, StepId, WidgetRef};
 use crate::screen::{Action, Kind, Role, Verb};
 
 /// How far down a page a look goes.
@@ -28,6 +29,26 @@ pub enum Errand {
 }
 
 pub type Stop = (Place, Errand);
+
+/// The stops of a tour, which devices that hold the same values can share.
+#[derive(Default)]
+pub struct Itinerary {
+    pub stops: Vec<Stop>,
+    /// All that it had at first.
+    pub pages: Vec<PageId>,
+    /// Where each device is bound for.
+    taken: BTreeMap<Lane, Place>,
+}
+
+impl Itinerary {
+    pub fn of(stops: Vec<Stop>) -> Shared<Self> {
+        share(Self { pages: pages_of(&stops), stops, taken: BTreeMap::new() })
+    }
+
+    fn is_open(&self, lane: Lane, place: Place) -> bool {
+        self.taken.iter().all(|(other, taken)| *other == lane || *taken != place)
+    }
+}
 
 pub fn stops_at(site: &Site, widgets: &[WidgetRef]) -> Vec<Stop> {
     match &site.action {
@@ -173,45 +194,61 @@ impl Pilot {
     }
 
     /// Returns the stops that no open way led to.
-    pub fn tour(&mut self, mut stops: Vec<Stop>, explore: bool) -> Going<Vec<Stop>> {
-        let mut checked = self.knowledge().steps.len().saturating_sub(1);
-        let start = self.knowledge().steps.next_id();
-        let (pages, known_pages) = (pages_of(&stops), self.knowledge().pages.len());
+    pub fn tour(&mut self, stops: Vec<Stop>, explore: bool) -> Going<Vec<Stop>> {
+        self.join_tour(&Itinerary::of(stops), explore)
+    }
+
+    /// Those that another device is seeing to are not among the stops that it returns.
+    pub fn join_tour(&mut self, itinerary: &Shared<Itinerary>, explore: bool) -> Going<Vec<Stop>> {
+        let toured = self.make_stops(itinerary, explore);
+        let (lane, mut itinerary) = (self.knowledge().focus, itinerary.lock());
+        itinerary.taken.remove(&lane);
+        toured.map(|()| itinerary.stops.iter().filter(|(place, _)| itinerary.is_open(lane, *place)).cloned().collect())
+    }
+
+    fn make_stops(&mut self, shared: &Shared<Itinerary>, explore: bool) -> Going {
+        let (start, lane) = (self.knowledge().steps.next_id(), self.knowledge().focus);
+        let mut unchecked = self.knowledge().last_step().map_or(start, |step| step.id);
+        let known_pages = self.knowledge().pages.len();
         let mut hops = 0;
         loop {
             self.recover()?;
-            for step in self.knowledge().steps.iter().skip(checked) {
-                stops.retain(|stop| !self.is_done_by(stop, step.id, start));
+            // It is let go before the device is waited for.
+            let mut itinerary = shared.lock();
+            for step in self.knowledge().since(unchecked) {
+                itinerary.stops.retain(|stop| !self.is_done_by(stop, step.id, start));
             }
-            checked = self.knowledge().steps.len();
+            unchecked = self.knowledge().steps.next_id();
             // What the values unlock is explored, but not a whole new part of a large app.
             let explore = explore && self.knowledge().pages.len() < known_pages + MAX_NEW_PAGES;
-            if stops.is_empty() && !explore {
-                return Ok(stops);
+            if itinerary.stops.is_empty() && !explore {
+                return Ok(());
             }
             let found = self.nearest(|place| {
-                let stop = stops
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, (at, _))| *at == place)
-                    .min_by_key(|(_, (_, errand))| self.turn(errand));
-                let is_on_tour = explore && (pages.contains(&place.page) || place.page.index() >= known_pages);
+                let stops = itinerary.stops.iter().enumerate().filter(|(_, (at, _))| *at == place);
+                let stop = stops.min_by_key(|(_, (_, errand))| self.turn(errand));
+                let is_on_tour =
+                    explore && (itinerary.pages.contains(&place.page) || place.page.index() >= known_pages);
                 let fresh = || is_on_tour.then(|| self.frontier.next(&self.executor, place, Tier::Fresh)).flatten();
-                stop.map(|(index, _)| Ok(index)).or_else(|| fresh().map(Err))
+                let work = || stop.map(|(index, _)| Ok(index)).or_else(|| fresh().map(Err));
+                Some((place, itinerary.is_open(lane, place).then(work)??))
             });
-            match found.map(|(work, route)| (work, route.first().copied())) {
-                None => return Ok(stops),
-                Some((Err(task), hop)) => self.advance(&task, hop, &mut hops)?,
-                Some((Ok(_), Some(hop))) if hops < MAX_HOPS => {
+            let Some(((place, work), route)) = found else { return Ok(()) };
+            itinerary.taken.insert(lane, place);
+            self.executor.crew.drop_claim();
+            let work = work.map(|index| route.is_empty().then(|| itinerary.stops.remove(index)));
+            drop(itinerary);
+            match (work, route.first().copied()) {
+                (Err(task), hop) => self.advance(&task, hop, &mut hops)?,
+                (Ok(Some((place, errand))), _) => {
+                    hops = 0;
+                    self.run_errand(place, errand)?;
+                }
+                (Ok(None), Some(hop)) if hops < MAX_HOPS => {
                     hops += 1;
                     self.hop(hop, Purpose::Navigate)?;
                 }
-                Some((Ok(_), Some(_))) => return Ok(stops),
-                Some((Ok(index), None)) => {
-                    hops = 0;
-                    let (place, errand) = stops.remove(index);
-                    self.run_errand(place, errand)?;
-                }
+                (Ok(None), _) => return Ok(()),
             }
         }
     }

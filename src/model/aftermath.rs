@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::run::named;
-use super::{Crash, Id, Knowledge, Purpose, Setting, Step, StepId, WidgetRef};
+use super::{Crash, Knowledge, Purpose, Setting, Step, StepId, WidgetRef};
 
 /// The shortest known way to a crash.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,14 +49,16 @@ pub struct Leftover {
     pub label: String,
     /// The value before the run. None for a press that nothing undoes.
     pub was: Option<String>,
+    /// Its device's serial, in a run on several.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     pub reason: String,
 }
 
 impl Knowledge {
     /// From the app's first screen: neither the launch nor the login is one.
     pub fn flow_steps(&self, flow: &Flow) -> impl Iterator<Item = &Step> {
-        let taken = self.steps.all()[flow.span.0.index() + 1..=flow.span.1.index()].iter();
-        taken.filter(|step| step.purpose != Purpose::Setup)
+        self.span(flow.span).skip(1).filter(|step| step.purpose != Purpose::Setup)
     }
 
     /// `reproduced in 6 steps`.

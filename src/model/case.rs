@@ -203,6 +203,9 @@ pub struct CaseRun {
 }
 
 impl CaseRun {
+    /// The reason of a case that is blocked by the end of its run, or the loss of its device.
+    pub const CUT_SHORT: &str = "The run was cut short.";
+
     /// Before its first step.
     pub fn new(case: CaseId, verdict: CaseVerdict, reason: &str) -> Self {
         let (healings, judgements, without_effect) = (Vec::new(), Vec::new(), Vec::new());

@@ -39,7 +39,11 @@ impl Knowledge {
             }),
             Record::Totals(_) => Ok(()),
             Record::Reading(reading) => known(&self.plans, reading.plan),
-            Record::Device(device) => next(&self.devices, device.id),
+            Record::Device(device) => {
+                ensure(device.lane.index() < MAX_LANES, || format!("its lane is not below {MAX_LANES}"))?;
+                next(&self.devices, device.id)
+            }
+            Record::Lost { device, .. } => known(&self.devices, [*device]),
             Record::Page(page) => known_or_next(&self.pages, page.id),
             Record::State(state) => next(&self.states, state.id).and(known(&self.pages, state.page)),
             Record::Edit(edit) => edit.changes.iter().try_for_each(|change| self.check_change(change)),

@@ -50,6 +50,10 @@ impl History {
         &self.knowledge
     }
 
+    pub fn focus_on(&mut self, lane: Lane) {
+        self.knowledge.focus = lane;
+    }
+
     /// None in the present.
     pub fn wound_to(&self) -> Option<StepId> {
         self.wound.map(|(step, _)| step)

@@ -135,6 +135,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// It has had its turn, or is having it on some device.
+    pub fn is_taken(&self) -> bool {
+        self.status == PlanStatus::Running || self.has_had_its_turn()
+    }
+
     /// It was skipped, or it ran and was not cut short.
     pub fn has_had_its_turn(&self) -> bool {
         self.status == PlanStatus::Skipped || self.outcome.as_ref().is_some_and(|it| it.feedback != Feedback::Cut)

@@ -10,6 +10,8 @@ pub struct Progress {
     pub events: u64,
     pub methods: u32,
     pub states: usize,
+    pub lane: Lane,
+    pub device: Option<DeviceId>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +21,12 @@ pub struct Knowledge {
     /// Those of the latest run. None if the session was only imported.
     pub settings: Option<Settings>,
     pub devices: Table<DeviceId, DeviceFacts>,
+    /// How many of them were in earlier runs.
+    pub(super) earlier_devices: usize,
+    /// Why each device that left a run did.
+    pub lost: BTreeMap<DeviceId, String>,
+    /// The lane that "the device" and "the last step" are of. Each step moves it, and so may whoever reads.
+    pub focus: Lane,
     pub import: Option<Import>,
     /// The stage in progress, and the iteration of stages 2 and 3, from 1.
     pub stage: Option<(Stage, u32)>,
@@ -72,8 +80,8 @@ pub struct Knowledge {
     pub setup: Option<Setup>,
     pub replay: Option<Replay>,
     pub restoration: Restoration,
-    /// Nothing is owed for this many steps: they were on another device, or in a run that could wipe the app.
-    pub settled_steps: usize,
+    /// By lane, nothing is owed for so many steps: they were on another device, or in a run that could wipe the app.
+    settled: [usize; MAX_LANES],
     last_time: u64,
 }
 
@@ -93,8 +101,9 @@ impl Knowledge {
         match entry.record {
             Record::Run(settings) => {
                 if self.settings.as_ref().is_none_or(|last| last.reset == Reset::Clear) {
-                    self.settled_steps = self.steps.len();
+                    self.settled.fill(self.steps.len());
                 }
+                self.earlier_devices = self.devices.len();
                 (self.settings, self.ending, self.testing) = (Some(settings), None, false);
                 (self.setup, self.replay, self.restoration) = Default::default();
             }
@@ -102,11 +111,13 @@ impl Knowledge {
                 if self.devices.last().is_some_and(|last| last.app_version != device.app_version) {
                     self.release_starts.push(self.states.next_id());
                 }
-                if self.devices.last().is_some_and(|last| last.serial != device.serial) {
-                    self.settled_steps = self.steps.len();
+                if self.device_in(device.lane).is_some_and(|last| last.serial != device.serial) {
+                    self.settled[device.lane.index()] = self.steps.len();
                 }
+                self.focus = device.lane;
                 self.devices.put(device.id, device);
             }
+            Record::Lost { device, detail } => drop(self.lost.insert(device, detail)),
             Record::Import(import) => self.import = Some(import),
             Record::Totals(totals) => self.totals = totals,
             Record::Reading(reading) => self.readings.push((self.steps.len(), reading)),
@@ -125,7 +136,7 @@ impl Knowledge {
             Record::Edit(edit) => self.edit(edit),
             Record::Picture { state, picture } => self.states[state].picture = Some(picture),
             Record::Noise { location, stem } => drop(self.noise.insert((location, stem))),
-            Record::Step(step) => self.add_step(step),
+            Record::Step(step) => self.add_step(step, entry.device),
             Record::Spent { events } => self.spend(events),
             Record::Crash(crash) => self.crashes.put(crash.id, crash),
             Record::Held(held) => self.held.put(held.id, held),
@@ -164,18 +175,25 @@ impl Knowledge {
         self.events.saturating_sub(self.case_events)
     }
 
+    /// Whether the device in focus still has what this step did to it, and may not be wiped.
+    pub fn is_owed_for(&self, step: StepId) -> bool {
+        self.steps.has(step) && self.is_own(step) && step.index() >= self.settled[self.focus.index()]
+    }
+
     fn spend(&mut self, events: u32) {
         self.events += u64::from(events);
         self.case_events += if self.testing { u64::from(events) } else { 0 };
     }
 
-    fn add_step(&mut self, step: Step) {
+    fn add_step(&mut self, step: Step, device: Option<DeviceId>) {
+        self.focus = device.map(|device| self.devices[device].lane).unwrap_or_default();
         self.graph.add_step(&step, step.from.map(|from| &self.states[from]), &self.states[step.to]);
-        self.testing &= matches!(step.purpose, Purpose::Case | Purpose::Setup);
+        self.testing = step.purpose == Purpose::Case || (self.testing && step.purpose == Purpose::Setup);
         self.spend(step.events);
         self.methods += step.methods_gained();
         let states = self.progress.last().map_or(0, |last| last.states).max(step.to.0 as usize);
-        self.progress.put(step.id, Progress { events: self.events, methods: self.methods, states });
+        self.progress
+            .put(step.id, Progress { events: self.events, methods: self.methods, states, lane: self.focus, device });
         self.steps.put(step.id, step);
     }
 }

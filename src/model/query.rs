@@ -61,7 +61,7 @@ impl Knowledge {
 
     /// The state that the device was last seen in.
     pub fn current(&self) -> Option<StateId> {
-        self.steps.last().map(|step| step.to)
+        self.last_step().map(|step| step.to)
     }
 
     /// The page that the app last started on, or else the first that was seen.
@@ -74,7 +74,7 @@ impl Knowledge {
 
     /// Where a step led, once the setup flow that it set off had run.
     pub fn after_login(&self, step: &Step) -> StateId {
-        let login = self.steps.iter().skip(step.id.index() + 1).take_while(|it| it.purpose == Purpose::Setup);
+        let login = self.on_from(step.id).skip(1).take_while(|it| it.purpose == Purpose::Setup);
         login.last().unwrap_or(step).to
     }
 

@@ -28,6 +28,11 @@ pub enum Record {
     /// A run starts or resumes.
     Run(Settings),
     Device(DeviceFacts),
+    /// The device has failed, and the run goes on with the others.
+    Lost {
+        device: DeviceId,
+        detail: String,
+    },
     Import(Import),
     Totals(Totals),
     Reading(Reading),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{DeviceId, Pattern};
+use super::{DeviceId, Lane, Pattern};
 
 /// An enum whose names are the same in JSON, on the command line and on screen.
 macro_rules! named {
@@ -90,6 +90,8 @@ pub struct DeviceFacts {
     pub app_version: Option<String>,
     /// The display's width and height in pixels.
     pub size: (i32, i32),
+    #[serde(default, skip_serializing_if = "Lane::is_first")]
+    pub lane: Lane,
 }
 
 /// What was read from another explorer's recording.

@@ -5,13 +5,21 @@ use std::borrow::Cow;
 /// A shorter value would be found in unrelated text, so it is looked for only as a whole word.
 const DISTINCTIVE: usize = 6;
 
-/// Each reference, with its value. The longest value comes first, since it may hold another.
+#[derive(Clone)]
+struct Secret {
+    reference: String,
+    value: String,
+    /// The one device that it is for, counted from 1. None for those that have no value of their own.
+    device: Option<usize>,
+}
+
+/// The longest value comes first, since it may hold another.
 #[derive(Clone, Default)]
-pub struct Secrets(Vec<(String, String)>);
+pub struct Secrets(Vec<Secret>);
 
 impl std::fmt::Debug for Secrets {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.debug_list().entries(self.0.iter().map(|(reference, _)| reference)).finish()
+        f.debug_list().entries(self.0.iter().map(|secret| &secret.reference)).finish()
     }
 }
 
@@ -28,11 +36,23 @@ pub fn references(text: &str) -> impl Iterator<Item = &str> {
 impl Secrets {
     /// Returns the reference.
     pub fn add(&mut self, name: &str, value: &str) -> String {
+        self.add_for(None, name, value)
+    }
+
+    pub fn add_for(&mut self, device: Option<usize>, name: &str, value: &str) -> String {
         let reference = format!("${{{name}}}");
-        self.0.retain(|(known, _)| *known != reference);
-        self.0.extend((!value.is_empty()).then(|| (reference.clone(), value.to_owned())));
-        self.0.sort_by_key(|(_, value)| std::cmp::Reverse(value.len()));
+        self.0.retain(|known| (&known.reference, known.device) != (&reference, device));
+        self.0.extend((!value.is_empty()).then(|| Secret {
+            reference: reference.clone(),
+            value: value.to_owned(),
+            device,
+        }));
+        self.0.sort_by_key(|secret| std::cmp::Reverse(secret.value.len()));
         reference
+    }
+
+    pub fn has_own(&self, device: usize, name: &str) -> bool {
+        self.0.iter().any(|secret| secret.device == Some(device) && references(&secret.reference).eq([name]))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -40,23 +60,25 @@ impl Secrets {
     }
 
     pub fn has_name(&self, name: &str) -> bool {
-        self.0.iter().any(|(reference, _)| references(reference).eq([name]))
+        self.0.iter().any(|secret| references(&secret.reference).eq([name]))
     }
 
     pub fn is_named_in(&self, text: &str) -> bool {
         references(text).any(|name| self.has_name(name))
     }
 
-    /// The text to send. A reference to anything but a secret stays as it is.
-    pub fn revealed<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.replace(text, |(reference, value), _, rest| {
-            rest.starts_with(reference).then_some((reference.len(), value))
+    /// The text to send to a device. A reference to anything but a secret stays as it is.
+    pub fn revealed<'t>(&self, text: &'t str, on: usize) -> Cow<'t, str> {
+        self.replace(text, |Secret { reference, value, device }, _, rest| {
+            let is_its =
+                || device.map_or_else(|| !references(reference).any(|name| self.has_own(on, name)), |it| it == on);
+            (rest.starts_with(reference) && is_its()).then_some((reference.len(), value))
         })
     }
 
     /// The text to keep, in whichever letter case the app shows a secret.
     pub fn hidden<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.replace(text, |(reference, value), before, rest| {
+        self.replace(text, |Secret { reference, value, .. }, before, rest| {
             if rest.starts_with(reference) {
                 return Some((reference.len(), reference));
             }
@@ -71,7 +93,7 @@ impl Secrets {
     fn replace<'s, 't>(
         &'s self,
         text: &'t str,
-        found: impl Fn(&'s (String, String), &str, &str) -> Option<(usize, &'s String)>,
+        found: impl Fn(&'s Secret, &str, &str) -> Option<(usize, &'s String)>,
     ) -> Cow<'t, str> {
         let (mut result, mut copied) = (String::new(), 0);
         for (at, _) in text.char_indices().take_while(|_| !self.is_empty()) {
@@ -110,8 +132,17 @@ mod tests {
         let secrets = secrets(&[("USER", "ada@example.com"), ("PIN", "4711"), ("NAME", "user")]);
         assert_eq!(secrets.hidden("Hi,ADA@EXAMPLE.COM! 4711 of 147110"), "Hi,${USER}! ${PIN} of 147110");
         assert_eq!(secrets.hidden("${USER} user"), "${USER} ${NAME}");
-        assert_eq!(secrets.revealed("${PIN}${HOME}"), "4711${HOME}");
+        assert_eq!(secrets.revealed("${PIN}${HOME}", 1), "4711${HOME}");
         assert!(!format!("{secrets:?}").contains("4711"));
+    }
+
+    #[test]
+    fn each_device_gets_its_own_value_and_all_are_hidden() {
+        let mut secrets = secrets(&[("USER", "ada@example.com"), ("PIN", "4711")]);
+        secrets.add_for(Some(2), "USER", "bo@example.com");
+        assert_eq!(secrets.revealed("${USER} ${PIN}", 1), "ada@example.com 4711");
+        assert_eq!(secrets.revealed("${USER} ${PIN}", 2), "bo@example.com 4711");
+        assert_eq!(secrets.hidden("ada@example.com, bo@example.com"), "${USER}, ${USER}");
     }
 
     proptest! {
@@ -122,7 +153,7 @@ mod tests {
             let (secrets, text) = (secrets(&[("S", &value)]), format!("{around}{value}{around}"));
             let hidden = secrets.hidden(&text);
             prop_assert!(!hidden.contains(&value));
-            prop_assert_eq!(secrets.revealed(&hidden), text.as_str());
+            prop_assert_eq!(secrets.revealed(&hidden, 1), text.as_str());
         }
     }
 }

@@ -101,6 +101,8 @@ pub struct Writer {
     /// Stamped on each entry.
     pub device: Option<DeviceId>,
     journal: File,
+    /// A write has failed. It may have left half a line, which must stay the last.
+    is_torn: bool,
     _lock: Lock,
 }
 
@@ -142,7 +144,13 @@ impl Writer {
 
     fn under(lock: Lock, folder: &Path) -> Result<Self, SessionError> {
         let (session, position) = Session::read(folder)?;
-        Ok(Self { journal: journal::open_at(&folder.join(JOURNAL), position)?, session, device: None, _lock: lock })
+        Ok(Self {
+            journal: journal::open_at(&folder.join(JOURNAL), position)?,
+            session,
+            device: None,
+            is_torn: false,
+            _lock: lock,
+        })
     }
 
     /// Folds a record in and appends it, stamped with the time now.
@@ -153,9 +161,12 @@ impl Writer {
     pub fn append_entry(&mut self, entry: Entry) -> Result<Entry, SessionError> {
         let path = self.session.folder.join(JOURNAL);
         let line = journal::line_of(&entry).map_err(writing(&path))?;
+        if self.is_torn {
+            return Err(writing(&path)(std::io::Error::other("an earlier write failed")));
+        }
         // Checked before it is written, so that no fault of ours can make a journal unreadable.
         self.session.knowledge.apply(entry.clone()).map_err(refused(&path))?;
-        self.journal.write_all(&line).map_err(writing(&path))?;
+        self.journal.write_all(&line).inspect_err(|_| self.is_torn = true).map_err(writing(&path))?;
         Ok(entry)
     }
 

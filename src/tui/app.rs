@@ -18,7 +18,7 @@ use super::run_state::RunState;
 use super::sheets;
 use crate::analysis::vetting;
 use crate::engine::link::{Command, Mode, Update, Waiting};
-use crate::model::{Entry, History, Invalid, Knowledge, Record};
+use crate::model::{Entry, History, Id, Invalid, Knowledge, Record};
 use crate::session::Blobs;
 
 /// While things move, a notice gives the status line back after this long.
@@ -102,6 +102,7 @@ impl App {
             }
             (Update::Answer(answer), _) => self.answer(answer),
             (Update::Notice(text), _) => self.tell(text),
+            (Update::Watching(lane), Some(run)) => (run.watched, run.intent) = (Some(lane), None),
             (Update::Intent(action), Some(run)) => run.intent = Some(action),
             (Update::Waiting(waiting), Some(run)) => {
                 // What a key was refused for may no longer hold, and must not hide a question.
@@ -112,14 +113,21 @@ impl App {
                     self.launch_for_recording();
                 }
             }
-            (Update::Intent(_) | Update::Waiting(_), None) => {}
+            (Update::Watching(_) | Update::Intent(_) | Update::Waiting(_), None) => {}
         }
     }
 
     pub(super) fn record(&mut self, entry: Entry) -> Result<(), Invalid> {
+        if let Record::Lost { device, detail } = &entry.record
+            && let Some(device) = self.model.present().devices.get(device.index())
+        {
+            let serial = device.serial.clone();
+            self.warn(format!("Lost {serial}; the others take over its work. {detail}"));
+        }
         let model = &mut self.model;
+        let is_watched = model.is_watched(entry.device);
         match (&entry.record, model.run.as_mut().filter(|run| !run.ended)) {
-            (Record::Step(_), Some(run)) => run.intent = None,
+            (Record::Step(_), Some(run)) if is_watched => run.intent = None,
             (Record::End { .. }, Some(run)) => (run.ended, self.notice) = (true, None),
             (Record::CaseRun(_), Some(_)) if !self.touched => self.nav.view = View::Cases,
             (Record::Step(_) | Record::Run(_), None) => (model.following, model.run) = (true, None),

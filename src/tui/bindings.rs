@@ -55,6 +55,7 @@ pub enum Steer {
     TakeOver,
     KeepSetup,
     Visit,
+    NextDevice,
 }
 
 /// These need no device.
@@ -156,6 +157,7 @@ pub const GROUPS: &[Group] = {
         bind("pause", &["Space"], S(Steer::Pause), "pause", "Pause or resume the run; with no run, play"),
         bind("step", &["n"], S(Steer::Step), "step", "Take one step, pausing first if need be"),
         bind("take-over", &["m"], S(Steer::TakeOver), "take over", "Take the device over, or hand it back"),
+        bind("next-device", &["#"], S(Steer::NextDevice), "next device", "Of several devices, watch the next"),
         bind("step-mode", &["S"], S(Steer::Mode(Mode::Step)), "", "Step mode: wait before every action"),
         bind("approve-mode", &["A"], S(Steer::Mode(Mode::Approve)), "ask first", "Approve mode: wait before every plan"),
         bind("run-mode", &["R"], S(Steer::Mode(Mode::Run)), "run all", "Run mode: approve every plan"),

@@ -95,6 +95,9 @@ impl Model {
         }
         self.history.wind(self.moment);
         self.moment = self.history.wound_to();
+        let last = || self.step().map(|step| self.knowledge().lane_of(step));
+        let lane = self.live().and_then(|_| self.watched()).or_else(last);
+        self.history.focus_on(lane.unwrap_or_default());
         self.digest.refresh(self.history.knowledge(), &self.timeline.index);
     }
 
@@ -142,11 +145,27 @@ impl Model {
 
     /// What is done next in the current state.
     pub fn intent(&self) -> Option<&screen::Action> {
-        let steps = &self.knowledge().steps;
-        match steps.all().get(steps.len()) {
-            Some(next) => Some(&next.action).filter(|_| next.from == self.knowledge().current()),
+        let knowledge = self.knowledge();
+        match knowledge.steps.all()[knowledge.steps.len()..].iter().find(|step| knowledge.is_own(step.id)) {
+            Some(next) => Some(&next.action).filter(|_| next.from == knowledge.current()),
             None => self.live()?.intent.as_ref(),
         }
+    }
+
+    /// The device that the run's steps, waits and errands are about.
+    pub fn watched(&self) -> Option<Lane> {
+        self.run.as_ref()?.watched.or(self.knowledge().fleet().first().map(|device| device.lane))
+    }
+
+    pub fn is_watched(&self, device: Option<DeviceId>) -> bool {
+        let lane = device.and_then(|device| self.knowledge().devices.get(device.index())).map(|device| device.lane);
+        lane.is_none() || lane == self.watched()
+    }
+
+    /// The serial of the device on show, if it is one of several.
+    pub fn watched_serial(&self) -> Option<&str> {
+        let knowledge = self.knowledge();
+        knowledge.lanes().nth(1).and(knowledge.device_in(knowledge.focus)).map(|device| device.serial.as_str())
     }
 
     pub fn waiting(&self) -> Option<&Waiting> {
@@ -163,7 +182,9 @@ impl Model {
     fn latest_plan(&self) -> Option<PlanId> {
         let plans = &self.knowledge().plans;
         let begun = || plans.iter().rfind(|plan| plan.status != PlanStatus::Proposed).map(|plan| plan.id);
-        let running = plans.iter().rfind(|plan| plan.status == PlanStatus::Running).map(|plan| plan.id);
+        let is_running = |plan: &PlanId| plans[*plan].status == PlanStatus::Running;
+        let own = self.knowledge().last_step().and_then(|step| step.plan).filter(is_running);
+        let running = own.or_else(|| plans.iter().map(|plan| plan.id).rfind(is_running));
         running.or(self.plan.filter(|_| !self.is_past())).or_else(begun)
     }
 
@@ -174,9 +195,9 @@ impl Model {
     }
 
     /// The steps that a plan has taken so far.
-    pub fn steps_of(&self, plan: PlanId) -> &[Step] {
-        let (steps, span) = (&*self.knowledge().steps, self.timeline.index.plan_steps.get(&plan));
-        span.and_then(|(first, last)| steps.get(first.index()..steps.len().min(last.index() + 1))).unwrap_or_default()
+    pub fn steps_of(&self, plan: PlanId) -> Vec<&Step> {
+        let span = self.timeline.index.plan_steps.get(&plan).into_iter().flat_map(|span| self.knowledge().span(*span));
+        span.take_while(|step| self.knowledge().steps.has(step.id)).collect()
     }
 
     /// Fragments are all recorded first, and then replayed in order.

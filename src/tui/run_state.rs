@@ -1,7 +1,7 @@
 //! A live run as the workbench sees it, and the commands that steer it.
 
 use crate::engine::link::{Command, Mode, Waiting};
-use crate::model::{PageId, StepId};
+use crate::model::{Lane, PageId, StepId};
 use crate::screen::Action;
 
 /// Actions a second. Full speed comes after the last.
@@ -17,6 +17,8 @@ pub struct Recording {
 pub struct RunState {
     pub mode: Mode,
     pub pace: Option<u32>,
+    /// None for the first device.
+    pub watched: Option<Lane>,
     pub intent: Option<Action>,
     pub waiting: Option<Waiting>,
     /// The wait has been answered, but the engine has yet to say so.
@@ -41,6 +43,7 @@ impl RunState {
         Self {
             mode,
             pace,
+            watched: None,
             intent: None,
             waiting: None,
             answered: false,

@@ -136,10 +136,10 @@ impl Bench {
             within: Vec::new(),
         };
         let (writer, (link, remote)) = (Writer::create(folder.path(), self.phone.package(), None).unwrap(), link());
-        let (device, reasoner, cancel) =
-            (Box::new(self.try_connect().unwrap()), Box::new(Offline), self.cancel.clone());
+        let (devices, reasoner, cancel) =
+            (vec![engine::Assigned::of(self.try_connect().unwrap())], Box::new(Offline), self.cancel.clone());
         let engine = std::thread::spawn(|| {
-            engine::run(Run { writer, device, reasoner, settings, link, mode: None, pace: None, cancel })
+            engine::run(Run { writer, devices, reasoner, settings, link, mode: None, pace: None, cancel })
         });
         remote.updates.iter().for_each(drop);
         let (session, ending) = engine.join().unwrap();

@@ -12,6 +12,7 @@ mod devices;
 mod doctor;
 mod exploring;
 mod exporting;
+mod fleets;
 mod importing;
 mod installing;
 mod journal;

@@ -1,6 +1,7 @@
 //! The engine on tiny apps that are written out in each test.
 
 mod controls;
+mod crews;
 mod crowds;
 mod dependencies;
 mod edits;

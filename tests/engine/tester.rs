@@ -39,6 +39,7 @@ pub struct Tester {
     pub notices: Vec<String>,
     pub answers: Vec<Result<String, String>>,
     pub waiting: Option<Waiting>,
+    pub watched: Lane,
     pub cancel: CancellationToken,
     remote: Remote,
     engine: JoinHandle<(Session, Result<Ending, Failure>)>,
@@ -52,12 +53,26 @@ impl Tester {
     }
 
     pub fn resume(folder: TempDir, device: impl Device + 'static, settings: Settings, mode: Option<Mode>) -> Self {
+        Self::resume_on(folder, vec![engine::Assigned::of(device)], settings, mode)
+    }
+
+    pub fn resume_on(folder: TempDir, devices: Vec<engine::Assigned>, settings: Settings, mode: Option<Mode>) -> Self {
         let (writer, cancel) = (Writer::resume(folder.path()).unwrap(), CancellationToken::new());
         let (knowledge, (link, remote)) = (writer.session.knowledge.clone(), link());
-        let (device, reasoner) = (Box::new(device), Box::new(Offline));
-        let run = Run { writer, device, reasoner, settings, link, mode, pace: None, cancel: cancel.clone() };
+        let reasoner = Box::new(Offline);
+        let run = Run { writer, devices, reasoner, settings, link, mode, pace: None, cancel: cancel.clone() };
         let engine = std::thread::spawn(|| engine::run(run));
-        Self { knowledge, folder, notices: Vec::new(), answers: Vec::new(), waiting: None, cancel, remote, engine }
+        Self {
+            knowledge,
+            folder,
+            notices: Vec::new(),
+            answers: Vec::new(),
+            waiting: None,
+            watched: Lane(0),
+            cancel,
+            remote,
+            engine,
+        }
     }
 
     /// Runs until the engine first waits.
@@ -86,6 +101,7 @@ impl Tester {
             Ok(Update::Answer(answer)) => self.answers.push(answer),
             Ok(Update::Notice(notice)) => self.notices.push(notice),
             Ok(Update::Intent(_)) => {}
+            Ok(Update::Watching(lane)) => self.watched = lane,
             Err(error) => {
                 assert_eq!(error, std::sync::mpsc::RecvTimeoutError::Disconnected);
                 return false;

@@ -69,6 +69,11 @@ impl Toy {
         Self { app: App::default(), info, page, on_open: |_, _| () }
     }
 
+    pub fn with_flags(mut self, flags: &[&'static str]) -> Self {
+        self.app.flags.extend(flags);
+        self
+    }
+
     pub fn on_open(self, on_open: fn(&mut App, &str)) -> Self {
         Self { on_open, ..self }
     }

@@ -148,6 +148,7 @@ impl Story {
         }));
         let (serial, name) = ("bench-1".into(), "Bench phone".into());
         story.record(Record::Device(DeviceFacts {
+            lane: Lane(0),
             id: DeviceId(1),
             serial,
             name,

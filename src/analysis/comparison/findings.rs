@@ -119,7 +119,12 @@ impl Bridge<'_, '_> {
                 // Without a flow, what else it needed is not known.
                 let is_fair = |it: &&Step| {
                     crash.flow.as_ref().map_or_else(always_crashed, |flow| {
-                        flow.ending.len() == 1 && self.holds(&flow.settings, StepId(it.id.0 - 1))
+                        flow.ending.len() == 1
+                            && self
+                                .other
+                                .knowledge
+                                .before(it.id)
+                                .is_some_and(|before| self.holds(&flow.settings, before.id))
                     })
                 };
                 match self.counterpart(at, step.action.verb) {

@@ -82,7 +82,7 @@ impl<'a> Evidence<'a> {
             return vec![widget.context.clone()];
         }
         // The row that opened the page, or the menu, on which the deed was done.
-        let earlier = knowledge.steps.iter().take(last.id.0 as usize).rev();
+        let earlier = knowledge.back_from(last.id);
         let rows = earlier.take_while(|step| !step.action.verb.is_launch()).filter_map(|step| {
             let (row, to) = (knowledge.widget(knowledge.target_of(step)?), knowledge.screen(step.to));
             let is_named = to.with_role(Role::Text).any(|text| text.label == row.label);

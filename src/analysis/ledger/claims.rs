@@ -45,7 +45,9 @@ pub fn find_dependency<'k>(knowledge: &'k Knowledge, key: &str) -> Option<&'k De
 /// One claim for each set of causes and page. With `proven` false, the best guesses at effects that are still open.
 pub fn claims(knowledge: &Knowledge, insight: &Insight, ledger: &Ledger, proven: bool) -> Vec<Claim> {
     let mut best: BTreeMap<(PageId, Vec<MseId>), Claim> = BTreeMap::new();
-    let wanted = |it: &&Inquiry| !it.own && it.is_proven() == proven && it.explanations[0].weight > 0.5;
+    // What differs only between devices may be their accounts.
+    let wanted =
+        |it: &&Inquiry| !it.own && it.turns() > 0 && it.is_proven() == proven && it.explanations[0].weight > 0.5;
     for mut claim in
         ledger.inquiries.iter().filter(wanted).filter_map(|inquiry| word(knowledge, insight, ledger, inquiry))
     {
@@ -92,13 +94,15 @@ fn word(knowledge: &Knowledge, insight: &Insight, ledger: &Ledger, inquiry: &Inq
                 .move_of(step)
                 .is_some_and(|(page, action)| page == site.place.page && Some(action) == site.action)
     };
-    let sample = inquiry.effect.samples.iter().filter(at_own_site).rfind(|sample| sample.present)?;
+    let sample = inquiry.samples().iter().filter(at_own_site).rfind(|sample| sample.present)?;
     let mut causes = Vec::new();
     let mut untouched = 0;
     for index in &inquiry.explanations[0].variables {
         let (mse, allowed) = (&knowledge.mses[ledger.variables[*index]], inquiry.allowed[*index]);
-        let value =
-            insight.values.at(mse.id, inquiry.effect.moment(sample)).unwrap_or(allowed.trailing_zeros() as usize);
+        let value = insight
+            .values
+            .in_lane(sample.lane, mse.id, inquiry.effect.moment(sample))
+            .unwrap_or(allowed.trailing_zeros() as usize);
         if value == 0 && is_one_way(mse) {
             // Never having pressed a button is nothing that a tester can set, and is too like the mere passing of time.
             return None;

@@ -69,6 +69,7 @@ impl<'a> Designer<'a> {
             |it: &&Inquiry| !it.own && (!it.is_proven() || !it.bystanders.is_empty()) && !spent(&it.effect.site);
         let mut inquiries: Vec<&Inquiry> = gates.ledger.inquiries.iter().filter(is_open).collect();
         inquiries.retain(|inquiry| gates.knowledge.is_within(inquiry.effect.site.place.page));
+        inquiries.retain(|inquiry| inquiry.lane == gates.knowledge.focus);
         inquiries.retain(|inquiry| !is_judged(gates.knowledge, gates.ledger, inquiry));
         inquiries.sort_by_key(|inquiry| inquiry.is_proven());
         let mut suspicion = vec![0.0; gates.ledger.variables.len()];
@@ -322,7 +323,7 @@ fn interest(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> f64 {
     // What is nearly proven is worth finishing.
     let nearness = 1.0 + inquiry.explanations[0].weight;
     // What only several values together explain, and has hardly been seen to come and go, is mostly something else.
-    let turns = inquiry.effect.samples.windows(2).filter(|pair| pair[0].present != pair[1].present).count();
+    let turns = inquiry.turns();
     let plausible = match inquiry.explanations[0].variables.len() {
         1 => 1.0,
         2 if turns >= 2 || inquiry.explanations[0].weight > 0.3 => 0.7,

@@ -8,7 +8,7 @@ use crate::analysis::identity::{is_noise, steady_text};
 use crate::analysis::sight::{Presence, presence};
 use crate::analysis::trail::Place;
 use crate::analysis::{Insight, cues};
-use crate::model::{Knowledge, Move, MseId, MseKind, PageId, StateId, Step, StepId, WidgetRef};
+use crate::model::{Knowledge, Lane, Move, MseId, MseKind, PageId, StateId, Step, StepId, WidgetRef};
 use crate::screen::{Role, Verb, Widget};
 
 /// A place is judged by this many of its latest visits, and this many things on it.
@@ -40,6 +40,7 @@ pub enum Sign {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Sample {
+    pub lane: Lane,
     pub step: StepId,
     pub present: bool,
     /// The step that began the visit.
@@ -54,11 +55,12 @@ pub struct Effect {
     pub site: Site,
     /// Each with the widget that shows it, or that was pressed.
     pub signs: Vec<(Sign, WidgetRef)>,
+    /// By lane, and then in order.
     pub samples: Vec<Sample>,
 }
 
 impl Effect {
-    /// The step after which the values held that a sample saw.
+    /// The step, of any lane, after which the values held that a sample saw.
     pub fn moment(&self, sample: &Sample) -> StepId {
         StepId(sample.step.0 - u32::from(self.site.action.is_some()))
     }
@@ -77,7 +79,8 @@ type Identity = (Option<(PageId, Option<Move>)>, Sign);
 struct Found(BTreeMap<Identity, Vec<Effect>>);
 
 impl Found {
-    fn keep(&mut self, site: &Site, sign: Sign, witness: WidgetRef, samples: Vec<Sample>) {
+    fn keep(&mut self, site: &Site, sign: Sign, witness: WidgetRef, mut samples: Vec<Sample>) {
+        samples.sort();
         let page = (!matches!(sign, Sign::Method(_))).then(|| (site.place.page, site.action.clone()));
         if samples.iter().any(|sample| sample.present) {
             self.0.entry((page, sign.clone())).or_default().push(Effect {
@@ -113,18 +116,24 @@ pub fn collect(knowledge: &Knowledge, insight: &Insight) -> Vec<Pool> {
     let interruptions = interruptions(knowledge, insight);
     let mut visits: BTreeMap<Place, Vec<Sample>> = BTreeMap::new();
     let mut presses: BTreeMap<Site, Vec<&Step>> = BTreeMap::new();
-    // For each method, the steps that logged it. It is logged once a process.
-    let mut logged: HashMap<u32, Vec<StepId>> = HashMap::new();
+    // For each device and method, the steps that logged it. It is logged once a process.
+    let mut logged: HashMap<(Lane, u32), Vec<StepId>> = HashMap::new();
     for step in knowledge.steps.iter() {
-        let mark = insight.trail.mark(step.id);
-        step.method_numbers().for_each(|method| logged.entry(method).or_default().push(step.id));
+        let (mark, lane) = (insight.trail.mark(step.id), knowledge.lane_of(step.id));
+        step.method_numbers().for_each(|method| logged.entry((lane, method)).or_default().push(step.id));
         if let Some(place) = mark.to.filter(|_| !knowledge.screen(step.to).busy) {
             let earlier = visits.entry(place).or_default();
-            let last = earlier.last().copied();
+            let last = earlier.iter().rfind(|it| it.lane == lane).copied();
             let visit = last.filter(|_| mark.from == mark.to || mark.returned).map_or(step.id, |last| last.visit);
             let unchanged = last
                 .is_some_and(|last| knowledge.steps[last.step].to == step.to && (mark.returned || last.maybe_stale));
-            earlier.push(Sample { step: step.id, present: false, visit, maybe_stale: unchanged && visit != step.id });
+            earlier.push(Sample {
+                lane,
+                step: step.id,
+                present: false,
+                visit,
+                maybe_stale: unchanged && visit != step.id,
+            });
         }
         if let Some(((place, (_, action)), at)) = mark.from.zip(knowledge.move_of(step)).zip(knowledge.target_of(step))
         {
@@ -158,7 +167,8 @@ pub fn collect(knowledge: &Knowledge, insight: &Insight) -> Vec<Pool> {
 
 /// Dialogs that come between a press and its page, now and then: closing one leads to where the press usually does.
 fn interruptions(knowledge: &Knowledge, insight: &Insight) -> BTreeSet<PageId> {
-    let interrupted = |pair: &[Step]| {
+    let interrupted = |step: &Step| {
+        let pair = [knowledge.before(step.id)?, step];
         let (first, closing) = (insight.trail.mark(pair[0].id), insight.trail.mark(pair[1].id));
         let dialog = first.to.map(|to| to.page).filter(|page| knowledge.pages[*page].overlay)?;
         let beneath = closing
@@ -166,8 +176,8 @@ fn interruptions(knowledge: &Knowledge, insight: &Insight) -> BTreeSet<PageId> {
             .map(|to| to.page)
             .filter(|page| Some(*page) != first.from.map(|from| from.page) && *page != dialog)?;
         let closes = pair[1].action.verb == Verb::Back
-            || knowledge.target_of(&pair[1]).is_some_and(|at| cues::is_way_back(knowledge.widget(at)));
-        let (page, action) = knowledge.move_of(&pair[0]).filter(|_| closes)?;
+            || knowledge.target_of(pair[1]).is_some_and(|at| cues::is_way_back(knowledge.widget(at)));
+        let (page, action) = knowledge.move_of(pair[0]).filter(|_| closes)?;
         let mut usual = knowledge.graph[page].edges.get(&action)?.iter();
         usual.any(|step| knowledge.page_of(knowledge.steps[*step].to) == Some(beneath)).then_some(dialog)
     };
@@ -178,7 +188,7 @@ fn interruptions(knowledge: &Knowledge, insight: &Insight) -> BTreeSet<PageId> {
         opened_by_nothing.filter(|step| step.action.verb != Verb::Resume).filter_map(|step| knowledge.page_of(step.to));
     knowledge
         .steps
-        .windows(2)
+        .iter()
         .filter_map(interrupted)
         .chain(unasked.filter(|page| knowledge.pages[*page].overlay))
         .collect()
@@ -280,7 +290,7 @@ fn outcomes(
     insight: &Insight,
     site: &Site,
     steps: &[&Step],
-    logged: &HashMap<u32, Vec<StepId>>,
+    logged: &HashMap<(Lane, u32), Vec<StepId>>,
     found: &mut Found,
 ) {
     let Some(witness) = steps.first().and_then(|step| knowledge.target_of(step)) else {
@@ -313,15 +323,22 @@ fn outcomes(
             Sign::Leads(page) if step.crash.is_none() => Some(knowledge.page_of(step.to) == *page),
             Sign::Method(method) if step.method_numbers().any(|ran| ran == *method) => Some(true),
             Sign::Method(method) if step.events > 0 => {
-                let times = logged.get(method).map_or(&[][..], Vec::as_slice);
+                let times = logged.get(&(knowledge.lane_of(step.id), *method)).map_or(&[][..], Vec::as_slice);
                 let last = times[..times.partition_point(|time| *time < step.id)].last();
                 let process = |step: StepId| insight.trail.mark(step).process;
                 last.is_none_or(|last| process(*last) != process(step.id)).then_some(false)
             }
             _ => None,
         };
-        let sample =
-            |step: &&Step| Some(Sample { step: step.id, present: judge(step)?, visit: step.id, maybe_stale: false });
+        let sample = |step: &&Step| {
+            Some(Sample {
+                lane: knowledge.lane_of(step.id),
+                step: step.id,
+                present: judge(step)?,
+                visit: step.id,
+                maybe_stale: false,
+            })
+        };
         let samples = steps.iter().filter_map(sample).collect();
         found.keep(site, sign, witness, samples);
     }

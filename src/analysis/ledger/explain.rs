@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use super::effects::{Effect, Pool, Sample, Sign};
-use super::{World, world};
+use super::{World, bit};
 use crate::analysis::Insight;
 use crate::analysis::controls::is_one_way;
-use crate::model::{Knowledge, MseId, MseKind, PageId, PlanKind, Scope, StepId, WidgetRef};
+use crate::model::{Knowledge, Lane, MseId, MseKind, PageId, PlanKind, Scope, StepId, WidgetRef};
 use crate::screen::Role;
 
 /// Things are far more often shown by a change than hidden by one.
@@ -21,6 +21,7 @@ const UNEXPLAINED: f64 = 0.15;
 /// How much likelier a cause is when the reasoner named the page, or the effect shows what was typed for it.
 const GUESSED: f64 = 4.0;
 const ECHOED: f64 = 100.0;
+const MANY_TURNS: usize = 6;
 const MAX_SUSPECTS: usize = 64;
 const MAX_EXPLANATIONS: usize = 300;
 
@@ -38,6 +39,8 @@ pub struct Inquiry {
     pub allowed: Vec<u32>,
     /// Likeliest first. The weights add up to 1.
     pub explanations: Vec<Explanation>,
+    /// The device that has proven it, or is to. Every visit narrows the explanations, but only its own can be controls.
+    pub lane: Lane,
     /// For each variable of the first explanation, a visit without the effect where it alone was undone.
     pub controls: Option<Vec<StepId>>,
     /// It has come and gone often enough to be more than an accident of time.
@@ -68,14 +71,39 @@ impl Inquiry {
         opened.unwrap_or(self.effect.site.place.page)
     }
 
+    /// Those of its own device.
+    pub fn samples(&self) -> &[Sample] {
+        in_lane(&self.effect.samples, self.lane)
+    }
+
+    /// How often it has come or gone there.
+    pub fn turns(&self) -> usize {
+        turns(self.samples())
+    }
+
     pub fn last_seen(&self) -> Option<&Sample> {
-        self.effect.samples.iter().rfind(|sample| sample.present)
+        self.effect.samples.iter().chain(self.samples()).rfind(|sample| sample.present)
     }
 
     /// What the next visit must show for the effect to count as repeated.
     pub fn wants_present(&self) -> bool {
-        visits_with(&self.effect.samples) < 2 || self.effect.samples.last().is_some_and(|last| !last.present)
+        let samples = self.samples();
+        // After many turns, one more would only make it look like something that takes turns by itself.
+        let stays = self.turns() >= MANY_TURNS && self.turns() + 1 == visits(samples);
+        visits_with(samples) < 2 || samples.last().is_some_and(|last| last.present == stays)
     }
+}
+
+fn in_lane(samples: &[Sample], lane: Lane) -> &[Sample] {
+    &samples[samples.partition_point(|it| it.lane < lane)..samples.partition_point(|it| it.lane <= lane)]
+}
+
+fn turns(samples: &[Sample]) -> usize {
+    samples.windows(2).filter(|pair| pair[0].present != pair[1].present && pair[0].lane == pair[1].lane).count()
+}
+
+fn visits(samples: &[Sample]) -> usize {
+    samples.chunk_by(|a, b| (a.visit, a.present) == (b.visit, b.present)).count()
 }
 
 fn visits_with(samples: &[Sample]) -> usize {
@@ -88,15 +116,23 @@ fn any_rate(hits: usize, trials: usize) -> f64 {
     1.0 / (orders * (trials + 1) as f64)
 }
 
+/// The chance of these trials if the effect comes at random, or comes and goes at random.
+fn chance_unexplained(samples: &[Sample], trials: &[Trial]) -> f64 {
+    let (shown, turns) = (trials.iter().filter(|(sample, _)| sample.present).count(), turns(samples));
+    // Experiments take turns by design. That the effect does not do so by itself shows in two visits of one trial.
+    let occasions = if turns * 2 > trials.len() && turns >= MANY_TURNS { visits(samples) } else { trials.len() };
+    any_rate(shown, trials.len()).max(any_rate(turns, occasions - 1) / 2.0)
+}
+
 pub struct Explainer<'a> {
     knowledge: &'a Knowledge,
     insight: &'a Insight,
     variables: &'a [MseId],
     can_wipe: bool,
     guessed: HashSet<(MseId, PageId)>,
-    /// The steps at which some variable changed, from step 0.
-    changes: Vec<StepId>,
-    worlds: HashMap<StepId, Rc<World>>,
+    /// By lane, the steps at which some variable changed, from step 0.
+    changes: Vec<Vec<StepId>>,
+    worlds: HashMap<(Lane, StepId), Rc<World>>,
 }
 
 impl<'a> Explainer<'a> {
@@ -105,17 +141,12 @@ impl<'a> Explainer<'a> {
         let guessed = guesses
             .flat_map(|plan| plan.settings.iter().flat_map(|it| plan.targets.iter().map(|page| (it.mse, *page))))
             .collect();
-        let changes: BTreeSet<StepId> =
-            variables.iter().flat_map(|mse| insight.values.changed_at(*mse)).chain([StepId(0)]).collect();
-        Self {
-            knowledge,
-            insight,
-            variables,
-            can_wipe,
-            guessed,
-            changes: changes.into_iter().collect(),
-            worlds: HashMap::new(),
-        }
+        let changes = |lane| {
+            let steps = variables.iter().flat_map(|mse| insight.values.changed_at(*mse, lane)).chain([StepId(0)]);
+            Vec::from_iter(BTreeSet::from_iter(steps))
+        };
+        let changes = knowledge.lanes().map(changes).collect();
+        Self { knowledge, insight, variables, can_wipe, guessed, changes, worlds: HashMap::new() }
     }
 
     pub fn explain_pool(&mut self, pool: Pool) -> Vec<Inquiry> {
@@ -127,30 +158,39 @@ impl<'a> Explainer<'a> {
 
     /// None when no values fit, as for a random banner.
     fn explain(&mut self, mut effect: Effect) -> Option<Inquiry> {
-        self.fit(&effect).or_else(|| {
-            let count = effect.samples.len();
-            effect.samples.retain(|sample| !sample.maybe_stale);
-            (effect.samples.len() < count).then(|| self.fit(&effect))?
-        })
+        let whole = self.fit(&effect);
+        let mut fit_without = |explainer: &mut Self, is_doubtful: &dyn Fn(&Sample, &[Sample]) -> bool| {
+            let all = effect.samples.clone();
+            effect.samples.retain(|sample| !is_doubtful(sample, &all));
+            (effect.samples.len() < all.len()).then(|| explainer.fit(&effect))?
+        };
+        whole
+            .or_else(|| fit_without(self, &|sample, _| sample.maybe_stale))
+            // On one account it may show always, or never.
+            .or_else(|| fit_without(self, &|sample, all| turns(in_lane(all, sample.lane)) == 0))
+    }
+
+    /// Steps between which no value changed share one world.
+    fn world_at(&mut self, lane: Lane, step: StepId) -> Rc<World> {
+        let changes = &self.changes[lane.index()];
+        let moment = changes[changes.partition_point(|change| *change <= step) - 1];
+        let world = || self.variables.iter().map(|mse| bit(self.insight.values.in_lane(lane, *mse, moment))).collect();
+        self.worlds.entry((lane, moment)).or_insert_with(|| Rc::new(world())).clone()
     }
 
     fn fit(&mut self, effect: &Effect) -> Option<Inquiry> {
         let mut allowed = vec![0; self.variables.len()];
-        let mut absences: Vec<(StepId, Rc<World>)> = Vec::new();
-        // Visits under unchanged values are one trial.
-        let mut trials: Vec<(bool, Rc<World>)> = Vec::new();
+        let mut absences: Vec<Trial> = Vec::new();
+        let mut trials: Vec<Trial> = Vec::new();
         for sample in &effect.samples {
-            // Steps between which no value changed share one world.
-            let moment = self.changes[self.changes.partition_point(|step| *step <= effect.moment(sample)) - 1];
-            let world =
-                self.worlds.entry(moment).or_insert_with(|| Rc::new(world(self.insight, self.variables, moment)));
-            if trials.last().is_none_or(|(present, last)| *present != sample.present || !Rc::ptr_eq(last, world)) {
-                trials.push((sample.present, world.clone()));
+            let world = self.world_at(sample.lane, effect.moment(sample));
+            if trials.last().is_none_or(|(last, held)| last.present != sample.present || !Rc::ptr_eq(held, &world)) {
+                trials.push((*sample, world.clone()));
             }
             if sample.present {
                 allowed.iter_mut().zip(world.iter()).for_each(|(allowed, value)| *allowed |= value);
-            } else if absences.iter().all(|(_, known)| known != world) {
-                absences.push((sample.step, world.clone()));
+            } else if absences.iter().all(|(known, held)| (known.lane, held) != (sample.lane, &world)) {
+                absences.push((*sample, world));
             }
         }
         if absences.is_empty() || visits_with(&effect.samples) == 0 {
@@ -167,27 +207,20 @@ impl<'a> Explainer<'a> {
         let total: f64 = explanations.iter().map(|it| it.weight).sum();
         explanations.iter_mut().for_each(|it| it.weight /= total);
         let best = &explanations.first()?.variables;
-        let treated = trials.iter().rfind(|(present, _)| *present).map(|(_, world)| world);
-        let control = |undone: &usize| {
-            let as_planned = |world: &World, index: &usize| {
-                world[*index] != 0 && (world[*index] & allowed[*index] == 0) == (index == undone)
-            };
-            // The control that differs least from the last sighting is the easiest to read beside it.
-            let distance = |world: &World| {
-                treated.map_or(0, |treated| world.iter().zip(treated.iter()).filter(|(a, b)| a != b).count())
-            };
-            let fitting = absences.iter().rev().filter(|(_, world)| best.iter().all(|index| as_planned(world, index)));
-            let found = fitting.min_by_key(|(_, world)| distance(world));
-            found.filter(|_| allowed[*undone] != 0).map(|(step, _)| *step)
-        };
-        let controls = best.iter().map(control).collect();
-        let turns = effect.samples.windows(2).filter(|pair| pair[0].present != pair[1].present).count();
         let for_good =
             !self.can_wipe && best.iter().all(|index| is_one_way(&self.knowledge.mses[self.variables[*index]]));
-        let shown = trials.iter().filter(|(present, _)| *present).count();
-        let by_chance = UNEXPLAINED * any_rate(shown, trials.len()).max(any_rate(turns, trials.len() - 1) / 2.0);
+        let by_chance = UNEXPLAINED * chance_unexplained(&effect.samples, &trials);
         let doubt = by_chance / (by_chance + total);
-        let repeated = visits_with(&effect.samples) >= 2 && (turns >= 2 || for_good) && doubt <= 1.0 - CERTAIN;
+        let standing = |lane: Lane| {
+            let samples = in_lane(&effect.samples, lane);
+            let controls = controls(best, &allowed, lane, &trials, &absences);
+            let repeated = visits_with(samples) >= 2 && (turns(samples) >= 2 || for_good) && doubt <= 1.0 - CERTAIN;
+            let is_at_work = self.knowledge.lanes_at_work().any(|it| it == lane);
+            // What cannot be undone can be shown to come only where it has not come yet.
+            let promise = if for_good { samples.iter().filter(|it| !it.present).count() } else { visits_with(samples) };
+            ((repeated && controls.is_some(), is_at_work, turns(samples), promise), lane, controls, repeated)
+        };
+        let (_, lane, controls, repeated) = self.knowledge.lanes().map(standing).max_by_key(|it| it.0)?;
         // A value that was unknown whenever the effect showed explains anything.
         if best.iter().any(|index| allowed[*index] == 0)
             && explanations.iter().all(|it| it.variables.iter().any(|index| allowed[*index] == 0))
@@ -197,7 +230,17 @@ impl<'a> Explainer<'a> {
         let can_undo = |index: &usize| self.can_wipe || !is_one_way(&self.knowledge.mses[self.variables[*index]]);
         let stood_by = |index: &usize| allowed[*index] != 0 && allowed[*index] & 1 == 0 && !best.contains(index);
         let bystanders = (0..allowed.len()).filter(stood_by).filter(can_undo).collect();
-        Some(Inquiry { effect: effect.clone(), bystanders, allowed, explanations, controls, repeated, doubt, own })
+        Some(Inquiry {
+            effect: effect.clone(),
+            bystanders,
+            allowed,
+            explanations,
+            lane,
+            controls,
+            repeated,
+            doubt,
+            own,
+        })
     }
 
     /// Whether the effect shows a text that this form was sent with.
@@ -241,13 +284,7 @@ impl<'a> Explainer<'a> {
         self.variables.iter().enumerate().filter(|(_, id)| near(id) && is_own(id)).map(|(index, _)| index).collect()
     }
 
-    fn suspects(
-        &self,
-        effect: &Effect,
-        allowed: &[u32],
-        absences: &[(StepId, Rc<World>)],
-        own: &[usize],
-    ) -> Vec<Suspect> {
+    fn suspects(&self, effect: &Effect, allowed: &[u32], absences: &[Trial], own: &[usize]) -> Vec<Suspect> {
         let prior = |index: usize| match allowed[index] {
             1 if is_one_way(&self.knowledge.mses[self.variables[index]]) => UNTOUCHED / 4.0,
             0 | 1 => UNTOUCHED,
@@ -287,6 +324,32 @@ impl<'a> Explainer<'a> {
 
         suspects
     }
+}
+
+/// The first of some visits in a row that were alike, and the values that they were made under.
+type Trial = (Sample, Rc<World>);
+
+/// For each cause, a visit on this device without the effect where it alone was undone.
+fn controls(
+    causes: &[usize],
+    allowed: &[u32],
+    lane: Lane,
+    trials: &[Trial],
+    absences: &[Trial],
+) -> Option<Vec<StepId>> {
+    let (_, treated) = trials.iter().rfind(|(sample, _)| sample.present && sample.lane == lane)?;
+    let control = |undone: &usize| {
+        let as_planned = |world: &World, index: &usize| {
+            world[*index] != 0 && (world[*index] & allowed[*index] == 0) == (index == undone)
+        };
+        let fits =
+            |(sample, world): &&Trial| sample.lane == lane && causes.iter().all(|index| as_planned(world, index));
+        // The control that differs least from the last sighting is the easiest to read beside it.
+        let distance = |(_, world): &&Trial| world.iter().zip(treated.iter()).filter(|(a, b)| a != b).count();
+        let found = absences.iter().rev().filter(fits).min_by_key(distance);
+        found.filter(|_| allowed[*undone] != 0).map(|(sample, _)| sample.step)
+    };
+    causes.iter().map(control).collect()
 }
 
 /// A variable, and the absences that it can account for.

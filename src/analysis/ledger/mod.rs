@@ -12,8 +12,9 @@ pub mod gates;
 pub use effects::{Sign, Site};
 pub use explain::Inquiry;
 
+use super::values::Value;
 use super::{Insight, cues};
-use crate::model::{Knowledge, Mse, MseId, MseKind, StepId};
+use crate::model::{Knowledge, Mse, MseId, MseKind};
 use crate::screen::{Kind, Role};
 
 /// For each variable, the bit of its value, or 0 when that is unknown.
@@ -67,13 +68,10 @@ impl Ledger {
     }
 
     pub fn world_now(&self, insight: &Insight) -> World {
-        world(insight, &self.variables, StepId(u32::MAX))
+        self.variables.iter().map(|mse| bit(insight.values.now(*mse))).collect()
     }
 }
 
-fn world(insight: &Insight, variables: &[MseId], after: StepId) -> World {
-    variables
-        .iter()
-        .map(|mse| insight.values.at(*mse, after).and_then(|value| 1u32.checked_shl(value as u32)).unwrap_or(0))
-        .collect()
+fn bit(value: Value) -> u32 {
+    value.and_then(|value| 1u32.checked_shl(value as u32)).unwrap_or(0)
 }

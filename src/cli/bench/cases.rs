@@ -86,7 +86,9 @@ fn measure(runner: &Runner, app: &str, seed: u64, cases: &[(&str, Goal)], mut ta
         let device = runner.connect(Some(phone.address()), phone.package())?;
         let suite = Suite { cases: vec![case.clone()], ..Suite::default() };
         let conduct = |run| engine::run_job(run, engine::Team::default(), engine::Job::Cases(suite));
-        let knowledge = runner.drive(writer, device, runner.reasoner()?, settings.clone(), conduct)?.knowledge;
+        let knowledge = runner
+            .drive(writer, vec![engine::Assigned::of(device)], runner.reasoner()?, settings.clone(), conduct)?
+            .knowledge;
         let run = knowledge.case_runs.get(&case.id).cloned().unwrap_or(CaseRun::new(case.id, CaseVerdict::Blocked, ""));
         Ok((run, phone.has_reached(goal), knowledge.events - events, knowledge.usage().usd - usd))
     };

@@ -5,6 +5,7 @@ mod faults;
 mod figures;
 mod long_session;
 mod mapping;
+mod phones;
 mod protocol;
 mod runner;
 mod scale;
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 
 use super::args::one_of;
+use super::demo_session::phone_count;
 use super::error::Outcome;
 use super::project::{Project, ProjectOptions};
 use super::reasoner::ReasonerOptions;
@@ -67,10 +69,13 @@ pub struct BenchOptions {
     #[arg(long, conflicts_with_all = ["target", "strategies", "csv", "scale", "workbench", "mapping"])]
     cases: bool,
     /// Measure events a minute on a demo phone that is as slow as a real one, with --events events [default: 150]
-    #[arg(long, conflicts_with_all = ["target", "strategies", "seeds", "reset", "csv", "scale", "workbench", "mapping", "cases"])]
+    #[arg(long, group = "timed", conflicts_with_all = ["target", "strategies", "seeds", "reset", "csv", "scale", "workbench", "mapping", "cases"])]
     speed: bool,
-    /// For --speed, run the phone's clock this many times as fast. Our own time then weighs that much more
-    #[arg(long, value_name = "N", default_value_t = 1, requires = "speed", value_parser = clap::value_parser!(u32).range(1..=100))]
+    /// Measure how much sooner so many slow demo phones reach a coverage than one, at --events events [default: 1500]
+    #[arg(long, value_name = "N", group = "timed", value_parser = phone_count(), conflicts_with_all = ["target", "strategies", "reset", "csv", "scale", "workbench", "mapping", "cases", "faults"])]
+    phones: Option<u8>,
+    /// For --speed and --phones, run the phone's clock this many times as fast. Our own time then weighs that much more
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "timed", value_parser = clap::value_parser!(u32).range(1..=100))]
     speedup: u32,
     /// Compare coverage with and without failing dumps and dropped requests, at --events events [default: 400]
     #[arg(long, conflicts_with_all = ["target", "strategies", "reset", "csv", "scale", "workbench", "mapping", "cases", "speed"])]
@@ -138,9 +143,12 @@ const DEMO_RISKS: [Risk; 2] = [Risk::Sending, Risk::Deleting];
 
 pub fn run(options: &BenchOptions, project: &Project) -> Outcome {
     let interruption = Interruption::watch()?;
-    let runner = runner::Runner::new(options, project.playbook()?, interruption.token.clone())?;
+    let runner = runner::Runner::new(options, project.playbook(1)?, interruption.token.clone())?;
     if let Some(session) = &options.workbench {
         return workbench::run(&runner, session.as_deref());
+    }
+    if let Some(count) = options.phones {
+        return phones::run(&runner, count);
     }
     if options.mapping {
         return mapping::run(&runner);

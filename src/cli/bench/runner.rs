@@ -11,11 +11,12 @@ use tokio_util::sync::CancellationToken;
 use super::BenchOptions;
 use crate::cli::device::DeviceOptions;
 use crate::cli::error::{Error, Outcome};
+use crate::cli::reach::Reach;
 use crate::demo::{self, Phone};
 use crate::device::android::{self, AgentChoice, Android, Timeouts};
 use crate::device::{Device, DeviceError};
 use crate::engine::link::link;
-use crate::engine::{self, Failure, Job, Run, Team, warm_up};
+use crate::engine::{self, Assigned, Failure, Job, Run, Team, warm_up};
 use crate::model::{Ending, Playbook, Settings};
 use crate::reason::Reasoner;
 use crate::session::{Session, Writer};
@@ -43,13 +44,13 @@ impl<'a> Runner<'a> {
     }
 
     pub fn connect(&self, server: Option<SocketAddr>, package: &str) -> Outcome<Android> {
-        let (serial, coverage_tag) = (self.options.device.clone(), self.options.coverage_tag.clone());
-        let options = DeviceOptions {
-            device: Vec::from_iter(serial),
-            coverage_tag: Some(coverage_tag),
-            ..DeviceOptions::default()
+        let reach = match (server, &self.options.device) {
+            (Some(server), _) => Reach::demo(server, &self.cancel),
+            (None, Some(name)) => Reach::named(name, &self.cancel)?,
+            (None, None) => Reach::usual(&self.cancel),
         };
-        options.connect_phone(server, package, self.cancel.clone())
+        DeviceOptions { coverage_tag: Some(self.options.coverage_tag.clone()), ..DeviceOptions::default() }
+            .connect_phone(&reach, package)
     }
 
     /// `speedup` shortens the driver's waits for a screen, to suit the phone's clock.
@@ -68,7 +69,7 @@ impl<'a> Runner<'a> {
         if named.is_empty() { demo::app_names() } else { Vec::from_iter(named) }
     }
 
-    fn folder(&self, name: &str) -> PathBuf {
+    pub fn folder(&self, name: &str) -> PathBuf {
         self.options.sessions.as_deref().unwrap_or(self.scratch.path()).join(name)
     }
 
@@ -84,7 +85,9 @@ impl<'a> Runner<'a> {
         let mut writer = Writer::create(&self.folder(name), package, Some(settings.clone()))?;
         from.map(|source| warm_up::copy(source, &mut writer)).transpose()?;
         let team = Team { playbook: self.playbook.clone(), ..Team::default() };
-        self.drive(writer, device, reasoner, settings, |run| engine::run_job(run, team, Job::Explore))
+        self.drive(writer, vec![Assigned::of(device)], reasoner, settings, |run| {
+            engine::run_job(run, team, Job::Explore)
+        })
     }
 
     pub fn reasoner(&self) -> Outcome<Box<dyn Reasoner>> {
@@ -94,22 +97,14 @@ impl<'a> Runner<'a> {
     pub fn drive(
         &self,
         writer: Writer,
-        device: impl Device + 'static,
+        devices: Vec<Assigned>,
         reasoner: Box<dyn Reasoner>,
         settings: Settings,
         conduct: impl FnOnce(Run) -> (Session, Result<Ending, Failure>),
     ) -> Outcome<Session> {
         let (link, remote) = link();
-        let run = Run {
-            writer,
-            device: Box::new(device),
-            reasoner,
-            settings,
-            link,
-            mode: None,
-            pace: None,
-            cancel: self.cancel.clone(),
-        };
+        let run =
+            Run { writer, devices, reasoner, settings, link, mode: None, pace: None, cancel: self.cancel.clone() };
         let drain = std::thread::spawn(move || {
             let remote = remote;
             remote.updates.iter().count()

@@ -66,7 +66,7 @@ fn measure(runner: &Runner, app: &str, contender: Contender, seed: u64) -> Outco
     Ok(figures)
 }
 
-fn claims(knowledge: &Knowledge) -> Vec<Claim> {
+pub fn claims(knowledge: &Knowledge) -> Vec<Claim> {
     let cause = |cause: &Setting| ClaimedCause {
         label: knowledge.mses[cause.mse].label.clone(),
         page: knowledge.pages[knowledge.mse_page(cause.mse)].title.clone(),

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
+use crate::cli::demo_session::phone_count;
 use crate::cli::device::DeviceOptions;
 use crate::cli::leave::Leave;
 use crate::cli::project::ProjectOptions;
@@ -23,6 +24,9 @@ pub struct RunOptions {
     /// For a session of the demo: 2 runs the app's next release [default: 1]
     #[arg(long, value_name = "N")]
     pub release: Option<u32>,
+    /// For a session of the demo: how many phones share the cases [default: as many as it had]
+    #[arg(long, value_name = "N", value_parser = phone_count())]
+    pub phones: Option<u8>,
     #[command(flatten)]
     pub leave: Leave,
     /// Run a case that fails up to N more times. One that then passes is flaky

@@ -3,14 +3,14 @@
 use crate::cli::headless;
 use crate::cli::output::progress;
 use crate::engine::link::{Remote, Update};
-use crate::model::{CaseId, CaseVerdict, Record};
+use crate::model::{CaseId, CaseRun, CaseVerdict, Record};
 
 /// Returns when the engine has ended.
 pub fn follow(remote: Remote, cases: &[(CaseId, String)]) {
     for update in &remote.updates {
         let Update::Entry(entry) = update else { continue };
         match entry.record {
-            Record::CaseRun(run) if run.verdict != CaseVerdict::Running => {
+            Record::CaseRun(run) if run.verdict != CaseVerdict::Running && run.reason != CaseRun::CUT_SHORT => {
                 if let Some(index) = cases.iter().position(|(id, _)| *id == run.case) {
                     progress(&format!("[{}/{}] {} {}", index + 1, cases.len(), cases[index].1, run.verdict));
                 }

@@ -3,12 +3,11 @@
 use serde_json::{Value, json};
 
 use crate::analysis::mapping::case_step;
-use crate::model::{Case, CaseRun, CaseStep, Id, Knowledge, Part};
+use crate::model::{Case, CaseRun, CaseStep, Knowledge, Part};
 
 /// None if the case was not run.
 pub fn steps(knowledge: &Knowledge, case: &Case, run: &CaseRun) -> Option<Vec<CaseStep>> {
-    let (first, last) = run.span.filter(|_| case.mapping.is_mapped())?;
-    let taken = knowledge.steps.iter().take(last.index() + 1).skip(first.index());
+    let taken = knowledge.span(run.span.filter(|_| case.mapping.is_mapped())?);
     let mapped = |taken: &CaseStep| {
         let healed = run.healings.iter().find(|it| it.now.label == taken.target.label).map(|it| it.step);
         let same = || {

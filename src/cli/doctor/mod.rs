@@ -12,10 +12,10 @@ use super::coverage::CoverageOptions;
 use super::device::DeviceOptions;
 use super::error::{Error, Exit, Outcome};
 use super::output;
-use super::project::{Project, ProjectOptions};
+use super::project::{Project, ProjectOptions, check_accounts};
+use super::reach::Reach;
 use super::reasoner::ReasonerOptions;
 use super::signals::Interruption;
-use super::target::Reach;
 
 #[derive(Args)]
 pub struct DoctorOptions {
@@ -37,7 +37,8 @@ pub struct DoctorOptions {
 /// A project file that cannot be read is one more fault, and the rest is checked without it.
 pub fn run(options: &DoctorOptions, project: Outcome<Project>) -> Outcome {
     let interruption = Interruption::watch()?;
-    let reach = Reach::new(None, &options.phone, &interruption.token)?;
+    let reaches = Reach::all(None, &options.phone.device, &interruption.token)?;
+    let reach = &reaches[0];
     let mut checks = Vec::new();
     // Some checks are slow, so each is printed as it ends.
     let mut report = |check: Check| {
@@ -46,12 +47,12 @@ pub fn run(options: &DoctorOptions, project: Outcome<Project>) -> Outcome {
         }
         checks.push(check);
     };
-    report(Check::of("project", project.and_then(|project| project_file(&project))));
+    report(Check::of("project", project.and_then(|project| project_file(&project, reaches.len()))));
     match options.target.as_deref().filter(|target| crate::device::web::is_address(target)) {
-        Some(address) => web::examine(options, address, &reach, &mut report),
-        None => phone::examine(options, &reach, &mut report),
+        Some(address) => web::examine(options, address, reach, &mut report),
+        None => reaches.iter().for_each(|reach| phone::examine(options, reach, &mut report)),
     }
-    report(Check::of("model", model(&options.reasoner, &reach)));
+    report(Check::of("model", model(&options.reasoner, reach)));
     report(terminal::examine());
     if reach.cancel.is_cancelled() {
         return Ok(Exit::Interrupted);
@@ -64,8 +65,8 @@ pub fn run(options: &DoctorOptions, project: Outcome<Project>) -> Outcome {
     Ok(exit)
 }
 
-fn project_file(project: &Project) -> Outcome<String> {
-    project.playbook()?;
+fn project_file(project: &Project, devices: usize) -> Outcome<String> {
+    check_accounts(&project.playbook(devices)?, devices)?;
     Ok(match project.path() {
         Some(path) => format!("{} is valid, and the secrets that it names are set.", path.display()),
         None => "No epiweave.toml is in use, and none is needed.".into(),

@@ -7,7 +7,8 @@ use super::check::Check;
 use crate::cli::device::{AgentUse, DeviceOptions};
 use crate::cli::error::{Error, Outcome};
 use crate::cli::output::count;
-use crate::cli::target::{Reach, Target};
+use crate::cli::reach::Reach;
+use crate::cli::target::Target;
 use crate::cli::{agent, coverage};
 use crate::device::Device;
 use crate::device::android::{self, Android, Handset};
@@ -50,7 +51,7 @@ fn find(reach: &Reach, report: &mut impl FnMut(Check)) -> Option<Handset> {
     }
     let named = reach.open().and_then(|handset| Ok((handset.name()?, handset)));
     let (name, handset) = named.map_err(|error| report(Check::failed("device", error))).ok()?;
-    report(Check::ok("device", format!("{name} ({}).", handset.serial())));
+    report(Check::ok("device", format!("{name} ({}).", reach.name(handset.serial()))));
     Some(handset)
 }
 
@@ -71,7 +72,7 @@ fn connect(
     let agent = given.agent.filter(|agent| *agent == AgentUse::Off);
     let device_wait = given.device_wait.or(Some(PATIENCE));
     let options = DeviceOptions { agent, device_wait, leave_settings: true, ..given.clone() };
-    let driver = options.connect_phone(reach.server, package, reach.cancel.clone())?;
+    let driver = options.connect_phone(reach, package)?;
     let version = driver.info().app_version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     Ok((format!("{package}{version} is installed, and has an activity to start at."), Some(driver)))
 }

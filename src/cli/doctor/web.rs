@@ -4,7 +4,7 @@ use super::DoctorOptions;
 use super::check::Check;
 use crate::cli::error::{Error, Outcome};
 use crate::cli::output::count;
-use crate::cli::target::Reach;
+use crate::cli::reach::Reach;
 use crate::device::{Device, web};
 use crate::screen::Screen;
 
@@ -12,7 +12,7 @@ pub fn examine(options: &DoctorOptions, address: &str, reach: &Reach, report: &m
     let found = web::find_browser(options.phone.web.browser.as_deref()).map_err(Error::from);
     let has_browser = found.is_ok();
     report(Check::of("browser", found.map(|path| format!("{} will be used.", path.display()))));
-    match has_browser.then(|| options.phone.connect(None, address, reach.cancel.clone())) {
+    match has_browser.then(|| options.phone.connect(reach, address)) {
         Some(Ok(mut device)) => {
             report(Check::ok("app", format!("{address} loads in {}.", device.info().name)));
             return report(Check::of("screen", screen(device.as_mut())));

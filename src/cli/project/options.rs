@@ -14,7 +14,7 @@ use crate::cli::error::Outcome;
 
 const TARGET: &str = "target";
 /// These say what one call is to do, and nothing of the project.
-const PER_CALL: [&str; 8] = ["session", "resume", "from", "json", "only", "shard", "config", "no-config"];
+const PER_CALL: [&str; 9] = ["phones", "session", "resume", "from", "json", "only", "shard", "config", "no-config"];
 /// These are about one model. With another, they could send its key to the wrong address.
 const OF_THE_MODEL: [&str; 2] = ["llm-url", "llm-price"];
 

@@ -61,6 +61,11 @@ impl Handset {
         Ok(Self { link: blocking.run(discovery::connect(server, serial, Timeouts::default()))?, blocking })
     }
 
+    /// `SERIAL@HOST:PORT`.
+    pub fn whereabouts(&self) -> String {
+        format!("{}@{}", self.serial(), self.link.shell.client().address())
+    }
+
     pub fn serial(&self) -> &str {
         self.link.serial()
     }

@@ -14,16 +14,16 @@ use crate::screen::{Action, Screen, Verb};
 #[derive(Clone, Copy)]
 pub struct Spent {
     since: Instant,
-    calls: usize,
+    calls: u64,
 }
 
 impl Spent {
     pub fn from_now(pilot: &Pilot) -> Self {
-        Self { since: Instant::now(), calls: pilot.knowledge().calls.len() }
+        Self { since: Instant::now(), calls: pilot.model_calls }
     }
 
     pub fn stamp(&self, pilot: &Pilot, run: &mut CaseRun) {
-        run.model_calls = pilot.knowledge().calls.iter().skip(self.calls).map(|call| call.usage.calls).sum();
+        run.model_calls = pilot.model_calls - self.calls;
         run.milliseconds = self.since.elapsed().as_millis() as u64;
     }
 }
@@ -78,7 +78,7 @@ impl<'a> Attempt<'a> {
             Err(Stop::Verdict(verdict, reason)) => (verdict, reason),
             Err(Stop::Halt(halt @ Halt::Failed(crate::engine::Failure::Session(_)))) => return Err(halt),
             Err(Stop::Halt(halt)) => {
-                (self.run.verdict, self.run.reason) = (CaseVerdict::Blocked, "The run was cut short.".into());
+                (self.run.verdict, self.run.reason) = (CaseVerdict::Blocked, CaseRun::CUT_SHORT.into());
                 return self.report().and(Err(halt));
             }
         };
@@ -122,8 +122,9 @@ impl<'a> Attempt<'a> {
     }
 
     fn update(&mut self) {
-        let last = self.knowledge().steps.last().map(|step| step.id).filter(|last| *last >= self.first);
-        self.run.span = last.map(|last| (self.first, last));
+        let knowledge = self.pilot.knowledge();
+        self.run.span =
+            knowledge.since(self.first).next().zip(knowledge.last_step()).map(|(first, last)| (first.id, last.id));
         self.spent.stamp(self.pilot, &mut self.run);
     }
 
@@ -163,7 +164,7 @@ impl<'a> Attempt<'a> {
 
     pub fn check_crash(&mut self) -> Trying {
         let knowledge = self.pilot.knowledge();
-        let mut steps = knowledge.steps.iter().skip(self.first.index());
+        let mut steps = knowledge.since(self.first);
         let Some((step, crash)) = steps.find_map(|step| Some((step, &knowledge.crashes[step.crash?]))) else {
             return Ok(());
         };

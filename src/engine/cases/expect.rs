@@ -2,7 +2,7 @@
 
 use super::attempt::Attempt;
 use super::{Trying, failed};
-use crate::model::{Id, Judgement, StateId};
+use crate::model::{Judgement, StateId};
 use crate::reason::{Judged, Trial};
 
 impl Attempt<'_> {
@@ -44,7 +44,7 @@ impl Attempt<'_> {
         let last = self.deeds.last().map(|deed| &steps[*deed]);
         let before = last.and_then(|deed| deed.from).unwrap_or(after[0]);
         let since: Vec<StateId> =
-            last.iter().flat_map(|deed| steps.iter().skip(deed.id.index())).map(|it| it.to).collect();
+            last.iter().flat_map(|deed| self.knowledge().on_from(deed.id)).map(|it| it.to).collect();
         let (script, deeds) = (&self.case.script, &self.deeds);
         let trial = Trial { expectation, script, deeds, before, since: &since, after, whole };
         Ok(self.pilot.ask(|reasoner, view| reasoner.judge(view, &trial))?.value)

@@ -45,7 +45,7 @@ impl Attempt<'_> {
         let Some(gap) = case.mapping.gaps.first() else { return Ok(None) };
         let at_first = widgets_known(self.knowledge());
         self.follow(gap.after)?;
-        let (limit, mut known) = (self.knowledge().events + MAX_EVENTS, at_first);
+        let (limit, mut known) = (self.pilot.executor.events + MAX_EVENTS, at_first);
         let mut tried = BTreeSet::new();
         loop {
             self.sweep(|_| None::<()>)?;
@@ -56,7 +56,7 @@ impl Attempt<'_> {
                 }
             }
             let Some((at, opens)) = self.most_promising(&gap.clause, &tried) else { break };
-            if self.knowledge().events >= limit {
+            if self.pilot.executor.events >= limit {
                 break;
             }
             let page = self.knowledge().page_at(at.state);

@@ -14,7 +14,7 @@ impl Attempt<'_> {
     /// Closes a rating, tip or offer that covers the page. `after` is the step of the mapping that was just done.
     pub fn dismiss_interruption(&mut self, after: Option<usize>) -> Trying {
         let (knowledge, screen, state) = (self.knowledge(), self.screen(), self.pilot.state());
-        let Some(last) = knowledge.steps.last().filter(|_| screen.overlay) else { return Ok(()) };
+        let Some(last) = knowledge.last_step().filter(|_| screen.overlay) else { return Ok(()) };
         let buttons: Vec<usize> =
             (0..screen.widgets.len()).filter(|it| screen.widgets[*it].role == Role::Button).collect();
         let way_out = buttons.iter().find(|it| cues::is_way_back(&screen.widgets[**it]));

@@ -39,7 +39,7 @@ impl Attempt<'_> {
             sweep.states.push(self.pilot.state());
             sweep.found = look(self);
         }
-        let last = self.knowledge().steps.last().map(|step| self.pilot.insight().trail.mark(step.id));
+        let last = self.knowledge().last_step().map(|step| self.pilot.insight().trail.mark(step.id));
         let at_top = last.is_some_and(|mark| mark.from != mark.to && !mark.returned);
         for verb in [Verb::ScrollDown, Verb::ScrollUp].into_iter().take(if at_top { 1 } else { 2 }) {
             for count in 1..=MAX_SCROLLS {

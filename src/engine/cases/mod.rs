@@ -11,8 +11,6 @@ mod perform;
 mod reroute;
 mod search;
 
-use std::collections::VecDeque;
-
 use self::attempt::Attempt;
 use super::pilot::Pilot;
 use super::{Going, Halt};
@@ -22,7 +20,7 @@ use crate::model::{Case, CaseId, CaseRun, CaseVerdict, Purpose, Record};
 const PURPOSE: Purpose = Purpose::Case;
 
 /// The cases that a run is for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Suite {
     /// They are in the session already, but only here with their passwords.
     pub cases: Vec<Case>,
@@ -49,11 +47,13 @@ fn failed<T>(reason: String) -> Trying<T> {
     Err(Stop::Verdict(CaseVerdict::Failed, reason))
 }
 
-/// A case that the tester calls the engine away from stays in the queue.
-pub fn run_queue(pilot: &mut Pilot, queue: &mut VecDeque<CaseId>) -> Going {
-    while let Some(id) = queue.front().copied() {
-        run(pilot, id)?;
-        queue.pop_front();
+/// A case that this device does not finish goes back into the queue.
+pub fn run_queue(pilot: &mut Pilot) -> Going {
+    while let Some(id) = pilot.executor.crew.cases.pop_front() {
+        run(pilot, id).inspect_err(|_| {
+            pilot.executor.crew.cases.push_front(id);
+            pilot.executor.crew.reopen();
+        })?;
     }
     Ok(())
 }

@@ -197,7 +197,7 @@ impl Attempt<'_> {
     /// A way that is gone is worth showing, and the other way worth keeping, even if the widget is as it was.
     fn note_detour(&mut self, missing: usize, reached: usize) {
         let knowledge = self.knowledge();
-        let pressed = knowledge.steps.iter().rev().filter(|it| matches!(it.action.verb, Verb::Tap | Verb::Input));
+        let pressed = knowledge.latest().filter(|it| matches!(it.action.verb, Verb::Tap | Verb::Input));
         let target = &self.step(reached).target;
         let at =
             pressed.take(2).filter_map(|it| knowledge.target_of(it)).find(|at| knowledge.label(*at) == target.label);

@@ -71,10 +71,10 @@ impl Attempt<'_> {
             behind.map(|(place, cost)| Door { cost, place, widget: None, leads_to: None }).collect();
         let is_item = (first..=last).any(|index| self.step(index).target.at.is_none());
         let (mut places, mut pages, mut pressed) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-        let limit = self.knowledge().events + MAX_EVENTS;
+        let limit = self.pilot.executor.events + MAX_EVENTS;
         while let Some(next) = (0..doors.len()).min_by_key(|door| doors[*door].cost) {
             let door = doors.remove(next);
-            if self.knowledge().events >= limit {
+            if self.pilot.executor.events >= limit {
                 break;
             }
             let is_seen = door.widget.map_or(places.contains(&door.place), |_| {

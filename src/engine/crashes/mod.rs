@@ -29,7 +29,7 @@ impl Scene {
         let (knowledge, trail) = (pilot.knowledge(), &pilot.insight().trail);
         let step = knowledge.steps.iter().find(|step| step.crash == Some(crash))?;
         let mark = trail.mark(step.id);
-        let before = || knowledge.steps.iter().take(step.id.index()).rev().take(MAX_ENDING);
+        let before = || knowledge.back_from(step.id).skip(1).take(MAX_ENDING);
         let in_process = before().take_while(|it| trail.mark(it.id).process == mark.process && it.crash.is_none());
         let acts =
             |it: &&Step| !it.action.verb.is_scroll() && !matches!(it.action.verb, Verb::HideKeyboard | Verb::Other);
@@ -74,8 +74,8 @@ pub fn start_afresh(pilot: &mut Pilot) -> Going {
 fn attempt(pilot: &mut Pilot, crash: CrashId, settings: &[Setting], ending: &[StepId]) -> Going<Trial> {
     let first = pilot.knowledge().steps.next_id();
     let came = |pilot: &Pilot| {
-        let mut since = pilot.knowledge().steps.iter().skip(first.index());
-        since.find(|step| step.crash == Some(crash)).map(|step| (first, step.id))
+        let since = || pilot.knowledge().since(first);
+        Some((since().next()?.id, since().find(|step| step.crash == Some(crash))?.id))
     };
     pilot.forgive();
     start_afresh(pilot)?;

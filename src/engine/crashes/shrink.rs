@@ -35,7 +35,7 @@ pub fn shrink(pilot: &mut Pilot, id: CrashId) -> Going {
     let stuck: Vec<Suspect> = scene.suspects.extract_if(.., |it| is_stuck(it)).collect();
     scene.suspects.retain(|it| pilot.executor.may_change(it.mse));
     let untested = stuck.into_iter().filter(|it| it.is_likely).take(MAX_UNTESTED).collect();
-    let (last_event, obstacle) = (pilot.knowledge().events + ALLOWANCE, String::new());
+    let (last_event, obstacle) = (pilot.executor.events + ALLOWANCE, String::new());
     let mut shrinker =
         Shrinker { scene, untested, values: Vec::new(), ending: Vec::new(), last_event, is_cut: false, obstacle };
     let came = shrinker.search(pilot)?;
@@ -127,7 +127,7 @@ impl Shrinker {
     }
 
     fn crashes(&mut self, pilot: &mut Pilot, values: &[Suspect], ending: &[StepId]) -> Going<bool> {
-        if pilot.knowledge().events >= self.last_event {
+        if pilot.executor.events >= self.last_event {
             self.is_cut = true;
             return Ok(false);
         }

@@ -31,8 +31,7 @@ pub enum Spending {
 #[derive(Default)]
 pub struct Reserve {
     pub spending: Spending,
-    /// The crashes that this run has tried to shrink.
-    pub shrunk: BTreeSet<CrashId>,
+
     /// The events that putting things back would take, and the counts of changes and of typing that they are for.
     restoring: (u64, Option<(u64, usize)>),
 }
@@ -67,6 +66,9 @@ impl Executor {
     }
 
     fn check_budget_with(&mut self, may_change: bool) -> Going {
+        if self.sent == 0 {
+            self.check_ending()?;
+        }
         if self.testing || self.unbounded {
             return Ok(());
         }
@@ -74,7 +76,8 @@ impl Executor {
         let is_new_action = self.sent == 0 && !self.gate.is_manual() && !self.login.under_way;
         if let Some(budget) = self.settings.events {
             let kept = if is_new_action { self.kept_of(budget, may_change) } else { 0 };
-            if spent + u64::from(self.sent) + kept >= budget {
+            let under_way: u32 = self.crew.others().map(|(_, other)| other.sent).sum();
+            if spent + u64::from(self.sent + under_way) + kept >= budget {
                 return Err(Halt::End(Ending::Events));
             }
         }
@@ -93,7 +96,9 @@ impl Executor {
     fn kept_of(&mut self, budget: u64, may_change: bool) -> u64 {
         let spending = self.reserve.spending;
         let crashes = if spending < Spending::Shrinking { self.crashes_to_shrink().count() as u64 } else { 0 };
-        let restoring = if spending < Spending::Restoring { self.events_to_restore(may_change) } else { 0 };
+        let own = if spending < Spending::Restoring { self.events_to_restore(may_change) } else { 0 };
+        self.crew.tell(|member| member.kept = own);
+        let restoring = own + self.crew.others().map(|(_, other)| other.kept).sum::<u64>();
         (crashes * PER_CRASH).min(budget / 10 + budget.saturating_sub(EARLY) / 5) + restoring
     }
 
@@ -101,7 +106,7 @@ impl Executor {
         let knowledge = self.knowledge();
         let is_settled = |crash: &&crate::model::Crash| crash.flow.as_ref().map_or(crash.replayed, |flow| flow.minimal);
         let open = knowledge.crashes.iter().filter(move |crash| !is_settled(crash)).map(|crash| crash.id);
-        open.filter(|id| !knowledge.triage(*id).known && !self.reserve.shrunk.contains(id))
+        open.filter(|id| !knowledge.triage(*id).known && !self.crew.shrunk.contains(id))
     }
 
     pub fn restores(&self) -> bool {
@@ -120,7 +125,7 @@ impl Executor {
         if !self.restores() {
             return 0;
         }
-        let counts = Some((self.recorder.insight.values.changes, self.typing.len()));
+        let counts = Some((self.recorder.insight.values.changes(), self.typing.len()));
         if self.reserve.restoring.1 != counts {
             let knowledge = self.knowledge();
             let setters: Vec<_> =

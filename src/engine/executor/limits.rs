@@ -1,7 +1,6 @@
 //! What the executor will not do by itself: presses that the guard holds, and changes to banned MSEs.
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
 
 use super::Executor;
 use crate::analysis::cues;
@@ -17,21 +16,15 @@ const RECENT_OPENINGS: usize = 8;
 /// In characters. Hints, names and addresses are shorter.
 const LONG_TEXT: usize = 80;
 
-pub fn held_by_place(knowledge: &Knowledge) -> HashMap<(PageId, String), HeldId> {
-    let place = |at: WidgetRef| (knowledge.page_at(at.state), knowledge.widget(at).key.clone());
-    knowledge.held.iter().map(|held| (place(held.at), held.id)).collect()
-}
-
 impl Executor {
-    /// Whether the guard would stop a tap on this widget.
+    /// Whether the guard would stop a tap on this widget. What the tester allows is for the device that they watch.
     pub fn is_held(&self, at: WidgetRef) -> bool {
-        self.risk(at).is_some() && !self.held_record(at).is_some_and(|held| held.allowed)
+        self.risk(at).is_some() && !self.held_record(at).is_some_and(|held| held.allowed && self.gate.is_watched())
     }
 
     /// Whether the tester has been told so.
     pub fn held_record(&self, at: WidgetRef) -> Option<&Held> {
-        let knowledge = self.knowledge();
-        self.held.get(&(knowledge.page_of(at.state)?, knowledge.widget(at).key.clone())).map(|id| &knowledge.held[*id])
+        self.recorder.held_at(at)
     }
 
     pub fn risk(&self, at: WidgetRef) -> Option<(Risk, String)> {
@@ -74,7 +67,7 @@ impl Executor {
     fn was_opened_for_ours(&self, state: StateId) -> bool {
         let (knowledge, trail) = (self.knowledge(), &self.recorder.insight.trail);
         let Some(page) = knowledge.page_of(state).filter(|page| knowledge.pages[*page].overlay) else { return false };
-        let mut arrivals = knowledge.graph[page].arrivals.iter().rev();
+        let mut arrivals = knowledge.graph[page].arrivals.iter().rev().filter(|step| knowledge.is_own(**step));
         let is_in_view = self.state.and_then(|now| knowledge.page_of(now)) == Some(page);
         let considered = if is_in_view { 1 } else { RECENT_OPENINGS };
         arrivals.by_ref().take(considered).any(|step| self.ours.opened(knowledge, trail, *step))
@@ -108,9 +101,7 @@ impl Executor {
 
     pub(super) fn hold(&mut self, at: WidgetRef) -> Going {
         let Some((risk, reason)) = self.risk(at).filter(|_| self.held_record(at).is_none()) else { return Ok(()) };
-        let knowledge = self.recorder.knowledge();
-        let id = knowledge.held.next_id();
-        self.held.insert((knowledge.page_at(at.state), knowledge.widget(at).key.clone()), id);
+        let id = self.knowledge().held.next_id();
         Ok(self.recorder.emit(Record::Held(Held { id, at, risk, reason, allowed: false }))?)
     }
 
@@ -119,7 +110,8 @@ impl Executor {
         let mut ids = std::mem::take(&mut self.gate.allowed);
         ids.retain(|id| self.knowledge().held.has(*id));
         for id in &ids {
-            self.recorder.emit(Record::Held(Held { allowed: true, ..self.knowledge().held[*id].clone() }))?;
+            let held = Held { allowed: true, ..self.knowledge().held[*id].clone() };
+            self.recorder.emit(Record::Held(held))?;
         }
         Ok(!ids.is_empty())
     }

@@ -14,7 +14,7 @@ const POLL: Duration = Duration::from_millis(250);
 const BRIEF_LOOKS: usize = 2;
 const MAX_SCROLLS: usize = 6;
 /// A login that is undone within this many steps did not take. After this many in a row, more could lock the account.
-const AT_ONCE: u32 = 2;
+const AT_ONCE: usize = 2;
 const MAX_IN_VAIN: u32 = 2;
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ impl Executor {
         let followed = self.follow(&flow, start);
         self.login.under_way = false;
         if followed? {
-            self.login.last = self.knowledge().steps.last().map(|step| (step.id, in_vain));
+            self.login.last = self.knowledge().last_step().map(|step| (step.id, in_vain));
             self.recorder.conclusion(
                 "setup".into(),
                 None,
@@ -55,8 +55,8 @@ impl Executor {
     }
 
     fn logins_in_vain(&self, is_logged_out: bool) -> Going<u32> {
-        let now = self.knowledge().steps.len() as u32;
-        let Some((_, count)) = self.login.last.filter(|(step, _)| is_logged_out && now - step.0 <= AT_ONCE) else {
+        let is_recent = |step: StepId| self.knowledge().on_from(step).nth(AT_ONCE + 1).is_none();
+        let Some((_, count)) = self.login.last.filter(|(step, _)| is_logged_out && is_recent(*step)) else {
             return Ok(0);
         };
         if count >= MAX_IN_VAIN || cues::refusal(&self.live).is_some() {
@@ -150,7 +150,11 @@ impl Executor {
                 result => return Ok(result),
             }
             if looks >= BRIEF_LOOKS {
-                self.gate.linger(&mut self.recorder, POLL)?;
+                match self.crew.is_alone() {
+                    true => self.gate.linger(&mut self.recorder, POLL)?,
+                    // Listening to the tester would keep the turn from the others.
+                    false => self.wait_on_device(|_| std::thread::sleep(POLL)),
+                }
             }
             self.look_again(Purpose::Setup)?;
         }
@@ -175,6 +179,11 @@ impl Executor {
 
     /// Makes the tester's latest steps the setup flow, for the rest of the run and for the project file.
     pub fn keep_setup(&mut self) -> Going {
+        if !self.crew.is_alone() {
+            return self
+                .gate
+                .notice("The other devices would log in to this account too. Record it in a run on one device.");
+        }
         let (knowledge, vault) = (self.recorder.knowledge(), &self.recorder.secrets);
         let (mut secrets, mut names) = (vault.named.clone(), Vec::new());
         let flow = setup::recorded(knowledge, |field| {

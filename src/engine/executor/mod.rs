@@ -6,11 +6,14 @@ mod limits;
 mod login;
 mod observing;
 mod pictures;
+mod settle;
+mod turns;
 mod typing;
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 pub use self::budget::Spending;
+use super::crew::{Crew, InTurn, Shared};
 use super::gate::Gate;
 use super::guard::Ours;
 use super::recorder::{Deed, Recorder, Sighting};
@@ -20,10 +23,31 @@ use crate::device::{Device, DeviceError, Input, Launch, Signals};
 use crate::model::*;
 use crate::screen::{Action, Role, Screen, Verb};
 
+/// What all devices of a run share.
+pub struct Commons {
+    pub recorder: Shared<Recorder>,
+    pub gate: Shared<Gate>,
+    pub crew: Shared<Crew>,
+    pub settings: Settings,
+    pub playbook: Playbook,
+    /// The last run ended in a known state.
+    pub ended_well: bool,
+}
+
+/// Which of a run's devices it is.
+#[derive(Clone, Copy)]
+pub struct Seat {
+    pub device: DeviceId,
+    /// In the order in which they were named, from 1.
+    pub number: usize,
+}
+
 pub struct Executor {
     device: Box<dyn Device>,
-    pub recorder: Recorder,
-    pub gate: Gate,
+    pub seat: Seat,
+    pub recorder: InTurn<Recorder>,
+    pub gate: InTurn<Gate>,
+    pub crew: InTurn<Crew>,
     pub settings: Settings,
     /// Stamped on each step.
     pub plan: Option<PlanId>,
@@ -42,6 +66,12 @@ pub struct Executor {
     seen: Option<Sighting>,
     /// Events sent for the step in hand.
     sent: u32,
+    /// Those that this device has had in this run, but for the step in hand.
+    pub events: u64,
+    /// The methods, pages and MSEs that it was the first to find.
+    pub finds: usize,
+    /// Those that it has shown in this run.
+    pub states: HashSet<StateId>,
     unreadable: usize,
     /// Methods that a look with no step saw. The next step takes them.
     unclaimed: Vec<String>,
@@ -51,34 +81,34 @@ pub struct Executor {
     playbook: Playbook,
     login: login::Login,
     pub reserve: budget::Reserve,
-    held: HashMap<(PageId, String), HeldId>,
-    /// The regroupings that `held` allows for.
+    /// The regroupings that the work in hand allows for.
     regroupings: u32,
-    /// The last run ended in a known state.
+    /// The last run left this device in a known state.
     carries_on: bool,
 }
 
 impl Executor {
-    pub fn new(
-        device: Box<dyn Device>,
-        mut recorder: Recorder,
-        gate: Gate,
-        settings: Settings,
-        mut playbook: Playbook,
-    ) -> Self {
-        (recorder.secrets.named, recorder.setup) =
-            (std::mem::take(&mut playbook.secrets), playbook.setup.take().map(Into::into));
+    /// Waits for the turn.
+    pub fn new(device: Box<dyn Device>, seat: Seat, commons: &Commons) -> Self {
+        let mut recorder = commons.recorder.lock_arc();
+        let (gate, crew) = (commons.gate.lock_arc(), commons.crew.lock_arc());
+        recorder.turn_to(seat.device);
         let knowledge = recorder.knowledge();
         let ours = Ours::of(knowledge);
         let typing =
-            knowledge.steps.iter().filter(|step| step.action.verb == Verb::Input).map(|step| step.id).collect();
-        let (held, regroupings) = (limits::held_by_place(knowledge), knowledge.vetted.regroupings);
-        let carries_on = knowledge.ending.is_some();
-        let live = Screen::default();
-        Self {
+            knowledge.since(StepId(1)).filter(|step| step.action.verb == Verb::Input).map(|step| step.id).collect();
+        let regroupings = knowledge.vetted.regroupings;
+        let carries_on = commons.ended_well && knowledge.last_step().is_some();
+        let (settings, playbook, live) = (commons.settings.clone(), commons.playbook.clone(), Screen::default());
+        let mut executor = Self {
             device,
+            seat,
             recorder,
             gate,
+            crew,
+            events: 0,
+            finds: 0,
+            states: HashSet::new(),
             settings,
             plan: None,
             testing: false,
@@ -96,24 +126,15 @@ impl Executor {
             playbook,
             login: Default::default(),
             reserve: Default::default(),
-            held,
             regroupings,
             carries_on,
-        }
+        };
+        executor.take_turn();
+        executor
     }
 
     pub fn knowledge(&self) -> &Knowledge {
         self.recorder.knowledge()
-    }
-
-    pub fn begin(&mut self) -> Going {
-        self.recorder.load_methods()?;
-        self.recorder.emit(Record::Run(self.settings.clone()))?;
-        let info = self.device.info().clone();
-        let id = self.knowledge().devices.next_id();
-        let facts =
-            DeviceFacts { id, serial: info.id, name: info.name, app_version: info.app_version, size: info.size };
-        Ok(self.recorder.emit(Record::Device(facts))?)
     }
 
     /// Starts the app, once. A run that may wipe it does, unless it carries on from one that ended in a known state.
@@ -128,11 +149,7 @@ impl Executor {
     /// Tells whether pages have been merged or split since the last call.
     pub fn catch_up(&mut self) -> bool {
         let regroupings = self.knowledge().vetted.regroupings;
-        let is_stale = std::mem::replace(&mut self.regroupings, regroupings) != regroupings;
-        if is_stale {
-            self.held = limits::held_by_place(self.knowledge());
-        }
-        is_stale
+        std::mem::replace(&mut self.regroupings, regroupings) != regroupings
     }
 
     /// Takes an action in the current state. None if it was held or banned, or its widget went away.
@@ -147,7 +164,8 @@ impl Executor {
         }
         self.check_budget_for(&action)?;
         let (intent, description) = (self.recorder.secrets.left_out_of(&action), action.describe(Some(&self.live)));
-        self.gate.before_action(&mut self.recorder, &intent, description)?;
+        self.gate.announce(&mut self.recorder, intent)?;
+        self.pause(&description)?;
         self.record_allowances()?;
         // The tester may have banned it while it waited.
         let verb = action.verb;
@@ -159,7 +177,7 @@ impl Executor {
     /// A strategy holds places and routes, which a merge or a split leaves stale.
     fn check_regrouping(&self) -> Going {
         let is_stale = self.regroupings != self.knowledge().vetted.regroupings;
-        if is_stale && !self.gate.on_errand { Err(Halt::Detour) } else { Ok(()) }
+        if is_stale && !self.gate.is_on_errand() { Err(Halt::Detour) } else { Ok(()) }
     }
 
     fn take(&mut self, action: Action, purpose: Purpose) -> Going<StepId> {
@@ -199,8 +217,11 @@ impl Executor {
 
     fn send(&mut self, input: &Input) -> Going {
         self.check_budget()?;
-        match self.device.send(input) {
+        self.sent += 1;
+        let sent = self.wait_on_device(|device| device.send(input));
+        match sent {
             Err(DeviceError::Unsupported(cause)) => {
+                self.sent -= 1;
                 if self.gate.is_manual() {
                     self.gate.notice(&cause)?;
                 }
@@ -210,17 +231,14 @@ impl Executor {
                     .recorder
                     .note("Input not sent", if is_secret { "The secret cannot be typed." } else { &cause })?)
             }
-            sent => {
-                self.sent += 1;
-                Ok(sent?)
-            }
+            sent => Ok(sent?),
         }
     }
 
     fn launch(&mut self, how: Launch) -> Going {
-        self.device.launch(how)?;
+        self.check_budget()?;
         self.sent += 1;
-        Ok(())
+        Ok(self.wait_on_device(|device| device.launch(how)).inspect_err(|_| self.sent -= 1)?)
     }
 
     fn carry_out(&mut self, mut action: Action, purpose: Purpose) -> Going<StepId> {
@@ -278,13 +296,21 @@ impl Executor {
         let vertical = action.widget.filter(|_| matches!(action.verb, Verb::ScrollDown | Verb::ScrollUp));
         let at_end = vertical.is_some_and(|list| gestures::fell_short(&self.live, list, &sighting.screen));
         let picture = self.picture(&sighting)?;
+        let count = |it: &Knowledge| it.methods as usize + it.pages.len() + it.mses.len();
+        let known = count(self.knowledge());
         self.live = sighting.screen.clone();
-        let to = self.recorder.state(sighting, self.arrival(&action), picture.as_deref())?;
+        let arrival = self.arrival(&action);
+        let to = self.recorder.state(sighting, arrival, picture.as_deref())?;
         self.state = Some(to);
+        self.states.insert(to);
         let events = std::mem::take(&mut self.sent);
+        self.events += u64::from(events);
+        self.crew.tell(|member| member.sent = 0);
+        self.crew.bell.ring();
         let purpose = if self.testing && purpose != Purpose::Setup { Purpose::Case } else { purpose };
         let id = self.recorder.step(Deed { from, action, to, purpose, plan: self.plan, events, at_end, signals })?;
         let knowledge = self.recorder.knowledge();
+        self.finds += count(knowledge) - known;
         if knowledge.steps[id].action.verb == Verb::Input {
             self.ours.add(knowledge, &knowledge.steps[id]);
             self.typing.push(id);

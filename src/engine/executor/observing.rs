@@ -1,11 +1,12 @@
 //! What came of an action: the settled screen, and what the app ran on the way.
 
 use super::Executor;
+use super::settle::{Outlook, Settled, mark, settle};
 use crate::analysis::cluster::Arrival;
 use crate::device::{DeviceError, Glance, Input, Signals};
 use crate::engine::Going;
 use crate::engine::recorder::{Recorded, Recorder, Sighting};
-use crate::engine::settle::{Outlook, Settled, mark, settle};
+
 use crate::model::{Move, Record, StateId};
 
 /// The most system dialogs answered after one action, and the most unreadable screens in a row.
@@ -20,7 +21,7 @@ impl Executor {
         let mut sighting = Recorder::sight_elsewhere("a system dialog", "");
         self.keyboard = false;
         for _ in 0..MAX_QUESTIONS {
-            let settled = settle(self.device.as_mut(), &mut self.recorder, &outlook);
+            let settled = settle(self, &outlook);
             self.note_device()?;
             match settled? {
                 Settled::Question { answer, mark } => {
@@ -46,7 +47,7 @@ impl Executor {
             }
             break;
         }
-        let Signals { methods, crashes } = self.device.signals()?;
+        let Signals { methods, crashes } = self.wait_on_device(|device| device.signals())?;
         signals.methods.extend(self.unclaimed.drain(..).chain(methods));
         signals.crashes.extend(crashes);
         self.note_code()?;
@@ -66,12 +67,19 @@ impl Executor {
 
     /// Journals what the device has to tell.
     fn note_device(&mut self) -> Recorded {
-        self.device.notices().into_iter().try_for_each(|notice| self.recorder.note(notice.subject, notice.text))
+        let on = self.serial_among_others().map(|serial| format!(" on {serial}")).unwrap_or_default();
+        self.device.notices().into_iter().try_for_each(|notice| self.recorder.note(notice.subject + &on, notice.text))
+    }
+
+    /// None if it is the run's only device.
+    pub fn serial_among_others(&self) -> Option<String> {
+        let knowledge = self.knowledge();
+        (knowledge.fleet().len() > 1).then(|| knowledge.devices[self.seat.device].serial.clone())
     }
 
     /// Has the device put back what it changed. A run does this whatever way it ends.
     pub fn release_device(&mut self) -> Recorded {
-        self.device.close();
+        self.wait_on_device(|device| device.close());
         self.note_device()
     }
 

@@ -1,9 +1,10 @@
 //! Which states get a screenshot.
 
 use super::Executor;
+use super::settle::lacks_picture;
 use crate::device::DeviceError;
 use crate::engine::recorder::Sighting;
-use crate::engine::settle::lacks_picture;
+
 use crate::engine::{Going, Halt};
 use crate::model::Ending;
 
@@ -13,7 +14,7 @@ impl Executor {
         if !lacks_picture(&self.recorder, sighting) {
             return Ok(None);
         }
-        match self.device.screenshot() {
+        match self.wait_on_device(|device| device.screenshot()) {
             Err(DeviceError::Interrupted) => Err(Halt::End(Ending::Interrupted)),
             picture => Ok(picture.ok()),
         }

@@ -18,12 +18,16 @@ impl Executor {
         let is_meant = self.testing
             || matches!(purpose, Purpose::Setup | Purpose::Manual | Purpose::Restore)
             || field.and_then(|field| self.taught(field)).is_some_and(|taught| taught == text);
-        if is_meant { self.recorder.secrets.named.revealed(text).into_owned() } else { text.to_owned() }
+        if is_meant {
+            self.recorder.secrets.named.revealed(text, self.seat.number).into_owned()
+        } else {
+            text.to_owned()
+        }
     }
 
     /// The characters that a field may hold, where a secret shows as its reference.
     fn length_of(&self, shown: &str) -> usize {
-        let length = self.recorder.secrets.named.revealed(shown).chars().count();
+        let length = self.recorder.secrets.named.revealed(shown, self.seat.number).chars().count();
         if length >= SHOWN_AT_MOST { length.max(LONG_VALUE) } else { length }
     }
 

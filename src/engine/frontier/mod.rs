@@ -1,15 +1,18 @@
 //! What is left to try on each page, and how promising it is.
 
+mod gambles;
 mod sliding;
 mod survey;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
+pub use self::gambles::{Gamble, Winnings};
 pub use self::sliding::STOPS;
 use self::survey::{Survey, Turn};
 use super::executor::Executor;
 use super::guard;
+use crate::analysis::contrast::is_lacking;
 use crate::analysis::trail::Place;
 use crate::analysis::vocabulary::Sense;
 use crate::analysis::{cues, pagers};
@@ -30,23 +33,6 @@ pub enum Tier {
     Removal,
     /// It may take everything away.
     Drastic,
-}
-
-/// Tasks that pay in some apps and not in others. Each kind counts as fresh for as long as it pays.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Gamble {
-    ToggleBack,
-    FlipBack,
-    OtherOption,
-    EmptyForm,
-    LongPress,
-    SharedButton,
-    /// Enter in a field that has no button to submit it.
-    Enter,
-    /// A control of a pane that has been used on another page.
-    SharedPane,
-    /// A drawing surface once more, after a press that may have picked a tool.
-    Surface,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,8 +64,6 @@ pub struct Frontier {
     pub skips_similar: bool,
     pub defers_lasting: bool,
     given_up: HashSet<(PageId, Verb, String)>,
-    /// How often each gamble was taken, and how often it paid.
-    winnings: BTreeMap<Gamble, (u32, u32)>,
     verdicts: RefCell<HashMap<(u32, usize), Verdict>>,
 }
 
@@ -91,7 +75,7 @@ impl Frontier {
             skips_similar: false,
             defers_lasting: false,
             given_up: HashSet::new(),
-            winnings: BTreeMap::new(),
+
             verdicts: RefCell::default(),
         }
     }
@@ -109,21 +93,9 @@ impl Frontier {
         self.verdicts.get_mut().clear();
     }
 
-    pub fn settle_gamble(&mut self, gamble: Gamble, paid: bool) {
-        let (taken, won) = self.winnings.entry(gamble).or_default();
-        (*taken, *won) = (*taken + 1, *won + u32::from(paid));
-    }
-
     /// Breaks ties, in the same way for one seed.
     pub fn lot(&self, key: &str) -> u32 {
         short_hash([self.seed.as_str(), key])
-    }
-
-    fn tier_of(&self, gamble: Gamble) -> Tier {
-        let (taken, won) = self.winnings.get(&gamble).copied().unwrap_or_default();
-        // Most controls are shared, so that one must pay more often than not.
-        let stake = if gamble == Gamble::SharedPane { won + won / 2 + 1 } else { won * 3 + 2 };
-        if stake > taken { Tier::Fresh } else { Tier::Similar }
     }
 
     pub fn verdict(&self, executor: &Executor, at: WidgetRef) -> Verdict {
@@ -196,8 +168,10 @@ impl Frontier {
         let tasks =
             widgets.filter(|at| !executor.is_banned(*at)).flat_map(|at| page.tasks(at)).chain(page.scroll(in_view));
         let is_open = |task: &Task| {
-            self.given_up.is_empty()
-                || !self.given_up.contains(&(place.page, task.verb, knowledge.widget(task.at).key.clone()))
+            let key = &knowledge.widget(task.at).key;
+            let is_given_up =
+                !self.given_up.is_empty() && self.given_up.contains(&(place.page, task.verb, key.clone()));
+            !is_given_up && !is_only_elsewhere(executor, task.at) && !executor.crew.is_claimed(place.page, key)
         };
         let best = tasks
             .filter(|(tier, _, task)| {
@@ -210,4 +184,16 @@ impl Frontier {
             });
         best.map(|(_, _, task)| task)
     }
+}
+
+/// Whether another device has shown the widget, and this one had none when it last came to the page.
+fn is_only_elsewhere(executor: &Executor, at: WidgetRef) -> bool {
+    if executor.crew.is_alone() || executor.states.contains(&at.state) {
+        return false;
+    }
+    let (knowledge, insight) = (executor.knowledge(), &executor.recorder.insight);
+    let last = knowledge.last_arrival(knowledge.page_at(at.state)).map(|step| knowledge.steps[step].to);
+    last.is_some_and(|state| {
+        insight.trail.place_of(state) == insight.trail.place_of(at.state) && is_lacking(knowledge, insight, at, state)
+    })
 }

@@ -56,14 +56,18 @@ impl Survey<'_> {
     }
 
     fn gamble(&self, gamble: Gamble, turn: Turn, verb: Verb, at: WidgetRef) -> Offer {
-        (self.frontier.tier_of(gamble), turn, Task { place: self.place, verb, at, fill: false, gamble: Some(gamble) })
+        (
+            self.executor.crew.winnings.tier_of(gamble),
+            turn,
+            Task { place: self.place, verb, at, fill: false, gamble: Some(gamble) },
+        )
     }
 
     pub fn tasks(&self, at: WidgetRef) -> impl Iterator<Item = Offer> {
         let knowledge = self.view.knowledge;
         let (screen, widget) = (knowledge.screen(at.state), knowledge.widget(at));
         let untried = |verb: Verb| self.tries(verb, &widget.key).is_empty();
-        let known_held = self.executor.held_record(at).is_some_and(|held| !held.allowed) && self.executor.is_held(at);
+        let known_held = self.executor.held_record(at).is_some() && self.executor.is_held(at);
         let first = match widget.role {
             Role::Button if widget.disabled && !known_held && untried(Verb::Tap) => self.once_filled(at),
             _ if widget.disabled || known_held || widget.kind == Kind::PickerPart => None,
@@ -100,7 +104,7 @@ impl Survey<'_> {
             return (tier, turn, task);
         }
         let gamble = Gamble::SharedPane;
-        (tier.max(self.frontier.tier_of(gamble)), Turn::Tab, Task { gamble: Some(gamble), ..task })
+        (tier.max(self.executor.crew.winnings.tier_of(gamble)), Turn::Tab, Task { gamble: Some(gamble), ..task })
     }
 
     /// A dialog that opens unasked, such as a plea for a rating, hides the tab that was tapped. So that gets another try.
@@ -192,7 +196,10 @@ impl Survey<'_> {
             // It has been flipped there and back, and is left on like a switch.
             return mse.values[1].sign.map(|_| press(Tier::Fresh));
         }
-        if self.follows_tool(at) && !verdict.risky && self.frontier.tier_of(Gamble::Surface) == Tier::Fresh {
+        if self.follows_tool(at)
+            && !verdict.risky
+            && self.executor.crew.winnings.tier_of(Gamble::Surface) == Tier::Fresh
+        {
             return Some(self.gamble(Gamble::Surface, Turn::EmptyForm, Verb::Tap, at));
         }
         if !tries.is_empty() {
@@ -236,7 +243,7 @@ impl Survey<'_> {
                 && (knowledge.methods == 0 || step.methods_gained() > 0)
                 && tool.has_icon_shape()
         };
-        cues::is_surface(screen, surface) && knowledge.steps.last().is_some_and(picks_tool)
+        cues::is_surface(screen, surface) && knowledge.last_step().is_some_and(picks_tool)
     }
 
     /// Whether it is a cell of a palette or the like: the last few tries among many buttons of its size brought nothing.
@@ -287,7 +294,10 @@ impl Survey<'_> {
             typing.flat_map(|(_, steps)| steps).filter(|step| knowledge.steps[**step].purpose == Purpose::Manual).max();
         let tries = &tries[tries.partition_point(|step| Some(step) < taught)..];
         let filled: Vec<&StepId> = tries.iter().filter(|step| trail.mark(**step).filled).collect();
-        if untouched && self.frontier.since == StepId(0) && self.frontier.tier_of(Gamble::EmptyForm) == Tier::Fresh {
+        if untouched
+            && self.frontier.since == StepId(0)
+            && self.executor.crew.winnings.tier_of(Gamble::EmptyForm) == Tier::Fresh
+        {
             return Some(self.gamble(Gamble::EmptyForm, Turn::EmptyForm, Verb::Tap, at));
         }
         let faulted = |step: &&StepId| {

@@ -34,7 +34,7 @@ pub(super) fn favoured(pilot: &mut Pilot) -> Going {
 fn try_guess(pilot: &mut Pilot, mse: MseId, value: usize, impacts: &Answer<Vec<Impact>>) -> Going {
     let cause = plans::setting(&pilot.knowledge().mses[mse], value);
     for impact in impacts.value.iter().filter(|impact| impact.confidence >= CONFIDENT) {
-        plans::suppose(&mut pilot.executor.recorder, (&pilot.counsel, impacts.exchange), &cause, impact)?;
+        plans::suppose(&mut pilot.executor.recorder, (&pilot.counsel.lock(), impacts.exchange), &cause, impact)?;
     }
     let stops = impacts.value.iter().flat_map(|impact| pilot.stops_on(impact.page, Presses::All)).collect();
     let draft = steering::guess(pilot.knowledge(), cause, &impacts.value);
@@ -120,7 +120,7 @@ impl Campaign {
             };
             pilot.advance(&task, route.first().copied(), &mut hops)?;
             let pressed = pilot.knowledge().mses.iter().skip(known).find(|mse| {
-                is_one_way(mse) && mse.trigger.last() == pilot.knowledge().steps.last().map(|step| &step.id)
+                is_one_way(mse) && mse.trigger.last() == pilot.knowledge().last_step().map(|step| &step.id)
             });
             let Some((id, cause)) = pressed.map(|mse| (mse.id, plans::setting(mse, 1))) else { continue };
             profile_new(pilot)?;

@@ -69,7 +69,7 @@ impl Campaign {
 fn look_around(pilot: &mut Pilot) -> Going {
     let reach = pilot.reach(None);
     let (knowledge, insight) = (pilot.knowledge(), pilot.insight());
-    let since_wipe = knowledge.steps.iter().rev().take_while(|step| step.action.verb != Verb::Wipe);
+    let since_wipe = knowledge.latest().take_while(|step| step.action.verb != Verb::Wipe);
     let changed = since_wipe.filter(|step| insight.mutates(knowledge, step)).map(|step| step.id).max();
     let door = |(spot, cost, _): (Spot, Cost, First)| {
         let uses = &pilot.openers.sightings(spot).uses;
@@ -115,7 +115,7 @@ fn within_reach(pilot: &mut Pilot) -> Vec<(Lead, Cost)> {
 }
 
 fn is_open(knowledge: &Knowledge, dependency: &Dependency) -> bool {
-    let has_had_trial = knowledge.plans.iter().any(|plan| plan.tests == Some(dependency.id) && plan.has_had_its_turn());
+    let has_had_trial = knowledge.plans.iter().any(|plan| plan.tests == Some(dependency.id) && plan.is_taken());
     let may_vary = dependency.causes.iter().all(|cause| knowledge.may_vary(cause.mse));
     let is_within = knowledge.is_within(knowledge.page_at(dependency.effect.state));
     dependency.status == Status::Proposed

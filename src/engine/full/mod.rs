@@ -1,15 +1,19 @@
 //! The `full` strategy: cover first by exploring and sweeping, then spend what is left on proof.
 
+mod catching_up;
 mod guesses;
 mod leads;
 mod prospecting;
 mod prospects;
+mod sweeping;
 mod sweeps;
 mod trials;
 mod yields;
 
 use std::collections::{BTreeMap, HashSet};
 
+pub use self::sweeps::Sweeps;
+use super::crew::Shared;
 use super::frontier::Tier;
 use super::pilot::Pilot;
 use super::{Going, profile, proof, stabilize};
@@ -42,7 +46,6 @@ enum Phase {
 }
 
 /// What has been tried, and where the run stands, so that it can go on after the tester has stepped in.
-#[derive(Default)]
 pub struct Campaign {
     phase: Phase,
     /// Sweeps of pairs in a row that found nothing.
@@ -52,21 +55,22 @@ pub struct Campaign {
     guessed: HashSet<(MseId, usize)>,
     /// The rounds for which each guess has been passed over.
     waited: BTreeMap<MseId, u32>,
-    /// The values of each sweep, by MSE.
-    swept: Vec<BTreeMap<MseId, u32>>,
+    /// Never locked while a device is waited for.
+    sweeps: Shared<Sweeps>,
     prospector: prospecting::Prospector,
+    has_looked_around: bool,
 }
 
 impl Campaign {
-    pub fn new(pilot: &mut Pilot) -> Self {
-        let campaign = Self::resumed(pilot);
+    pub fn new(pilot: &mut Pilot, sweeps: Shared<Sweeps>) -> Self {
         // With no wipe, the only control for a press is the time before it. That takes events, so a short run does without.
         let settings = &pilot.executor.settings;
         pilot.frontier.defers_lasting = !pilot.executor.can_wipe()
-            && campaign.swept.is_empty()
+            && sweeps.lock().all.is_empty()
             && settings.events.is_none_or(|events| events >= ROOMY_EVENTS)
             && settings.seconds.is_none_or(|seconds| seconds >= ROOMY_SECONDS);
-        campaign
+        let (phase, dry, failures, experiments, guessed, waited, prospector) = Default::default();
+        Self { phase, dry, failures, experiments, guessed, waited, sweeps, prospector, has_looked_around: false }
     }
 
     /// There is more to work on. Each phase passes over what it has done.
@@ -87,7 +91,9 @@ impl Campaign {
             self.phase = Phase::Press;
             self.press_one_by_one(pilot)?;
             // The values have yet to be swept with what those presses made.
-            self.swept.clear();
+            if !std::mem::replace(&mut self.sweeps.lock().follow_presses, true) {
+                self.sweeps.lock().all.clear();
+            }
             pilot.frontier.defers_lasting = false;
             pilot.executor.recorder.enter(Stage::Explore)?;
             pilot.explore(Tier::Fresh, u64::MAX)?;
@@ -161,7 +167,7 @@ fn profile_new(pilot: &mut Pilot) -> Going {
             stabilize::in_passing(pilot)?;
         }
         pilot.executor.recorder.enter(Stage::Profile)?;
-        profile::update(&mut pilot.executor.recorder, &mut pilot.counsel, settings.reasoning)?;
+        profile::update(&mut pilot.executor.recorder, &mut pilot.counsel.lock(), settings.reasoning)?;
         pilot.executor.recorder.enter(Stage::Recompose)?;
     }
     Ok(())

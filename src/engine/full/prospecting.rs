@@ -8,6 +8,7 @@ use super::{Campaign, confirmed};
 use crate::analysis::openers::{First, Spot};
 use crate::analysis::routes::{Cost, EVENT};
 use crate::engine::Going;
+use crate::engine::frontier::Task;
 use crate::engine::pilot::Pilot;
 use crate::model::{Purpose, Stage, StepId};
 use crate::screen::{Action, Kind, Verb, Widget};
@@ -65,12 +66,12 @@ impl Prospector {
     fn advance(&mut self, pilot: &mut Pilot) -> Going<bool> {
         pilot.recover()?;
         // An app may live on after an uncaught error, but one that keeps throwing has been left broken.
-        let since_start =
-            pilot.knowledge().steps.iter().rev().take(20).take_while(|step| !step.action.verb.is_launch());
+        let since_start = pilot.knowledge().latest().take(20).take_while(|step| !step.action.verb.is_launch());
         if since_start.filter(|step| step.crash.is_some()).count() >= 2 {
             return pilot.make_move(First::Restart, Purpose::Recover).map(|_| true);
         }
         let Some((prospect, first)) = self.best(pilot) else { return Ok(false) };
+        pilot.claim(prospect.task.at);
         let went_well = match first {
             First::InView(_) => {
                 self.moves = 0;
@@ -86,19 +87,22 @@ impl Prospector {
     }
 
     fn best(&self, pilot: &mut Pilot) -> Option<(Prospect, First)> {
-        let has_just_started = pilot.knowledge().steps.last().is_some_and(|step| step.action.verb.is_launch());
+        let has_just_started = pilot.knowledge().last_step().is_some_and(|step| step.action.verb.is_launch());
         let reach = pilot.reach((!has_just_started).then_some(RESTART));
         let survey = Survey { pilot, stems: &self.stems, tool: self.tool, sent: Survey::latest_form(pilot) };
         let all = reach
             .into_iter()
             .flat_map(|(spot, cost, first)| survey.prospects(spot, first).into_iter().map(move |it| (it, cost, first)));
-        let scored = all.take(MAX_PROSPECTS).map(|(prospect, cost, first)| {
-            let failures = self.failures.get(&prospect.spot).copied().unwrap_or(0);
-            let events = prospect.events + SHARE_OF_WAY * f64::from(cost) / f64::from(EVENT);
-            let key = &pilot.knowledge().widget(prospect.task.at).key;
-            let worth = self.yields.expect(prospect.likeness) * prospect.odds * 0.2f64.powi(failures) / events;
-            (worth * (1.0 + 0.05 * f64::from(pilot.frontier.lot(key)) / f64::from(u32::MAX)), prospect, first)
-        });
+        let is_free =
+            |task: &Task| !pilot.executor.crew.is_claimed(task.place.page, &pilot.knowledge().widget(task.at).key);
+        let scored =
+            all.filter(|(prospect, ..)| is_free(&prospect.task)).take(MAX_PROSPECTS).map(|(prospect, cost, first)| {
+                let failures = self.failures.get(&prospect.spot).copied().unwrap_or(0);
+                let events = prospect.events + SHARE_OF_WAY * f64::from(cost) / f64::from(EVENT);
+                let key = &pilot.knowledge().widget(prospect.task.at).key;
+                let worth = self.yields.expect(prospect.likeness) * prospect.odds * 0.2f64.powi(failures) / events;
+                (worth * (1.0 + 0.05 * f64::from(pilot.frontier.lot(key)) / f64::from(u32::MAX)), prospect, first)
+            });
         let best = scored.filter(|(worth, ..)| *worth >= NEGLIGIBLE).max_by(|a, b| a.0.total_cmp(&b.0));
         best.map(|(_, prospect, first)| (prospect, first))
     }
@@ -132,7 +136,7 @@ impl Prospector {
 fn gain_since(pilot: &mut Pilot, start: StepId) -> f64 {
     pilot.openers.catch_up(pilot.executor.knowledge());
     let knowledge = pilot.knowledge();
-    let steps = || knowledge.steps.iter().rev().take_while(|step| step.id >= start);
+    let steps = || knowledge.latest().take_while(|step| step.id >= start);
     let methods: u32 = steps().map(|step| step.methods_gained()).sum();
     let controls: usize = steps().map(|step| pilot.openers.born_in(step)).sum();
     let weight = if knowledge.methods > 0 { 0.15 } else { 0.6 };

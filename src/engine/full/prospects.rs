@@ -185,7 +185,7 @@ impl Survey<'_> {
             inside.next_back().map(|it| &it.key)
         };
         let has_just_stopped =
-            knowledge.steps.last().is_some_and(|it| it.action.verb.is_scroll() && it.from == Some(it.to));
+            knowledge.last_step().is_some_and(|it| it.action.verb.is_scroll() && it.from == Some(it.to));
         !has_just_stopped
             && uses.iter().filter_map(|step| step.from).all(|from| last_inside(from) != last_inside(list.state))
     }

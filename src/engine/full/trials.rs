@@ -8,10 +8,11 @@ use crate::analysis::ledger::design::Designer;
 use crate::analysis::ledger::gates::Gates;
 use crate::analysis::ledger::{Ledger, Sign, Site, World};
 use crate::engine::Going;
+use crate::engine::crew::Shared;
 use crate::engine::frontier::Tier;
 use crate::engine::pilot::Pilot;
 use crate::engine::plans::{self, Draft, Mishap};
-use crate::engine::tour::{self, Stop};
+use crate::engine::tour::{self, Itinerary};
 use crate::model::{MseId, PlanKind, Purpose};
 use crate::screen::Verb;
 
@@ -43,7 +44,8 @@ impl Campaign {
             for (site, _) in &experiment.sites {
                 *self.experiments.entry(site.clone()).or_default() += 1;
             }
-            let stops = experiment.sites.iter().flat_map(|(site, widgets)| tour::stops_at(site, widgets)).collect();
+            let stops = experiment.sites.iter().flat_map(|(site, widgets)| tour::stops_at(site, widgets));
+            let itinerary = Itinerary::of(stops.collect());
             let reason = format!(
                 "Tell apart the explanations of what has been seen to change. Open changes: {}; expected to learn: {:.1} bits.",
                 experiment.effects, experiment.bits
@@ -51,13 +53,14 @@ impl Campaign {
             self.carry_out(
                 pilot,
                 &ledger,
-                Trial { kind: PlanKind::Control, wipe: experiment.wipe, world: experiment.world, stops, reason },
+                Trial { kind: PlanKind::Control, wipe: experiment.wipe, world: experiment.world, itinerary, reason },
             )?;
         }
     }
 
     pub(super) fn carry_out(&mut self, pilot: &mut Pilot, ledger: &Ledger, trial: Trial) -> Going {
-        let Trial { kind, wipe, world, stops, reason } = trial;
+        let Trial { kind, wipe, world, itinerary, reason } = trial;
+        let stops = itinerary.lock().stops.clone();
         if stops.is_empty() {
             return Ok(());
         }
@@ -96,7 +99,7 @@ impl Campaign {
             if may_restart && !restart_loses && (watches_code || changes.is_empty()) && !(wipe && changes.is_empty()) {
                 pilot.send(Verb::Restart, Purpose::Navigate)?;
             }
-            let missed = pilot.tour(stops, kind == PlanKind::Sweep)?;
+            let missed = pilot.join_tour(&itinerary, kind == PlanKind::Sweep)?;
             Ok(mishap.or(pilot.unreached(&missed).filter(|_| kind == PlanKind::Control)))
         };
         plans::run(pilot, draft, body).map(drop)
@@ -163,6 +166,6 @@ pub(super) struct Trial {
     pub kind: PlanKind,
     pub wipe: bool,
     pub world: World,
-    pub stops: Vec<Stop>,
+    pub itinerary: Shared<Itinerary>,
     pub reason: String,
 }

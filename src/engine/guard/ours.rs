@@ -18,7 +18,7 @@ pub struct Ours(BTreeMap<String, bool>);
 impl Ours {
     pub fn of(knowledge: &Knowledge) -> Self {
         let mut ours = Self::default();
-        knowledge.steps.iter().for_each(|step| ours.add(knowledge, step));
+        knowledge.since(StepId(1)).for_each(|step| ours.add(knowledge, step));
         ours
     }
 

@@ -50,13 +50,10 @@ pub fn crash(knowledge: &Knowledge, crash: &Crash, album: &mut Album) -> String 
             (knowledge.flow_steps(flow).collect(), "Clear the app's data, start it, and then:")
         }
         (Some(flow), _) => (knowledge.flow_steps(flow).collect(), "Start the app, and then:"),
-        (None, Some(step)) => {
-            let before = &knowledge.steps.all()[..=step.id.index()];
-            (
-                before[before.len().saturating_sub(crash.steps.min(MAX_STEPS))..].iter().collect(),
-                "The last steps before it, which may not be enough:",
-            )
-        }
+        (None, Some(step)) => (
+            knowledge.leading_to(step.id, crash.steps.min(MAX_STEPS)),
+            "The last steps before it, which may not be enough:",
+        ),
         (None, None) => (Vec::new(), ""),
     };
     let needs: Vec<String> =

@@ -88,8 +88,7 @@ impl Planner<'_> {
         let is_form = cues::is_confirm(knowledge.widget(at));
         let shut: Vec<StepId> = disabled.filter(|_| !is_form).chain(refused).copied().collect();
         let held = knowledge.mses.iter().filter(|mse| !shut.is_empty() && is_variable(knowledge, self.insight, mse));
-        let held = held
-            .filter_map(|mse| Some((mse.id, values.at(mse.id, StepId(step.id.0 - 1)).filter(|value| *value != 0)?)));
+        let held = held.filter_map(|mse| Some((mse.id, values.before(mse.id, step.id).filter(|value| *value != 0)?)));
         let mut keys: Vec<_> =
             held.filter(|(mse, value)| shut.iter().all(|it| values.at(*mse, *it) != Some(*value))).collect();
         // The likeliest are those that came with the opening most often.

@@ -2,7 +2,7 @@
 
 use super::{Allowed, refuse_if};
 use crate::engine::link::{Command, Mode, Waiting};
-use crate::model::{HeldId, PlanId};
+use crate::model::{HeldId, Lane, PlanId};
 use crate::tui::app::App;
 use crate::tui::bindings::{Action, Steer, Time};
 use crate::tui::dialog::{Dialog, Draft, Question};
@@ -47,11 +47,25 @@ impl App {
                 refuse_if(!run.manual, format!("Take the device over with {}, and log in.", key(Steer::TakeOver)))
             }
             Steer::Visit => self.chosen_page().map(drop),
+            Steer::NextDevice => self.next_device().map(drop),
             Steer::Mode(mode) => refuse_if(mode == run.mode, "The run is already in that mode."),
             Steer::Faster => refuse_if(run.pace.is_none(), "This is full speed."),
             Steer::Slower => refuse_if(run.pace.is_some_and(|pace| pace <= 1), "This is the slowest pace."),
             Steer::Pause | Steer::TakeOver | Steer::EditPlan => Ok(()),
         }
+    }
+
+    fn next_device(&self) -> Allowed<Lane> {
+        let model = &self.model;
+        let lanes = Vec::from_iter(model.knowledge().lanes_at_work());
+        refuse_if(lanes.len() < 2, "The run has one device. Repeat --device to share the work.")?;
+        refuse_if(
+            model.is_manual(),
+            format!("Hand this one back first, with {}.", model.key(Action::Steer(Steer::TakeOver))),
+        )?;
+        model.waiting_plan().map_or(Ok(()), |plan| Err(format!("Approve or skip {plan} first.")))?;
+        let now = lanes.iter().position(|lane| Some(*lane) == model.watched()).unwrap_or(0);
+        Ok(lanes[(now + 1) % lanes.len()])
     }
 
     /// What the tester is reading.
@@ -104,11 +118,13 @@ impl App {
             _ => {}
         }
         let (plan, held, page) = (self.plan_to_answer(), self.held_to_allow(), self.chosen_page());
+        let next_device = self.next_device();
         let Some(run) = &mut self.model.run else { return };
         match (steer, plan, page) {
             (Steer::Approve, Ok(plan), _) => self.answer_plan(Command::Approve(plan)),
             (Steer::Skip, Ok(plan), _) => self.answer_plan(Command::Skip(plan)),
             (Steer::Allow, ..) => run.outbox.extend(held.map(Command::Allow)),
+            (Steer::NextDevice, ..) => run.outbox.extend(next_device.map(Command::Watch)),
             (Steer::KeepSetup, ..) => run.outbox.push(Command::KeepSetup),
             (Steer::Finish, ..) => run.answer(Command::Finish),
             (Steer::Step, ..) => run.step(),

@@ -22,7 +22,7 @@ const BOTH: u16 = 72;
 struct Shown<'a> {
     state: &'a State,
     target: Option<usize>,
-    name: &'static str,
+    name: &'a str,
     footer: Option<Line>,
     /// The tester has the device, and this is its screen.
     in_hand: bool,
@@ -67,6 +67,7 @@ fn shown<'a>(canvas: &Canvas<'a>) -> Option<Shown<'a>> {
     let back = if model.live().is_some() { format!(" · {}: live", model.key(Action::Back)) } else { String::new() };
     let subject = nav.screen_subject(model);
     let in_hand = subject.is_none() && model.is_manual();
+    let device = model.watched_serial().unwrap_or("Device");
     let (name, target, footer) = match (subject, model.intent()) {
         (Some(Subject::Page(page)), _) => {
             let states = knowledge.states_of(page);
@@ -77,7 +78,7 @@ fn shown<'a>(canvas: &Canvas<'a>) -> Option<Shown<'a>> {
             ("MSE", Some(knowledge.mses[mse].at.widget), Some(line(format!("as first seen{back}"), Tone::Faint)))
         }
         (_, Some(next)) => {
-            ("Device", next.widget, Some(line(format!("▸ {}", next.describe(Some(&state.screen))), Tone::Attention)))
+            (device, next.widget, Some(line(format!("▸ {}", next.describe(Some(&state.screen))), Tone::Attention)))
         }
         _ if in_hand => {
             let aimed = nav.aimed(model);
@@ -87,7 +88,7 @@ fn shown<'a>(canvas: &Canvas<'a>) -> Option<Shown<'a>> {
                 aimed.map(|index| line("▸ ", Tone::Attention).put(&state.screen.widgets[index].label, Tone::Plain)),
             )
         }
-        _ => ("Device", None, None),
+        _ => (device, None, None),
     };
     Some(Shown { state, target, name, footer, in_hand })
 }

@@ -55,7 +55,12 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
         column += usize::from(place.width);
     }
     let app = line(&model.target, Tone::Plain);
-    let device = model.knowledge().devices.last().map(|it| app.clone().put(format!(" · {}", it.name), Tone::Faint));
+    let device = match knowledge.fleet() {
+        [] => None,
+        [only] => Some(only.name.clone()),
+        several => Some(format!("{} of {} devices", knowledge.lanes_at_work().count(), several.len())),
+    };
+    let device = device.map(|text| app.clone().put(format!(" · {text}"), Tone::Faint));
     let fits = |text: &Line| column + text.width() + 2 <= width;
     let with_cost = |text: Line| match &cost {
         Some(cost) => text.put(" · ", Tone::Faint).then(cost),

@@ -63,7 +63,7 @@ fn doing(model: &Model, run: &RunState, view: View) -> Line {
     if let Some(page) = run.destination {
         return line(format!("Driving to {}…", knowledge.pages[page].title), Tone::Plain);
     }
-    match (&run.waiting, &run.intent, knowledge.steps.last()) {
+    match (&run.waiting, &run.intent, knowledge.last_step()) {
         (Some(Waiting::Manual), ..) if !run.answered && run.recording.is_some() => {
             line("Do the case's steps.", Tone::Attention)
                 .put(format!(" {} ends the recording.", model.key(Action::Steer(Steer::TakeOver))), Tone::Plain)

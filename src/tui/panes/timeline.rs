@@ -27,11 +27,13 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     };
     let border = canvas.frame(Pane::Timeline, area, heading);
     let id_width = knowledge.steps.all().last().map_or(0, |last| last.id.to_string().len() + 1);
+    let is_shared = model.watched_serial().is_some();
     canvas.list(Pane::Timeline, border, &promise, |subject, width| {
         let Subject::Step(id) = subject else { return Vec::new() };
         let step = &knowledge.steps[id];
-        let start =
-            line(format!("{id:id_width$}"), Tone::Faint).put_if(width > 60, format!("{:9}", step.purpose), Tone::Faint);
+        let start = line(format!("{id:id_width$}"), Tone::Faint)
+            .put_if(is_shared, format!("#{:<2} ", knowledge.lane_of(id).index() + 1), Tone::Accent)
+            .put_if(width > 60, format!("{:9}", step.purpose), Tone::Faint);
         let sentence = steps::sentence(knowledge, step);
         let sentence = if knowledge.steps.has(id) { sentence } else { sentence.toned(Tone::Faint) };
         vec![start.then(&sentence).spread(landmarks(model, step), width)]

@@ -1,7 +1,7 @@
 //! A test case: its path, how far it ran, what was healed, and the evidence of a failure.
 
 use super::{Sheet, steps};
-use crate::model::{CaseId, CaseRun, CaseStep, CaseVerdict, Gap, Gesture, Id, Knowledge, Part, Selector};
+use crate::model::{CaseId, CaseRun, CaseStep, CaseVerdict, Gap, Gesture, Knowledge, Part, Selector};
 use crate::tui::bindings::{Action, CaseAction};
 use crate::tui::digest::case_verdict;
 use crate::tui::model::Model;
@@ -138,9 +138,5 @@ fn write_evidence(sheet: &mut Sheet, knowledge: &Knowledge, run: &CaseRun) {
     sheet.heading(format!("{}, as it then was", knowledge.place_name(state)));
     sheet.lines.extend(wireframe::render(knowledge.screen(state), &Default::default(), sheet.width.min(50)).lines);
     sheet.heading("The last steps on the device");
-    steps::write(
-        sheet,
-        knowledge,
-        &knowledge.steps.all()[first.index().max(last.index().saturating_sub(LAST_STEPS - 1))..=last.index()],
-    );
+    steps::write(sheet, knowledge, &knowledge.leading_to(last, LAST_STEPS.min(knowledge.span((first, last)).count())));
 }

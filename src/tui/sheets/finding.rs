@@ -1,7 +1,7 @@
 //! A crash with the steps that led to it, and actions that the guard held.
 
 use super::{Sheet, steps};
-use crate::model::{CrashId, Flow, Held, HeldId, Id, Knowledge};
+use crate::model::{CrashId, Flow, Held, HeldId, Knowledge};
 use crate::tui::bindings::{Action, Steer, Vet};
 use crate::tui::model::Model;
 use crate::tui::nav::View;
@@ -31,8 +31,7 @@ pub fn write_crash(sheet: &mut Sheet, model: &Model, id: CrashId) {
         let since = count(crash.steps, "step");
         let cut = crash.steps > MOST_STEPS;
         sheet.heading(format!("{}{since} since the app started", if cut { "The last of " } else { "" }));
-        let first = last.index().saturating_sub(crash.steps.clamp(1, MOST_STEPS) - 1);
-        steps::write(sheet, knowledge, &knowledge.steps.all()[first..=last.index()]);
+        steps::write(sheet, knowledge, &knowledge.leading_to(*last, crash.steps.clamp(1, MOST_STEPS)));
     }
     sheet.gap();
     sheet.say(format!("On a device: epiweave replay SESSION {id}"), Tone::Faint);

@@ -10,24 +10,23 @@ use crate::tui::theme::Tone;
 /// How many are named in a pane, and when opened in full.
 const MOST: (usize, usize) = (12, 500);
 
-fn numbers(model: &Model, subject: Subject) -> Box<dyn ExactSizeIterator<Item = u32> + '_> {
+fn numbers(model: &Model, subject: Subject) -> Vec<u32> {
     let knowledge = model.knowledge();
-    let until = |step: Option<&Step>| step.map_or(0, |step| knowledge.progress[step.id].methods);
     let gained =
-        |steps: &[Step]| until(steps.first()) - steps.first().map_or(0, Step::methods_gained)..until(steps.last());
+        |step: &Step| knowledge.progress[step.id].methods - step.methods_gained()..knowledge.progress[step.id].methods;
     match subject {
-        Subject::Step(id) => Box::new(gained(std::slice::from_ref(&knowledge.steps[id]))),
-        Subject::Plan(id) => Box::new(gained(model.steps_of(id))),
+        Subject::Step(id) => gained(&knowledge.steps[id]).collect(),
+        Subject::Plan(id) => model.steps_of(id).into_iter().flat_map(gained).collect(),
         Subject::Dependency(id) => {
-            Box::new(knowledge.dependencies[id].evidence.as_ref().map_or(&[][..], |it| &it.methods).iter().copied())
+            knowledge.dependencies[id].evidence.iter().flat_map(|it| it.methods.clone()).collect()
         }
-        _ => Box::new(0..0),
+        _ => Vec::new(),
     }
 }
 
 /// The numbers of those that its sheet names.
 pub fn listed(model: &Model, subject: Subject, opened: bool) -> Vec<u32> {
-    numbers(model, subject).take(if opened { MOST.1 } else { MOST.0 }).collect()
+    numbers(model, subject).into_iter().take(if opened { MOST.1 } else { MOST.0 }).collect()
 }
 
 /// Under a heading such as `3 methods gained`.

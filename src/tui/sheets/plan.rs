@@ -64,8 +64,10 @@ pub fn write(sheet: &mut Sheet, model: &Model, id: PlanId) {
         sheet.gap();
     }
     write_settings(sheet, model, plan);
-    let taken =
-        model.steps_of(id).iter().filter(|step| plan.status == PlanStatus::Running && step.purpose != Purpose::Mutate);
+    let taken = model
+        .steps_of(id)
+        .into_iter()
+        .filter(|step| plan.status == PlanStatus::Running && step.purpose != Purpose::Mutate);
     let replayed: BTreeSet<PageId> = taken.filter_map(|step| knowledge.page_of(step.to)).collect();
     let target = |page: &PageId| {
         line(&knowledge.pages[*page].title, Tone::Plain).put_if(replayed.contains(page), " ✓", Tone::Good)
@@ -128,12 +130,12 @@ fn write_results(sheet: &mut Sheet, model: &Model, plan: &Plan) {
 
 fn write_gains(sheet: &mut Sheet, model: &Model, plan: &Plan) {
     let (index, taken) = (&model.timeline.index, model.steps_of(plan.id));
-    let Some((first, last)) = taken.first().zip(taken.last()).filter(|_| plan.status != PlanStatus::Running) else {
+    if taken.is_empty() || plan.status == PlanStatus::Running {
         return;
-    };
-    let steps = first.id..=last.id;
-    let activities = index.new_activities.range(steps.clone()).map(|(_, name)| name).collect::<Vec<_>>();
-    let pages = index.new_pages.range(steps).map(|(_, page)| &model.knowledge().pages[*page].title).collect();
+    }
+    let activities = Vec::from_iter(taken.iter().filter_map(|step| index.new_activities.get(&step.id)));
+    let pages =
+        taken.iter().filter_map(|step| Some(&model.knowledge().pages[*index.new_pages.get(&step.id)?].title)).collect();
     for (noun, names) in [("activity", activities), ("page", pages)].into_iter().filter(|(_, names)| !names.is_empty())
     {
         sheet.heading(format!("{} gained", count(names.len(), noun)));

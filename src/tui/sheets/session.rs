@@ -48,9 +48,10 @@ pub fn write(sheet: &mut Sheet, model: &Model) {
     sheet.wrap(verdict(model));
     sheet.gap();
     sheet.field("App", line(&model.target, Tone::Plain));
-    if let Some(device) = knowledge.devices.last() {
+    for device in knowledge.fleet() {
         let version = device.app_version.as_ref().map(|it| format!(", app version {it}")).unwrap_or_default();
-        sheet.field("Device", plain(format!("{} ({}){version}", device.name, device.serial)));
+        let lost = knowledge.lost.get(&device.id).map(|cause| format!(". Lost: {cause}")).unwrap_or_default();
+        sheet.field("Device", plain(format!("{} ({}){version}", device.name, device.serial)).put(lost, Tone::Bad));
     }
     if let Some(settings) = &knowledge.settings {
         let time = humantime::format_duration(Duration::from_secs(knowledge.milliseconds / 1000));

@@ -20,7 +20,7 @@ pub fn sentence(knowledge: &Knowledge, step: &Step) -> Line {
     )
 }
 
-pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, steps: &[Step]) {
+pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, steps: &[&Step]) {
     for step in steps {
         let gained = step.methods_gained();
         let result = Line::default().put_if(step.crash.is_some(), "✗ crash ", Tone::Bad).put_if(
@@ -35,7 +35,11 @@ pub fn write(sheet: &mut Sheet, knowledge: &Knowledge, steps: &[Step]) {
 
 pub fn write_recent(sheet: &mut Sheet, knowledge: &Knowledge) {
     sheet.title = line("Steps", Tone::Strong);
-    write(sheet, knowledge, &(*knowledge.steps)[knowledge.steps.len().saturating_sub(sheet.height)..]);
+    write(
+        sheet,
+        knowledge,
+        &knowledge.last_step().map(|last| knowledge.leading_to(last.id, sheet.height)).unwrap_or_default(),
+    );
     if knowledge.steps.is_empty() {
         sheet.say("Each action shows here, and later each fragment and plan.", Tone::Faint);
     }
@@ -47,6 +51,14 @@ pub fn write_one(sheet: &mut Sheet, model: &Model, id: StepId) {
     let time = humantime::format_duration(Duration::from_secs(model.milliseconds_at(id) / 1000));
     sheet.title = line(format!("Step {id}"), Tone::Strong)
         .put(format!(" · {}", step.purpose), Tone::Faint)
+        .put(
+            model
+                .watched_serial()
+                .and(knowledge.progress[id].device)
+                .map(|it| format!(" · {}", knowledge.devices[it].serial))
+                .unwrap_or_default(),
+            Tone::Faint,
+        )
         .put(step.plan.map(|plan| format!(" · {plan}")).unwrap_or_default(), Tone::Cause)
         .put_if(step.events > 0, format!(" · event {} · {time}", knowledge.progress[id].events), Tone::Faint);
     let from = step.from.map(|from| format!("On {}, ", knowledge.place_name(from))).unwrap_or_default();

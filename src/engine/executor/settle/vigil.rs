@@ -52,6 +52,8 @@ pub fn mark(key: &str, screen: &Screen, keyboard: bool) -> String {
 pub struct Vigil {
     started: Instant,
     look_began: Instant,
+    /// From the start of the last look to that of the next.
+    interval: Duration,
     looks: usize,
     before: Option<String>,
     /// Whether the screen has been seen to differ from `before`.
@@ -71,6 +73,7 @@ impl Vigil {
         Self {
             started: now,
             look_began: now,
+            interval: Duration::ZERO,
             looks: 0,
             before,
             answered: false,
@@ -81,11 +84,14 @@ impl Vigil {
         }
     }
 
+    pub fn await_next_look(&self) {
+        std::thread::sleep(self.interval.saturating_sub(self.look_began.elapsed()));
+    }
+
     pub fn begin_look(&mut self) {
         self.look_began = Instant::now();
     }
 
-    /// If it is not, this returns when the next look is due.
     pub fn is_over(&mut self, watch: Watch, signs: Signs) -> bool {
         self.looks += 1;
         let time = |units: f64| watch.response.mul_f64(units);
@@ -103,9 +109,7 @@ impl Vigil {
             // What follows a splash has all its own time and looks.
             self.splash_ended = Some((Instant::now(), self.looks));
         }
-        if !is_over {
-            std::thread::sleep(interval.saturating_sub(self.look_began.elapsed()));
-        }
+        self.interval = interval;
         is_over
     }
 

@@ -2,109 +2,98 @@
 //!
 //! A false belief would rule out a true cause for good, so a surprise turns the doubtful stretch into "unknown".
 
+mod history;
+
+use std::collections::HashMap;
+
+use self::history::{Habit, History};
 use super::controls::{self, Controls, is_one_way};
 use super::cues;
 use super::trail::{Mark, Trail};
-use crate::model::{Id, Knowledge, Mse, MseId, MseKind, Purpose, Step, StepId};
+use crate::model::{Id, Knowledge, Lane, Mse, MseId, MseKind, Purpose, Step, StepId};
 use crate::screen::{Role, Screen, Verb};
 
 /// An index into an MSE's values. None is unknown.
 pub type Value = Option<usize>;
-
-#[derive(Clone, Default)]
-struct History {
-    /// Each value with the step that brought it. Before the first, it had the value that it was first seen with.
-    changes: Vec<(StepId, Value)>,
-    /// The last step that set it or showed it.
-    known_at: Option<StepId>,
-    /// It has kept a changed value while its page was closed.
-    kept: bool,
-    /// It has kept one through a restart.
-    stored: bool,
-    /// It went back by itself when its page was closed, or when the app restarted.
-    forgets_on_leaving: bool,
-    forgets_on_restart: bool,
-    /// Its page has been left since it was set.
-    left: bool,
-    /// Ticked in a dialog that has yet to be accepted.
-    pending: Value,
-}
-
-impl History {
-    fn at(&self, step: StepId) -> Value {
-        let count = self.changes.partition_point(|(since, _)| *since <= step);
-        count.checked_sub(1).map_or(Some(0), |last| self.changes[last].1)
-    }
-
-    fn now(&self) -> Value {
-        self.changes.last().map_or(Some(0), |(_, value)| *value)
-    }
-
-    fn set(&mut self, step: StepId, value: Value) {
-        self.changes.pop_if(|(since, _)| *since == step);
-        if self.now() != value {
-            self.changes.push((step, value));
-            self.left = false;
-        }
-    }
-
-    /// Takes in a value that this step set or showed.
-    fn learn(&mut self, step: StepId, value: Value) {
-        self.set(step, value);
-        self.known_at = Some(step);
-    }
-
-    /// It shows a value that has no name. Unless this step gave it that, it may have had it for a while.
-    fn lose_track(&mut self, step: StepId, just_now: bool) {
-        if !just_now && self.now().is_some() {
-            self.doubt(None);
-        }
-        self.pending = None;
-        self.learn(step, None);
-    }
-
-    fn lost_on_restart(&self) -> bool {
-        self.forgets_on_restart && !self.stored
-    }
-
-    /// Forgets what was believed after `since`, or after it was last known if that is later.
-    fn doubt(&mut self, since: Option<StepId>) {
-        let first = StepId(self.known_at.max(since).map_or(0, |step| step.0 + 1));
-        self.changes.retain(|(step, _)| *step < first);
-        self.changes.push((first, None));
-    }
-}
 
 /// What is set in such a dialog counts only once it is accepted.
 fn waits_for_answer(screen: &Screen) -> bool {
     screen.overlay && cues::confirm_button(screen).is_some()
 }
 
+/// The values on one device.
 #[derive(Default)]
-pub struct Values {
+struct Holdings {
     histories: Vec<History>,
     /// Counts the steps that changed a value.
-    pub changes: u64,
+    changes: u64,
+    /// Whether it began with data of its own beside other devices, so that its values have to be read. None before its first step.
+    is_stranger: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct Values {
+    habits: Vec<Habit>,
+    focus: Lane,
+    /// Those of the lane in focus, and those of the others.
+    own: Holdings,
+    others: HashMap<Lane, Holdings>,
+    /// By step.
+    lanes: Vec<Lane>,
 }
 
 impl Values {
+    pub fn focus_on(&mut self, lane: Lane) {
+        if lane != self.focus {
+            let own = self.others.remove(&lane).unwrap_or_default();
+            self.others.insert(std::mem::replace(&mut self.focus, lane), std::mem::replace(&mut self.own, own));
+        }
+    }
+
+    fn history(&self, lane: Lane, mse: MseId) -> Option<&History> {
+        if lane == self.focus { &self.own } else { self.others.get(&lane)? }.histories.get(mse.index())
+    }
+
+    /// Rises whenever a value changes.
+    pub fn changes(&self) -> u64 {
+        self.own.changes
+    }
+
     pub fn now(&self, mse: MseId) -> Value {
-        self.histories.get(mse.index()).map_or(Some(0), History::now)
+        self.history(self.focus, mse).map_or(Some(0), History::now)
     }
 
-    /// The value after a step.
+    pub fn at_first(&self, mse: MseId) -> Value {
+        self.history(self.focus, mse).map_or(Some(0), |history| history.first)
+    }
+
+    /// The value after a step, on its device.
     pub fn at(&self, mse: MseId, step: StepId) -> Value {
-        self.histories.get(mse.index()).map_or(Some(0), |history| history.at(step))
+        self.in_lane(self.lane_of(step), mse, step)
     }
 
-    pub fn changed_at(&self, mse: MseId) -> impl Iterator<Item = StepId> {
-        self.histories.get(mse.index()).into_iter().flat_map(|history| history.changes.iter().map(|(step, _)| *step))
+    /// The value as a step was taken.
+    pub fn before(&self, mse: MseId, step: StepId) -> Value {
+        self.in_lane(self.lane_of(step), mse, StepId(step.0.saturating_sub(1)))
+    }
+
+    /// The value on one device, once so many steps had been taken on all.
+    pub fn in_lane(&self, lane: Lane, mse: MseId, after: StepId) -> Value {
+        self.history(lane, mse).map_or(Some(0), |history| history.at(after))
+    }
+
+    fn lane_of(&self, step: StepId) -> Lane {
+        self.lanes.get(step.index()).copied().unwrap_or(self.focus)
+    }
+
+    pub fn changed_at(&self, mse: MseId, lane: Lane) -> impl Iterator<Item = StepId> {
+        self.history(lane, mse).into_iter().flat_map(|history| history.changes.iter().map(|(step, _)| *step))
     }
 
     /// Whether a changed value outlived leaving the page. None until that has been seen either way.
     pub fn persists(&self, mse: MseId) -> Option<bool> {
-        let history = self.histories.get(mse.index())?;
-        (history.kept || history.forgets_on_leaving || history.forgets_on_restart).then_some(history.kept)
+        let habit = self.habits.get(mse.index())?;
+        (habit.kept || habit.forgets_on_leaving || habit.forgets_on_restart).then_some(habit.kept)
     }
 
     /// Whether it has gone back to its first value by itself, as a filter does.
@@ -113,28 +102,42 @@ impl Values {
     }
 
     pub fn lost_on_restart(&self, mse: MseId) -> bool {
-        self.histories.get(mse.index()).is_some_and(History::lost_on_restart)
+        self.habits.get(mse.index()).is_some_and(Habit::lost_on_restart)
+    }
+
+    /// Makes room for a step, and for the MSEs that are new, on every device.
+    fn extend(&mut self, knowledge: &Knowledge, step: &Step) {
+        self.focus_on(knowledge.lane_of(step.id));
+        self.lanes.push(self.focus);
+        self.own.is_stranger.get_or_insert_with(|| knowledge.lanes().count() > 1 && step.action.verb != Verb::Wipe);
+        self.habits.resize(knowledge.mses.len(), Habit::default());
+        for holdings in self.others.values_mut().chain([&mut self.own]) {
+            let Some(is_stranger) = holdings.is_stranger else { continue };
+            let is_read = |mse: &Mse| mse.kind.is_choice() || matches!(mse.kind, MseKind::Switch | MseKind::Slider);
+            let new = knowledge.mses.iter().skip(holdings.histories.len());
+            holdings.histories.extend(new.map(|mse| History::new((!is_stranger || !is_read(mse)).then_some(0))));
+        }
     }
 
     /// Takes in a step, and returns the MSEs whose values it touched.
     pub fn add(&mut self, knowledge: &Knowledge, trail: &Trail, controls: &Controls, step: &Step) -> Vec<MseId> {
-        self.histories.resize_with(knowledge.mses.len(), History::default);
+        self.extend(knowledge, step);
         let mark = trail.mark(step.id);
         let pages = mark.from.into_iter().chain(mark.to.filter(|to| Some(to.page) != mark.from.map(|from| from.page)));
         let touched: Vec<MseId> = pages.flat_map(|place| controls.on_page(place.page)).copied().collect();
         let before: Vec<Value> = touched.iter().map(|mse| self.now(*mse)).collect();
-        let after_warm_up =
-            step.id.index().checked_sub(1).is_some_and(|last| knowledge.steps[StepId::from_index(last)].events == 0);
-        if step.from.is_none() && step.events > 0 && after_warm_up {
+        let after_warm_up = || knowledge.before(step.id).is_some_and(|last| last.events == 0);
+        if step.from.is_none() && step.events > 0 && after_warm_up() {
             // The warm-up may have been on another phone.
-            self.histories
+            self.own
+                .histories
                 .iter_mut()
                 .filter(|history| history.now() != Some(0))
                 .for_each(|history| history.set(step.id, None));
         }
         if step.from.is_none() && step.purpose == Purpose::Reproduce {
             // So may a replay, and nothing has been read on it yet.
-            self.histories.iter_mut().for_each(|history| history.learn(step.id, None));
+            self.own.histories.iter_mut().for_each(|history| history.learn(step.id, None));
         }
         self.restart(step);
         let used = self.act(knowledge, trail, controls, step, mark);
@@ -146,7 +149,7 @@ impl Values {
                 match controls::read(knowledge, trail, mse, step.to) {
                     Some(shown) if is_about() => self.take_reading(knowledge, trail, mse, step, shown, used),
                     None if controls::is_off_scale(knowledge, mse, step.to) && is_about() => {
-                        self.histories[mse.id.index()].lose_track(step.id, used || mark.from == mark.to);
+                        self.own.histories[mse.id.index()].lose_track(step.id, used || mark.from == mark.to);
                     }
                     _ => {}
                 }
@@ -156,11 +159,11 @@ impl Values {
             for mse in mark.from.map_or(&[][..], |from| controls.on_page(from.page)) {
                 let on_own_page = mark.to.is_some_and(|to| to.page == knowledge.mse_page(*mse));
                 // Only a page that was closed can forget: one that was covered keeps its widgets as they were.
-                self.histories[mse.index()].left |= (mark.returned || step.action.verb.is_launch()) && !on_own_page;
+                self.own.histories[mse.index()].left |= (mark.returned || step.action.verb.is_launch()) && !on_own_page;
             }
         }
         let changed = touched.iter().zip(before).any(|(mse, before)| self.now(*mse) != before);
-        self.changes += u64::from(changed || step.action.verb == Verb::Wipe);
+        self.own.changes += u64::from(changed || step.action.verb == Verb::Wipe);
         touched
     }
 
@@ -169,9 +172,9 @@ impl Values {
         if !wiped && step.action.verb != Verb::Restart && step.crash.is_none() {
             return;
         }
-        for history in &mut self.histories {
+        for (history, habit) in self.own.histories.iter_mut().zip(&self.habits) {
             (history.pending, history.left) = (None, true);
-            if wiped || history.lost_on_restart() {
+            if wiped || habit.lost_on_restart() {
                 history.learn(step.id, Some(0));
             }
         }
@@ -194,7 +197,7 @@ impl Values {
             let accepted =
                 target.is_some_and(|at| step.action.verb != Verb::Enter && !cues::is_way_back(knowledge.widget(at)));
             for mse in controls.on_page(place.page) {
-                let history = &mut self.histories[mse.index()];
+                let history = &mut self.own.histories[mse.index()];
                 if let Some(value) = history.pending.take().filter(|_| accepted) {
                     history.learn(step.id, Some(value));
                 }
@@ -229,7 +232,7 @@ impl Values {
                 let percent = step.action.percent().map_or(50, i32::from);
                 let value = mse.values.iter().position(|value| value.position == Some(percent));
                 if waits_for_answer(knowledge.screen(step.to)) && mark.from == mark.to && value.is_some() {
-                    self.histories[mse.id.index()].pending = value;
+                    self.own.histories[mse.id.index()].pending = value;
                     return Some(mse.id);
                 }
                 value
@@ -238,49 +241,52 @@ impl Values {
             MseKind::Button | MseKind::Form => mse.values.iter().position(sets),
             _ => return Some(mse.id),
         };
-        let history = &mut self.histories[mse.id.index()];
+        let history = &mut self.own.histories[mse.id.index()];
         history.learn(step.id, value);
         Some(mse.id)
     }
 
     /// Clear and Remove undo presses, and nothing says which.
     fn take_away(&mut self, knowledge: &Knowledge, step: StepId) {
-        for (mse, history) in knowledge.mses.iter().zip(&mut self.histories) {
+        for (mse, history) in knowledge.mses.iter().zip(&mut self.own.histories) {
             if matches!(mse.kind, MseKind::Button | MseKind::Form) && history.now() != Some(0) {
                 history.set(step, None);
             }
         }
-        self.changes += 1;
+        self.own.changes += 1;
     }
 
     fn take_reading(&mut self, knowledge: &Knowledge, trail: &Trail, mse: &Mse, step: &Step, shown: usize, used: bool) {
         let screen = knowledge.screen(step.to);
-        let history = &mut self.histories[mse.id.index()];
+        let (history, habit) = (&mut self.own.histories[mse.id.index()], &mut self.habits[mse.id.index()]);
         let is_set_in_place = mse.kind.is_choice() || matches!(mse.kind, MseKind::Switch | MseKind::Slider);
         if waits_for_answer(screen) && is_set_in_place && (used || history.pending.is_some()) {
             history.pending = Some(shown);
             return;
         }
+        if !used && history.first.is_none() && history.known_at.is_none() {
+            history.first = Some(shown);
+        }
         let believed = history.now();
         let known_at = history.known_at;
         let restarted = known_at.is_some_and(|then| trail.mark(then).process != trail.mark(step.id).process);
-        let mut data_lost = false;
+        let (mut data_lost, is_changed) = (false, shown != 0 && history.first != Some(shown));
         if used || believed.is_none() || mse.kind == MseKind::Container {
             // Nothing to be surprised by.
         } else if believed == Some(shown) {
-            history.kept |= shown != 0 && history.left;
-            history.stored |= shown != 0 && restarted;
+            habit.kept |= is_changed && history.left;
+            habit.stored |= is_changed && restarted;
         } else {
             let lapsed = shown == 0 && known_at.is_some();
-            data_lost = lapsed && history.stored;
-            history.forgets_on_restart |= lapsed && restarted;
-            history.forgets_on_leaving |= lapsed && !restarted && history.left;
+            data_lost = lapsed && habit.stored;
+            habit.forgets_on_restart |= lapsed && restarted;
+            habit.forgets_on_leaving |= lapsed && !restarted && history.left;
             history.doubt(None);
         }
         history.learn(step.id, Some(shown));
         if data_lost {
             // What was stored is gone, so the rest may be too.
-            let changed = self.histories.iter_mut().filter(|other| other.now().is_some_and(|value| value != 0));
+            let changed = self.own.histories.iter_mut().filter(|other| other.now().is_some_and(|value| value != 0));
             changed.for_each(|other| other.doubt(known_at));
         }
     }

@@ -4,11 +4,12 @@ mod vigil;
 
 pub use self::vigil::mark;
 use self::vigil::{Signs, Vigil};
-use super::Going;
-use super::recorder::{Recorder, Sighting};
+use super::Executor;
 use crate::analysis::cluster::Arrival;
 use crate::analysis::identity::{digest, restless, state_key};
-use crate::device::{Device, DeviceError, Front, Glance, Look};
+use crate::device::{DeviceError, Front, Glance, Look};
+use crate::engine::Going;
+use crate::engine::recorder::{Recorder, Sighting};
 use crate::model::{Knowledge, Record, StateId};
 use crate::screen::text::mask_numbers;
 use crate::screen::{Point, Role, Screen, Widget};
@@ -37,20 +38,24 @@ pub enum Settled {
     Unreadable(String),
 }
 
-pub fn settle(device: &mut dyn Device, recorder: &mut Recorder, outlook: &Outlook) -> Going<Settled> {
+pub fn settle(executor: &mut Executor, outlook: &Outlook) -> Going<Settled> {
     let mut vigil = Vigil::new(outlook.before.clone());
     let mut earlier: Vec<Sighting> = Vec::new();
-    let mut wants_picture = outlook.expected.is_empty() && device.watch().glance == Glance::Idle;
+    let mut wants_picture = outlook.expected.is_empty() && executor.device.watch().glance == Glance::Idle;
     loop {
-        if wants_picture {
-            device.expect_picture();
-        }
-        vigil.begin_look();
-        let look = match device.look() {
+        let look = executor.wait_on_device(|device| {
+            vigil.await_next_look();
+            if wants_picture {
+                device.expect_picture();
+            }
+            vigil.begin_look();
+            device.look()
+        });
+        let look = match look {
             Err(DeviceError::Unreadable(cause)) => return Ok(Settled::Unreadable(cause)),
             look => look?,
         };
-        let (watch, keyboard) = (device.watch(), look.keyboard);
+        let (watch, keyboard, recorder) = (executor.device.watch(), look.keyboard, &mut *executor.recorder);
         if let Some((answer, mark)) = question(&look) {
             // A snapshot may still show the question that was just answered.
             if watch.glance != Glance::Snapshot

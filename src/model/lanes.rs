@@ -1,0 +1,114 @@
+//! The steps of devices that work at once are interleaved in the journal. A lane is the steps of one of them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{DeviceFacts, DeviceId, Id, Knowledge, PageId, Step, StepId};
+
+/// The most devices in one run.
+pub const MAX_LANES: usize = 32;
+
+/// It outlasts a run: a device that comes back goes on in its lane, and a new one takes over a free lane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Lane(pub u8);
+
+impl Lane {
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    pub(super) fn is_first(&self) -> bool {
+        self.0 == 0
+    }
+}
+
+impl Knowledge {
+    pub fn lane_of(&self, step: StepId) -> Lane {
+        self.progress[step].lane
+    }
+
+    /// Whether the step is of the lane in focus.
+    pub fn is_own(&self, step: StepId) -> bool {
+        self.lane_of(step) == self.focus
+    }
+
+    /// The steps of the lane in focus, the latest first.
+    pub fn latest(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().rev().filter(|step| self.is_own(step.id))
+    }
+
+    pub fn last_step(&self) -> Option<&Step> {
+        self.latest().next()
+    }
+
+    /// The last step that brought the lane in focus to a page.
+    pub fn last_arrival(&self, page: PageId) -> Option<StepId> {
+        self.graph[page].arrivals.iter().copied().rfind(|step| self.is_own(*step))
+    }
+
+    /// The steps of the lane in focus, from this number on.
+    pub fn since(&self, first: StepId) -> impl Iterator<Item = &Step> {
+        self.steps.iter().skip(first.index()).filter(|step| self.is_own(step.id))
+    }
+
+    /// A step, and those before it in its lane, the latest first.
+    pub fn back_from(&self, step: StepId) -> impl Iterator<Item = &Step> {
+        let earlier = self.steps.all()[..=step.index()].iter().rev();
+        earlier.filter(move |it| self.lane_of(it.id) == self.lane_of(step))
+    }
+
+    /// A step, and those after it in its lane.
+    pub fn on_from(&self, step: StepId) -> impl Iterator<Item = &Step> {
+        self.steps.iter().skip(step.index()).filter(move |it| self.lane_of(it.id) == self.lane_of(step))
+    }
+
+    pub fn before(&self, step: StepId) -> Option<&Step> {
+        self.back_from(step).nth(1)
+    }
+
+    /// Two steps of one lane, and what it did between them.
+    pub fn span(&self, (first, last): (StepId, StepId)) -> impl Iterator<Item = &Step> {
+        let steps = self.steps.all().get(first.index()..=last.index()).unwrap_or_default();
+        steps.iter().filter(move |it| self.lane_of(it.id) == self.lane_of(last))
+    }
+
+    /// So many steps that end in this one, in order.
+    pub fn leading_to(&self, step: StepId, count: usize) -> Vec<&Step> {
+        let mut steps = Vec::from_iter(self.back_from(step).take(count));
+        steps.reverse();
+        steps
+    }
+
+    /// Every lane that a device has had, or else the first.
+    pub fn lanes(&self) -> impl Iterator<Item = Lane> + use<> {
+        (0..=self.devices.iter().map(|device| device.lane.0).max().unwrap_or(0)).map(Lane)
+    }
+
+    /// The latest device in a lane.
+    pub fn device_in(&self, lane: Lane) -> Option<&DeviceFacts> {
+        self.devices.iter().rfind(|device| device.lane == lane)
+    }
+
+    /// The devices of the latest run, in the order in which they were named.
+    pub fn fleet(&self) -> &[DeviceFacts] {
+        &self.devices.all()[self.earlier_devices..]
+    }
+
+    pub fn events_on(&self, device: DeviceId) -> u64 {
+        let steps = self.steps.iter().filter(|step| self.progress[step.id].device == Some(device));
+        steps.map(|step| u64::from(step.events)).sum()
+    }
+
+    /// The lanes of those that have not been lost.
+    pub fn lanes_at_work(&self) -> impl Iterator<Item = Lane> {
+        self.fleet().iter().filter(|device| !self.lost.contains_key(&device.id)).map(|device| device.lane)
+    }
+
+    /// The lanes for a run on these devices. There are at most [`MAX_LANES`] of them, each with its own serial.
+    pub fn lanes_for(&self, serials: &[&str]) -> Vec<Lane> {
+        let holds = |lane: &Lane, serial: &str| self.device_in(*lane).is_some_and(|device| device.serial == serial);
+        let kept = Vec::from_iter(serials.iter().map(|serial| self.lanes().find(|lane| holds(lane, serial))));
+        let mut free = (0..=u8::MAX).map(Lane).filter(|lane| !kept.contains(&Some(*lane)));
+        kept.iter().map(|lane| lane.or_else(|| free.next()).unwrap_or_default()).collect()
+    }
+}
