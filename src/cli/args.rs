@@ -11,6 +11,7 @@ use super::coverage::CoverageOptions;
 use super::demo_session::phone_count;
 use super::device::DeviceOptions;
 use super::doctor::DoctorOptions;
+use super::examples;
 use super::export::ExportOptions;
 use super::leave::Leave;
 use super::module::ModuleOptions;
@@ -21,30 +22,9 @@ use super::replay::{Errand, ReplayOptions};
 use super::warmup::WarmupOptions;
 use crate::model::Strategy;
 
-const EXAMPLES: &str = "\
-Examples:
-  epiweave demo                              watch the built-in phone being explored
-  epiweave explore com.example.app           explore an app on the connected phone
-  epiweave open                              reopen the latest session
-  epiweave open droidbot-output              look at another explorer's recording
-  epiweave cases run suite.csv --session s   run test cases written in plain language
-  epiweave diff run-1 run-2                  see what changed between two builds";
-
-const EXPLORE_EXAMPLES: &str = "\
-Examples:
-  epiweave explore com.example.app --session run-1
-  epiweave explore com.example.app --session run-1 --resume --time 30m
-  epiweave explore app-debug.apk --headless --reset clear --events 1500
-  epiweave explore http://localhost:8080";
-
-const COMPLETION_EXAMPLES: &str = "\
-Examples:
-  epiweave completions bash > ~/.local/share/bash-completion/completions/epiweave
-  epiweave completions fish > ~/.config/fish/completions/epiweave.fish";
-
 /// Finds and proves cross-page state dependencies in Android apps.
 #[derive(Parser)]
-#[command(name = "epiweave", version, after_help = EXAMPLES)]
+#[command(name = "epiweave", version, after_help = examples::ROOT)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Option<Command>,
@@ -53,6 +33,7 @@ pub struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Explore an app on the built-in phone
+    #[command(after_help = examples::DEMO)]
     Demo {
         /// Which of the phone's apps [default: media]
         #[arg(long, value_name = "NAME")]
@@ -64,7 +45,7 @@ pub enum Command {
         options: Options,
     },
     /// Explore an app on a phone or an emulator, or a web app in Chromium
-    #[command(after_help = EXPLORE_EXAMPLES)]
+    #[command(after_help = examples::EXPLORE)]
     Explore {
         /// The app's package name, an .apk to install, or a web address. epiweave.toml can give it
         target: String,
@@ -72,14 +53,19 @@ pub enum Command {
         options: Options,
     },
     /// Open a session or another explorer's recording, with no device
+    #[command(after_help = examples::OPEN)]
     Open {
         /// The folder [default: the latest session]
         path: Option<PathBuf>,
         /// The team's verdicts: they are carried over, and yours are saved there
         #[arg(long, value_name = "FILE")]
         verdicts: Option<PathBuf>,
+        /// Start on what has changed since this earlier session
+        #[arg(long, value_name = "OLD")]
+        against: Option<PathBuf>,
     },
     /// Turn another explorer's recording into a session
+    #[command(after_help = examples::IMPORT)]
     Import {
         /// The folder that DroidBot, Kea, LLMDroid, LLM-Explorer or Fastbot wrote
         path: PathBuf,
@@ -90,13 +76,16 @@ pub enum Command {
         reasoner: ReasonerOptions,
     },
     /// Work with test cases written in plain language
-    #[command(subcommand)]
+    #[command(subcommand, after_help = examples::CASES)]
     Cases(CasesCommand),
     /// Replay a crash, a dependency, a fragment or a case on a device
+    #[command(after_help = examples::REPLAY)]
     Replay(ReplayOptions),
     /// Put back the app's settings that a run has left changed
+    #[command(after_help = examples::RESTORE)]
     Restore(Errand),
     /// Print what a session knows
+    #[command(after_help = examples::SUMMARY)]
     Summary {
         /// The session's folder
         session: PathBuf,
@@ -105,8 +94,10 @@ pub enum Command {
         json: bool,
     },
     /// Write a report, Maestro flows, JUnit XML or the page graph
+    #[command(after_help = examples::EXPORT)]
     Export(ExportOptions),
     /// Print what came, went or changed between two sessions of one app
+    #[command(after_help = examples::DIFF)]
     Diff {
         /// The session of the earlier build
         old: PathBuf,
@@ -117,6 +108,7 @@ pub enum Command {
         json: bool,
     },
     /// List the widgets of a UI hierarchy file
+    #[command(after_help = examples::INSPECT)]
     Inspect {
         /// XML from `uiautomator dump`
         dump: PathBuf,
@@ -125,16 +117,19 @@ pub enum Command {
         json: bool,
     },
     /// Get the on-device agent, which reads the screen many times faster
-    #[command(subcommand)]
+    #[command(subcommand, after_help = examples::AGENT)]
     Agent(AgentCommand),
     /// Check the adb server, device, app, agent, coverage, model and terminal, and give remedies
+    #[command(after_help = examples::DOCTOR)]
     Doctor(DoctorOptions),
     /// Serve the built-in phone as an adb server, and print its address
+    #[command(after_help = examples::PHONE)]
     Phone(PhoneOptions),
     /// Compare the strategies, on the built-in phone or on an app of your own
+    #[command(after_help = examples::BENCH)]
     Bench(BenchOptions),
     /// Print a script that completes commands and options in a shell
-    #[command(after_help = COMPLETION_EXAMPLES)]
+    #[command(after_help = examples::COMPLETIONS)]
     Completions { shell: clap_complete::Shell },
 }
 

@@ -7,7 +7,9 @@ use clap::builder::RangedI64ValueParser;
 use super::error::{Error, Outcome};
 use crate::demo::{self, Phone};
 use crate::model::{MAX_LANES, Secrets};
-use crate::session::Session;
+use crate::session::{Session, read_whole, write_whole};
+
+const MAX_DATA: u64 = 64 << 20;
 
 pub struct Demo {
     pub app: String,
@@ -32,7 +34,7 @@ fn file(folder: &Path, index: usize) -> PathBuf {
 }
 
 fn saved(folder: &Path, index: usize) -> Option<(String, Option<String>)> {
-    let text = std::fs::read_to_string(file(folder, index)).ok()?;
+    let text = String::from_utf8(read_whole(&file(folder, index), MAX_DATA).ok()?).ok()?;
     let (app, data) = text.split_once('\n')?;
     Some((app.to_owned(), (!data.is_empty()).then(|| data.to_owned())))
 }
@@ -80,7 +82,8 @@ impl Demo {
     /// Without its file a resumed phone starts from a fresh app, which it can.
     pub fn save(&self, folder: &Path, secrets: &Secrets) {
         for (index, phone) in self.phones.iter().enumerate() {
-            std::fs::write(file(folder, index), format!("{}\n{}", self.app, secrets.hidden(&phone.data()))).ok();
+            let text = format!("{}\n{}", self.app, secrets.hidden(&phone.data()));
+            write_whole(&file(folder, index), text.as_bytes()).ok();
         }
     }
 }

@@ -6,8 +6,7 @@ use serde_json::json;
 
 use super::error::{Error, Exit, Outcome};
 use super::output;
-use crate::analysis::comparison::{Change, Comparison, Fate, compare};
-use crate::device::web;
+use crate::analysis::comparison::{Change, Comparison, compare, is_same_app};
 use crate::session::Session;
 
 /// The version of the JSON document.
@@ -17,14 +16,7 @@ const MAX_UNREACHED: usize = 5;
 
 pub fn run(old: &Path, new: &Path, as_json: bool) -> Outcome {
     let (old, new) = (Session::open(old)?, Session::open(new)?);
-    let (was, now) = (&old.header.target, &new.header.target);
-    // Two builds of a web app are often served side by side, and a debug build's package has a suffix.
-    let extends =
-        |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
-    if !(extends(was, now) || extends(now, was) || (web::is_address(was) && web::is_address(now))) {
-        let (old, new) = (old.folder.display(), new.folder.display());
-        return Err(Error::usage(format!("{old} is of {was}, and {new} is of {now}. Name two sessions of one app.")));
-    }
+    check_app(&old, &new.folder, &new.header.target)?;
     let comparison = compare(&old.knowledge, &new.knowledge);
     if !as_json {
         return output::text(&text(&old, &new, &comparison)).map(|()| Exit::Clean);
@@ -37,6 +29,15 @@ pub fn run(old: &Path, new: &Path, as_json: bool) -> Outcome {
         "pages": pages, "transitions": transitions, "dependencies": dependencies, "crashes": crashes,
     });
     output::json(&document).map(|()| Exit::Clean)
+}
+
+/// `new` is the later session's folder, and `target` its app.
+pub fn check_app(old: &Session, new: &Path, target: &str) -> Outcome<()> {
+    if is_same_app(&old.header.target, target) {
+        return Ok(());
+    }
+    let (old, was, new) = (old.folder.display(), &old.header.target, new.display());
+    Err(Error::usage(format!("{old} is of {was}, and {new} is of {target}. Name two sessions of one app.")))
 }
 
 fn version(session: &Session) -> Option<&str> {
@@ -54,7 +55,7 @@ fn text(old: &Session, new: &Session, comparison: &Comparison) -> String {
     for (heading, changes) in kinds.into_iter().filter(|(_, changes)| !changes.is_empty()) {
         lines.push(format!("\n{heading}"));
         for alike in changes.chunk_by(|a, b| a.change == b.change) {
-            let is_unsure = alike[0].change > Fate::Changed && heading != "Crashes";
+            let is_unsure = !alike[0].change.is_sure() && heading != "Crashes";
             let shown = if is_unsure { alike.len().min(MAX_UNREACHED) } else { alike.len() };
             lines.extend(alike[..shown].iter().map(line));
             lines.extend(
@@ -65,18 +66,15 @@ fn text(old: &Session, new: &Session, comparison: &Comparison) -> String {
     }
     if lines.len() == 1 {
         lines.push("\nNo differences.".into());
+    } else if output::is_terminal() {
+        let (old, new) = (output::quoted(&old.folder), output::quoted(&new.folder));
+        lines.push(format!("\nSee the screens with: epiweave open {new} --against {old}"));
     }
     lines.join("\n")
 }
 
 fn line(change: &Change) -> String {
-    let fate = match change.change {
-        Fate::New => "new",
-        Fate::Gone => "gone",
-        Fate::Changed => "changed",
-        Fate::FirstReached => "first reached",
-        Fate::NotReached => "not reached",
-    };
+    let fate = change.change.name();
     let id = change.new.as_ref().or(change.old.as_ref()).map_or("", String::as_str);
     let reason = if change.reason.is_empty() { String::new() } else { format!(": {}", change.reason) };
     format!("  {fate:<14}{id:<4} {}{reason}", change.name)

@@ -118,7 +118,7 @@ impl<'a> Drive<'a> {
         let shown = match snapshot.zip(mode).zip(self.preferences) {
             Some(((session, mode), preferences)) => {
                 let (live, verdicts) = (Some(Live { remote, mode, pace }), self.verdicts_path.clone());
-                open::show(Workbench { session, live, preferences, verdicts }, &self.cancel)
+                open::show(Workbench { session, live, preferences, verdicts, against: None }, &self.cancel)
             }
             None => {
                 follow(remote);

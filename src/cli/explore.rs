@@ -123,9 +123,7 @@ impl Start {
                 warm_up::copy(&source, &mut writer)?;
                 Ok(writer)
             }
-            Self::Recording(recording) => {
-                Ok(warm_up::import(&recording, create()?, Box::new(Offline), secrets.clone())?)
-            }
+            Self::Recording(recording) => open::import_into(&recording, create()?, Box::new(Offline), secrets.clone()),
         }
     }
 }
@@ -151,9 +149,9 @@ fn explore(app: &Target, demo: Option<&Demo>, mut start: Start, options: Options
     }
     let mut writer = start.into_writer(target, &options, &settings, &drive.playbook.secrets)?;
     coverage::record_totals(&mut writer, devices[0].device.info(), declared, total)?;
-    let (events, gauge) = (writer.session.knowledge.events, coverage::Gauge::of(&writer.session.knowledge));
+    let progress = headless::Progress::of(&writer.session.knowledge, &settings);
     let work = Work { job: Job::Explore, writer, devices, reasoner, settings, demo };
-    let driven = drive.run(work, |remote| headless::follow(remote, events, gauge))?;
+    let driven = drive.run(work, |remote| headless::follow(remote, progress))?;
     output::text(&summary::closing(&driven.session))?;
     let knowledge = &driven.session.knowledge;
     let is_new = |crash| !knowledge.triage(crash).known;

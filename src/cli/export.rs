@@ -13,14 +13,8 @@ use crate::export::graph::Drawing;
 use crate::export::{Findings, Only, html, junit, maestro};
 use crate::session::Session;
 
-const EXAMPLES: &str = "\
-Examples:
-  epiweave export run-1 --format html --out report.html
-  epiweave export run-1 --format html --only c1 --no-screenshots --out ticket.html
-  epiweave export run-1 --format maestro --out flows";
-
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+
 pub struct ExportOptions {
     /// The session's folder
     session: PathBuf,

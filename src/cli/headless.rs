@@ -1,17 +1,44 @@
-//! Progress as plain lines on standard error.
+//! Progress as plain lines and a bar on standard error.
 
+use std::time::Instant;
+
+use super::bar::Bar;
 use super::coverage::Gauge;
 use super::output::progress;
 use crate::analysis::verdicts::FROM_FILE;
 use crate::engine::link::{Remote, Update};
-use crate::model::{Call, Ending, Record, Stage};
+use crate::model::{Call, Ending, Knowledge, Record, Settings, Stage};
 
 /// A line of figures comes this often, in events.
 const EVERY: u64 = 100;
 
+/// How far a run is, from before it starts.
+pub struct Progress {
+    events: u64,
+    pages: u32,
+    coverage: Gauge,
+    /// The budget of events, or else of seconds, and what earlier runs have spent of it.
+    budget: (Option<u64>, u64),
+    spent: u64,
+}
+
+impl Progress {
+    pub fn of(knowledge: &Knowledge, settings: &Settings) -> Self {
+        let seconds = knowledge.milliseconds.saturating_sub(knowledge.case_milliseconds) / 1000;
+        Self {
+            events: knowledge.events,
+            pages: knowledge.pages.len() as u32,
+            coverage: Gauge::of(knowledge),
+            budget: (settings.events, settings.seconds.unwrap_or(0)),
+            spent: if settings.events.is_some() { knowledge.explored_events() } else { seconds },
+        }
+    }
+}
+
 /// Returns when the engine has ended.
-pub fn follow(remote: Remote, mut events: u64, mut coverage: Gauge) {
-    let mut pages = 0;
+pub fn follow(remote: Remote, Progress { mut events, mut pages, mut coverage, budget, spent }: Progress) {
+    let bar = budget.0.map_or_else(|| Bar::of(budget.1, "seconds"), |events| Bar::of(events, "events"));
+    let (started, earlier) = (Instant::now(), events);
     for update in &remote.updates {
         let Update::Entry(entry) = update else { continue };
         report(&entry.record);
@@ -24,12 +51,11 @@ pub fn follow(remote: Remote, mut events: u64, mut coverage: Gauge) {
             Record::Step(step) => {
                 let before = events;
                 events += u64::from(step.events);
+                bar.set(spent + if budget.0.is_some() { events - earlier } else { started.elapsed().as_secs() });
+                let figures = || format!("{}, {pages} pages", coverage.line());
+                bar.say(figures);
                 if events / EVERY > before / EVERY {
-                    progress(&format!(
-                        "{events} events: {}{}",
-                        coverage.line(),
-                        if pages > 0 { format!(", {pages} pages") } else { String::new() }
-                    ));
+                    progress(&format!("{events} events: {}", figures()));
                 }
             }
             Record::Edit(edit) if edit.what.ends_with(FROM_FILE) => progress(&format!("{}.", edit.what)),
@@ -47,11 +73,13 @@ pub fn follow(remote: Remote, mut events: u64, mut coverage: Gauge) {
 }
 
 pub fn follow_errand(remote: Remote) {
-    for update in &remote.updates {
-        if let Update::Entry(entry) = update {
-            report(&entry.record);
+    Bar::during("On the device", || {
+        for update in &remote.updates {
+            if let Update::Entry(entry) = update {
+                report(&entry.record);
+            }
         }
-    }
+    });
 }
 
 /// What is worth a line in any run.

@@ -18,7 +18,7 @@ pub fn run(call: fn(Vec<OsString>) -> Outcome) -> Outcome {
             call(&["explore", &format!("--device={serial}"), "--", &package])
         }
         Choice::Demo(app) => call(&["demo", "--app", &app]),
-        Choice::Open(folder) => open::open(Some(folder), None),
+        Choice::Open(folder) => open::open(Some(folder), None, None),
         Choice::Quit => Ok(Exit::Clean),
         Choice::Interrupt => Ok(Exit::Interrupted),
     }

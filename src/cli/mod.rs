@@ -2,6 +2,7 @@
 
 mod agent;
 mod args;
+mod bar;
 mod bench;
 mod browser;
 mod cases;
@@ -12,6 +13,7 @@ mod diff;
 mod doctor;
 mod drive;
 mod error;
+mod examples;
 mod explore;
 mod export;
 mod findings;
@@ -69,7 +71,7 @@ fn call(mut args: Vec<OsString>) -> Outcome {
     match command {
         Command::Demo { app, phones, options } => explore::demo(app, phones, options, &project?),
         Command::Explore { target, options } => explore::named(&target, options, &project?),
-        Command::Open { path, verdicts } => open::open(path, verdicts),
+        Command::Open { path, verdicts, against } => open::open(path, verdicts, against),
         Command::Import { path, session, reasoner } => open::import(&path, &session, &reasoner),
         Command::Cases(command) => cases::run(&command, &project?),
         Command::Replay(options) => replay::replay(&options, &project?),

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use tokio_util::sync::CancellationToken;
 
+use super::bar::Bar;
 use super::error::{Error, Exit, Outcome};
 use super::places::Provisional;
 use super::reasoner::ReasonerOptions;
 use super::signals::Interruption;
-use super::{output, places, summary};
+use super::{diff, output, places, summary};
 use crate::engine::verdicts::carry_over;
 use crate::engine::warm_up;
 use crate::import::{self, Recording};
 use crate::model::{History, Secrets};
-use crate::reason::Offline;
+use crate::reason::{Offline, Reasoner};
 use crate::session::verdicts::VerdictsFile;
 use crate::session::{Follower, Session, SessionError, Writer, is_session};
 use crate::tui::{self, Preferences, Workbench};
@@ -22,7 +23,7 @@ use crate::tui::{self, Preferences, Workbench};
 const MAX_NAMED: usize = 20;
 
 pub fn read_recording(path: &Path) -> Outcome<Recording> {
-    let recording = import::read(path)?;
+    let recording = Bar::during("Reading the recording", || import::read(path))?;
     let (skipped, path) = (&recording.report.skipped, import::folder_of(path));
     for file in skipped.iter().take(MAX_NAMED) {
         output::progress(&format!("Skipped {}: {}.", path.join(&file.file).display(), file.cause));
@@ -32,6 +33,16 @@ pub fn read_recording(path: &Path) -> Outcome<Recording> {
     }
     recording.gaps.iter().for_each(|gap| output::progress(&format!("Missing from {}: {gap}.", path.display())));
     Ok(recording)
+}
+
+pub fn import_into(
+    recording: &Recording,
+    writer: Writer,
+    reasoner: Box<dyn Reasoner>,
+    secrets: Secrets,
+) -> Outcome<Writer> {
+    let bar = Bar::of(recording.events.len() as u64, "events imported");
+    Ok(warm_up::import(recording, writer, reasoner, secrets, || bar.advance(1))?)
 }
 
 pub fn import(path: &Path, folder: &Path, options: &ReasonerOptions) -> Outcome {
@@ -50,11 +61,11 @@ pub fn import(path: &Path, folder: &Path, options: &ReasonerOptions) -> Outcome 
     Writer::check_free(folder)?;
     let (reasoner, recording) = (options.build(CancellationToken::new())?, read_recording(path)?);
     let writer =
-        warm_up::import(&recording, Writer::create(folder, &recording.package, None)?, reasoner, Secrets::default())?;
+        import_into(&recording, Writer::create(folder, &recording.package, None)?, reasoner, Secrets::default())?;
     output::text(&summary::closing(&writer.session)).map(|()| Exit::Clean)
 }
 
-pub fn open(path: Option<PathBuf>, verdicts: Option<PathBuf>) -> Outcome {
+pub fn open(path: Option<PathBuf>, verdicts: Option<PathBuf>, against: Option<PathBuf>) -> Outcome {
     let path = path.map_or_else(places::latest_session, Ok)?;
     let preferences = output::is_terminal().then(preferences).transpose()?;
     // A recording is someone's data, and is only read.
@@ -62,11 +73,16 @@ pub fn open(path: Option<PathBuf>, verdicts: Option<PathBuf>) -> Outcome {
     let folder = imported.as_ref().map_or(path.as_path(), |imported| &imported.path);
     let Some(preferences) = preferences else {
         verdicts.as_deref().map(|verdicts| follow(folder, Some(verdicts))).transpose()?;
-        return output::text(&summary::text(&Session::open(folder)?)).map(|()| Exit::Clean);
+        return match against {
+            Some(old) => diff::run(&old, folder, false),
+            None => output::text(&summary::text(&Session::open(folder)?)).map(|()| Exit::Clean),
+        };
     };
     let session = follow(folder, verdicts.as_deref())?;
+    let against = against.as_deref().map(Session::open).transpose()?;
+    against.iter().try_for_each(|old| diff::check_app(old, &path, &session.0.header.target))?;
     let (interruption, length) = (Interruption::watch()?, places::journal_length(folder));
-    let shown = show(Workbench { session, live: None, preferences, verdicts }, &interruption.token);
+    let shown = show(Workbench { session, live: None, preferences, verdicts, against }, &interruption.token);
     if let Some(vetted) = imported.filter(|imported| places::journal_length(&imported.path) != length) {
         output::text(&format!(
             "Your edits are kept. Open them with: epiweave open {}",
@@ -80,7 +96,7 @@ pub fn open(path: Option<PathBuf>, verdicts: Option<PathBuf>) -> Outcome {
 fn import_aside(path: &Path, may_be_vetted: bool) -> Outcome<Provisional> {
     let recording = read_recording(path)?;
     let folder = Provisional::new(may_be_vetted.then_some(&recording.package))?;
-    warm_up::import(
+    import_into(
         &recording,
         Writer::create(&folder.path, &recording.package, None)?,
         Box::new(Offline),

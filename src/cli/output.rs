@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use super::bar::make_way_for;
 use super::error::{Error, Outcome};
 
 fn printable(text: &str) -> String {
@@ -10,7 +11,7 @@ fn printable(text: &str) -> String {
 }
 
 fn write_line(text: &str) -> Outcome<()> {
-    match writeln!(io::stdout().lock(), "{text}") {
+    match make_way_for(|| writeln!(io::stdout().lock(), "{text}")) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::outside(format!("cannot write the output: {error}.")))
         }
@@ -27,7 +28,7 @@ pub fn json(document: &serde_json::Value) -> Outcome<()> {
 }
 
 pub fn progress(line: &str) {
-    writeln!(io::stderr().lock(), "{}", printable(line)).ok();
+    make_way_for(|| writeln!(io::stderr().lock(), "{}", printable(line))).ok();
 }
 
 pub fn is_terminal() -> bool {

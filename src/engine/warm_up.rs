@@ -18,6 +18,7 @@ pub fn import(
     writer: Writer,
     reasoner: Box<dyn Reasoner>,
     secrets: Secrets,
+    after_each_event: impl Fn(),
 ) -> Result<Writer, Failure> {
     let mut importer =
         Importer { recording, recorder: Recorder::new(writer, None), states: vec![None; recording.states.len()] };
@@ -26,6 +27,7 @@ pub fn import(
     importer.recorder.enter(Stage::Explore)?;
     for event in &recording.events {
         importer.step(event)?;
+        after_each_event();
     }
     for index in 0..recording.states.len() {
         importer.state(index, None)?;

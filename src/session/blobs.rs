@@ -1,7 +1,7 @@
 //! Files named by a hash of their content.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
@@ -9,7 +9,8 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 
 use super::SessionError;
-use super::error::{reading, writing};
+use super::error::writing;
+use super::files::{open_to_read, read_at_most, read_whole, write_whole};
 use crate::model::Blob;
 use crate::screen::Tree;
 
@@ -50,26 +51,20 @@ impl Blobs {
 
     /// The content, unpacked.
     pub fn get(&self, blob: &Blob) -> Result<Vec<u8>, SessionError> {
-        let path = self.existing(blob)?;
-        let file = File::open(&path).map_err(reading(&path))?;
-        let source: Box<dyn Read> =
-            if blob.0.ends_with(".gz") { Box::new(GzDecoder::new(file)) } else { Box::new(file) };
-        let mut bytes = Vec::new();
-        source.take(MAX_BLOB + 1).read_to_end(&mut bytes).map_err(reading(&path))?;
-        if bytes.len() as u64 > MAX_BLOB {
-            return Err(SessionError::Damaged { path, cause: format!("it is larger than {} MiB", MAX_BLOB >> 20) });
+        let path = self.path_of(blob)?;
+        match blob.0.ends_with(".gz") {
+            true => read_at_most(GzDecoder::new(open_to_read(&path)?), MAX_BLOB, &path),
+            false => read_whole(&path, MAX_BLOB),
         }
-        Ok(bytes)
     }
 
     /// Takes a blob over from another session.
     pub fn copy_from(&self, other: &Self, blob: &Blob) -> Result<(), SessionError> {
-        let source = other.existing(blob)?;
-        self.store(blob, &fs::read(&source).map_err(reading(&source))?)
+        self.store(blob, &read_whole(&other.path_of(blob)?, MAX_BLOB)?)
     }
 
     /// A journal cannot lead outside its folder, by name or by link.
-    fn existing(&self, blob: &Blob) -> Result<PathBuf, SessionError> {
+    fn path_of(&self, blob: &Blob) -> Result<PathBuf, SessionError> {
         let plain = |c: char| c.is_ascii_alphanumeric() || c == '.';
         if !blob.0.starts_with(|c: char| c.is_ascii_hexdigit()) || !blob.0.chars().all(plain) {
             return Err(SessionError::Damaged {
@@ -77,16 +72,15 @@ impl Blobs {
                 cause: format!("{:?} is no blob's name", blob.0),
             });
         }
-        let path = self.folder.join(&blob.0);
-        if self.folder.is_symlink() || !fs::symlink_metadata(&path).map_err(reading(&path))?.is_file() {
-            return Err(SessionError::Damaged { path, cause: "it is not a plain file".into() });
+        if self.folder.is_symlink() {
+            return Err(SessionError::NotPlain(self.folder.clone()));
         }
-        Ok(path)
+        Ok(self.folder.join(&blob.0))
     }
 
     fn put(&self, content: &[u8], extension: &str) -> Result<Blob, SessionError> {
         let blob = Blob(format!("{}.{extension}", &blake3::hash(content).to_hex()[..32]));
-        if self.folder.join(&blob.0).exists() {
+        if self.path_of(&blob)?.symlink_metadata().is_ok_and(|found| found.is_file()) {
             return Ok(blob);
         }
         if extension.ends_with(".gz") {
@@ -100,15 +94,8 @@ impl Blobs {
     }
 
     fn store(&self, blob: &Blob, bytes: &[u8]) -> Result<(), SessionError> {
+        let path = self.path_of(blob)?;
         fs::create_dir_all(&self.folder).map_err(writing(&self.folder))?;
-        write_whole(&self.folder.join(&blob.0), bytes)
+        write_whole(&path, bytes)
     }
 }
-
-/// The file is whole or absent, whenever the process dies.
-pub(super) fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), SessionError> {
-    let partial = path.with_file_name(PARTIAL);
-    fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path)).map_err(writing(path))
-}
-
-pub(super) const PARTIAL: &str = ".partial";

@@ -17,6 +17,8 @@ pub enum SessionError {
     Damaged { path: PathBuf, cause: String },
     #[error("{}, line {line}, is damaged: {cause}. Restore the file from a copy, or copy the session and keep only the lines before that one", .path.display())]
     Line { path: PathBuf, line: u64, cause: String },
+    #[error("{} is not a plain file or folder, and could lead out of the session. Put a copy of what it stands for in its place", .0.display())]
+    NotPlain(PathBuf),
     #[error("cannot read {}: {source}. Check the path and its permissions", .path.display())]
     Read { path: PathBuf, source: io::Error },
     #[error("cannot write {}: {source}. Check the path, its permissions and the free space", .path.display())]

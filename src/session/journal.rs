@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::SessionError;
 use super::error::{reading, writing};
+use super::files::{check_plain, open_to_read};
 use crate::model::Entry;
 
 /// The longest line. A state with 200,000 widgets fits.
@@ -28,13 +29,7 @@ pub fn read(
     position: &mut Position,
     mut take: impl FnMut(Entry) -> Result<(), String>,
 ) -> Result<(), SessionError> {
-    let mut reader = match File::open(path) {
-        Ok(file) => BufReader::with_capacity(1 << 16, file),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            return Err(SessionError::Damaged { path: path.to_owned(), cause: "it is missing".into() });
-        }
-        Err(error) => return Err(reading(path)(error)),
-    };
+    let mut reader = BufReader::with_capacity(1 << 16, open_to_read(path)?);
     reader.seek(SeekFrom::Start(position.bytes)).map_err(reading(path))?;
     let mut bytes = Vec::new();
     loop {
@@ -68,6 +63,7 @@ fn parse(line: &[u8]) -> serde_json::Result<Entry> {
 
 /// Opens it for appending at `position`, with any torn line cut off. The caller holds the lock.
 pub fn open_at(path: &Path, position: Position) -> Result<File, SessionError> {
+    check_plain(path)?;
     let open = || -> io::Result<File> {
         let mut journal = OpenOptions::new().read(true).write(true).open(path)?;
         journal.set_len(position.bytes)?;

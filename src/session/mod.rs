@@ -2,6 +2,7 @@
 
 mod blobs;
 mod error;
+mod files;
 mod follower;
 mod journal;
 mod store;
@@ -9,5 +10,6 @@ pub mod verdicts;
 
 pub use blobs::Blobs;
 pub use error::SessionError;
+pub use files::{read_whole, write_whole};
 pub use follower::Follower;
 pub use store::{FORMAT, Header, Session, Writer, is_session, read_header};

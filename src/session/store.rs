@@ -1,14 +1,14 @@
 //! Opens, creates and writes sessions.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
-use std::io::{Read, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
-use super::blobs::{PARTIAL, write_whole};
 use super::error::{reading, writing};
+use super::files::{PARTIAL, check_plain, read_whole, write_whole};
 use super::journal::{self, Position};
 use super::{Blobs, SessionError};
 use crate::model::{DeviceId, Entry, Invalid, Knowledge, Record, Settings};
@@ -83,8 +83,7 @@ pub fn read_header(folder: &Path) -> Result<Header, SessionError> {
         fs::metadata(folder).map_err(reading(folder))?;
         return Err(SessionError::Missing(folder.to_owned()));
     }
-    let mut bytes = Vec::new();
-    File::open(&path).and_then(|file| file.take(MAX_HEADER).read_to_end(&mut bytes)).map_err(reading(&path))?;
+    let bytes = read_whole(&path, MAX_HEADER)?;
     let damaged = |error: serde_json::Error| SessionError::Damaged { path: path.clone(), cause: error.to_string() };
     // The version comes first: a newer header may have any shape.
     let json: serde_json::Value = serde_json::from_str(&decode(&bytes)).map_err(damaged)?;
@@ -130,6 +129,7 @@ impl Writer {
         let lock = lock(folder)?;
         Self::check_free(folder)?;
         let path = folder.join(JOURNAL);
+        check_plain(&path)?;
         File::create(&path).map_err(writing(&path))?;
         let header = Header { format: FORMAT, target: target.to_owned(), settings };
         let json = serde_json::to_string_pretty(&header).map_err(std::io::Error::from).map_err(writing(folder))?;
@@ -193,6 +193,7 @@ impl Drop for Lock {
 
 pub(super) fn lock(folder: &Path) -> Result<Lock, SessionError> {
     let path = folder.join(LOCK);
+    check_plain(&path)?;
     let file = OpenOptions::new().create(true).truncate(false).write(true).open(&path).map_err(writing(&path))?;
     match file.try_lock() {
         Ok(()) => Ok(Lock(file)),

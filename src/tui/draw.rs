@@ -56,6 +56,7 @@ impl App {
                 Pane::Dependencies => panes::dependencies::draw(canvas, area),
                 Pane::Findings => panes::findings::draw(canvas, area),
                 Pane::Cases => panes::cases::draw(canvas, area),
+                Pane::Changes => panes::changes::draw(canvas, area),
                 Pane::Timeline => panes::timeline::draw(canvas, area),
                 Pane::Detail | Pane::Popup => panes::detail::draw(canvas, pane, area),
             }

@@ -1,6 +1,6 @@
 //! The terminal workbench. `docs/workbench.md` describes it.
 //!
-//! [`App`] takes updates and input and draws frames. Its only I/O is to read the blobs that are on show. `source` ties it
+//! [`App`] takes updates and input and draws frames. It reads only the blobs on show and a session to compare with. `source` ties it
 //! to the engine or the journal, and `event_loop` to the terminal.
 
 mod actions;
@@ -9,6 +9,7 @@ mod attachments;
 pub mod bindings;
 mod brush;
 mod canvas;
+mod changes;
 mod clipboard;
 mod colour;
 mod dialog;
@@ -54,7 +55,7 @@ pub use theme::Theme;
 
 use crate::engine::link::{Mode, Remote};
 use crate::model::History;
-use crate::session::Follower;
+use crate::session::{Follower, Session};
 
 pub struct Workbench {
     pub session: (Follower, History),
@@ -63,6 +64,8 @@ pub struct Workbench {
     pub preferences: Preferences,
     /// The team's verdicts file, which is kept up with each edit.
     pub verdicts: Option<PathBuf>,
+    /// An earlier session of the app, to start on the changes since.
+    pub against: Option<Session>,
 }
 
 /// A run in progress.

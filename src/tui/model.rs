@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::attachments::Attachments;
 use super::bindings::Action;
+use super::changes::Changes;
 use super::digest::Digest;
 use super::keymap::Keymap;
 use super::nav::Pane;
@@ -36,6 +37,7 @@ pub struct Model {
     pub digest: Digest,
     pub attachments: Attachments,
     pub playback: Playback,
+    pub changes: Option<Changes>,
     /// None for a recorded session.
     pub run: Option<RunState>,
     /// Another process has been seen to write the session.
@@ -281,6 +283,7 @@ impl Model {
             Pane::Reasoning => Rows::Counted(knowledge.notes.len(), Subject::Note),
             Pane::Fragments => Rows::Counted(knowledge.fragments.len(), |at| Subject::Fragment(Id::from_index(at))),
             Pane::Plans => Rows::Counted(knowledge.plans.len(), |at| Subject::Plan(Id::from_index(at))),
+            Pane::Changes => Rows::Counted(self.changes.as_ref().map_or(0, |it| it.rows.len()), Subject::Change),
             Pane::Cases => Rows::Listed(&digest.case_rows),
             Pane::Timeline => self.timeline.rows(self.timeline.filter),
             Pane::Inspector => Rows::Counted(self.attachments.nodes().len(), Subject::Node),

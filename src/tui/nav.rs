@@ -18,11 +18,25 @@ pub enum View {
     Findings,
     Timeline,
     Cases,
+    /// It is there once an earlier session has been chosen.
+    Changes,
 }
 
 impl View {
-    pub const ALL: [Self; 7] =
-        [Self::Explore, Self::Fragments, Self::Plans, Self::Dependencies, Self::Findings, Self::Timeline, Self::Cases];
+    const ALL: [Self; 8] = [
+        Self::Explore,
+        Self::Fragments,
+        Self::Plans,
+        Self::Dependencies,
+        Self::Findings,
+        Self::Timeline,
+        Self::Cases,
+        Self::Changes,
+    ];
+
+    pub(super) fn on_offer(model: &Model) -> &'static [Self] {
+        &Self::ALL[..Self::ALL.len() - usize::from(model.changes.is_none())]
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -33,6 +47,7 @@ impl View {
             Self::Findings => "Findings",
             Self::Timeline => "Timeline",
             Self::Cases => "Cases",
+            Self::Changes => "Changes",
         }
     }
 
@@ -41,6 +56,7 @@ impl View {
             Self::Fragments => "Frags",
             Self::Dependencies => "Deps",
             Self::Timeline => "Time",
+            Self::Changes => "Diff",
             view => view.name(),
         }
     }
@@ -58,6 +74,7 @@ impl View {
             Self::Findings => Pane::Findings,
             Self::Timeline => Pane::Timeline,
             Self::Cases => Pane::Cases,
+            Self::Changes => Pane::Changes,
         }
     }
 }
@@ -76,6 +93,7 @@ pub enum Pane {
     Findings,
     Timeline,
     Cases,
+    Changes,
     Coverage,
     /// What is chosen, or else what the engine is doing.
     Detail,

@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, TryRecvError, TrySendError, sync_cha
 use std::thread;
 use std::time::{Duration, Instant};
 
+use super::changes::Changes;
 use super::{App, Opening, Workbench};
 use crate::analysis::vetting::{self, Request};
 use crate::engine::link::{Command, Remote, Update};
@@ -27,10 +28,16 @@ pub struct Source {
 
 impl Source {
     /// Updates unpark the calling thread.
-    pub fn connect(Workbench { session: (follower, history), live, preferences, verdicts }: Workbench) -> (Self, App) {
+    pub fn connect(
+        Workbench { session: (follower, history), live, preferences, verdicts, against }: Workbench,
+    ) -> (Self, App) {
         let (target, folder, blobs) = (follower.header.target.clone(), follower.folder.clone(), follower.blobs.clone());
         let run = live.as_ref().map(|live| (live.mode, live.pace));
-        let app = App::new(Opening { target, folder, blobs, history, live: run, verdicts }, preferences);
+        let mut app = App::new(Opening { target, folder, blobs, history, live: run, verdicts }, preferences);
+        if let Some(old) = against {
+            let changes = Changes::of(&old, app.present());
+            app.show_changes(changes);
+        }
         (Self { engine: live.map(|live| Engine::connect(live.remote)), follower, next_look: Some(Instant::now()) }, app)
     }
 

@@ -16,6 +16,8 @@ pub enum Subject {
     Case(CaseId),
     /// A node of the view tree that is being inspected.
     Node(usize),
+    /// A row of the comparison with an earlier session.
+    Change(usize),
     /// What can still be done when the engine has nothing left to try.
     Idle,
     RecentSteps,
@@ -60,7 +62,7 @@ impl Rows<'_> {
         let position = match (self, subject) {
             (Self::Listed(rows), _) => rows.iter().position(|row| *row == subject),
             (Self::Steps(steps), Subject::Step(id)) => steps.binary_search(&id).ok(),
-            (_, Subject::Note(index) | Subject::Node(index)) => Some(index),
+            (_, Subject::Note(index) | Subject::Node(index) | Subject::Change(index)) => Some(index),
             (_, Subject::Fragment(id)) => Some(id.index()),
             (_, Subject::Plan(id)) => Some(id.index()),
             (_, Subject::Step(id)) => Some(id.index()),

@@ -16,6 +16,7 @@ mod fleets;
 mod importing;
 mod installing;
 mod journal;
+mod links;
 mod mapping;
 mod project_file;
 #[path = "../pty/mod.rs"]

@@ -37,7 +37,7 @@ fn run_until_a_thread_panics(address: &str) {
         panic!("the worker broke");
     });
     let (session, preferences) = (Follower::open(SAMPLE.as_ref()).unwrap(), Preferences::with_theme(Theme::Indexed));
-    let workbench = Workbench { session, live: None, preferences, verdicts: None };
+    let workbench = Workbench { session, live: None, preferences, verdicts: None, against: None };
     assert!(tui::run(workbench, &CancellationToken::new()).is_err());
 }
 

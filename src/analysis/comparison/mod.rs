@@ -23,6 +23,23 @@ pub enum Fate {
     NotReached,
 }
 
+impl Fate {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Gone => "gone",
+            Self::Changed => "changed",
+            Self::FirstReached => "first reached",
+            Self::NotReached => "not reached",
+        }
+    }
+
+    /// Whether both sessions looked.
+    pub fn is_sure(self) -> bool {
+        self <= Self::Changed
+    }
+}
+
 #[derive(Debug, Serialize)]
 pub struct Change {
     pub change: Fate,
@@ -39,6 +56,13 @@ pub struct Comparison {
     pub transitions: Vec<Change>,
     pub dependencies: Vec<Change>,
     pub crashes: Vec<Change>,
+}
+
+/// Two builds of a web app are often served side by side, and a debug build's package has a suffix.
+pub fn is_same_app(old: &str, new: &str) -> bool {
+    let extends =
+        |long: &str, short: &str| long.strip_prefix(short).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+    extends(old, new) || extends(new, old) || (old.contains("://") && new.contains("://"))
 }
 
 pub fn compare(old: &Knowledge, new: &Knowledge) -> Comparison {

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::BenchOptions;
+use crate::cli::bar::Bar;
 use crate::cli::device::DeviceOptions;
 use crate::cli::error::{Error, Outcome};
 use crate::cli::reach::Reach;
@@ -132,9 +133,12 @@ pub fn in_parallel<J: Send, T: Send>(
     jobs: Vec<J>,
     work: impl Fn(J) -> Outcome<T> + Sync,
 ) -> Outcome<Vec<T>> {
-    let jobs = Mutex::new(jobs);
+    let (bar, jobs) = (Bar::of(jobs.len() as u64, "runs"), Mutex::new(jobs));
     let worker = || -> Outcome<Vec<T>> {
-        let done = std::iter::from_fn(|| jobs.lock().ok()?.pop()).map(&work).collect::<Outcome<Vec<T>>>();
+        let done = std::iter::from_fn(|| jobs.lock().ok()?.pop())
+            .map(&work)
+            .inspect(|_| bar.advance(1))
+            .collect::<Outcome<Vec<T>>>();
         done.inspect_err(|_| jobs.lock().into_iter().for_each(|mut jobs| jobs.clear()))
     };
     std::thread::scope(|scope| {

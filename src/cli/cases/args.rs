@@ -4,6 +4,7 @@ use clap::{Args, Subcommand};
 
 use crate::cli::demo_session::phone_count;
 use crate::cli::device::DeviceOptions;
+use crate::cli::examples;
 use crate::cli::leave::Leave;
 use crate::cli::project::ProjectOptions;
 use crate::cli::reasoner::ReasonerOptions;
@@ -11,8 +12,10 @@ use crate::cli::reasoner::ReasonerOptions;
 #[derive(Subcommand)]
 pub enum CasesCommand {
     /// Map cases onto a session's graph, with no device
+    #[command(after_help = examples::MAP)]
     Map(Box<SuiteOptions>),
     /// Map what is not yet mapped, and run it on a device
+    #[command(after_help = examples::RUN)]
     Run(Box<RunOptions>),
 }
 

@@ -11,6 +11,7 @@ use super::kept::Kept;
 use super::report::{self, Row};
 use crate::analysis::Insight;
 use crate::analysis::mapping::{Conventions, Mapper};
+use crate::cli::bar::Bar;
 use crate::cli::error::{Error, Outcome};
 use crate::cli::output;
 use crate::import::mapping_file::fingerprint;
@@ -83,8 +84,11 @@ pub fn map(
     let open = scripts.iter().zip(&standing).filter(|(_, mapping)| mapping.is_none());
     let open: Vec<Script> = open.map(|(script, _)| script.clone()).collect();
     let blobs = &Blobs::of(&options.session);
-    let fresh = (!open.is_empty())
-        .then(|| adviser.map_cases(View { knowledge, insight: &insight, blobs }, &open, &conventions));
+    let fresh = (!open.is_empty()).then(|| {
+        Bar::during("Mapping the cases", || {
+            adviser.map_cases(View { knowledge, insight: &insight, blobs }, &open, &conventions)
+        })
+    });
     let mut fresh = fresh.transpose()?.into_iter().flatten();
     let mut new_ids = (knowledge.cases.len()..).map(CaseId::from_index);
     let cases = scripts.into_iter().zip(standing).filter_map(|(script, standing)| {

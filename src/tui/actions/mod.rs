@@ -1,6 +1,7 @@
 //! What each action does. Each part also says why its actions cannot be taken, when they cannot.
 
 mod cases;
+mod comparing;
 mod moving;
 mod steering;
 mod time;
@@ -50,9 +51,13 @@ impl App {
             Action::Fold => self.fold(),
             Action::FoldAll => self.fold_all(),
             Action::Pan(by) => self.pan(by * moving::PAN_COLUMNS),
+            Action::Show(View::Changes) if self.model.changes.is_none() => self.act(Action::Compare),
+            Action::Compare => self.dialog = Some(menus::earlier_sessions(&self.model)),
             Action::Show(view) => (nav.view, nav.popup, nav.zoomed) = (view, None, false),
-            Action::NextView => self.act(Action::Show(moving::turn(&View::ALL, self.nav.view, 1))),
-            Action::PreviousView => self.act(Action::Show(moving::turn(&View::ALL, self.nav.view, -1))),
+            Action::NextView => self.act(Action::Show(moving::turn(View::on_offer(&self.model), self.nav.view, 1))),
+            Action::PreviousView => {
+                self.act(Action::Show(moving::turn(View::on_offer(&self.model), self.nav.view, -1)))
+            }
             Action::Zoom => nav.zoomed ^= true,
             Action::Screenshot => nav.screenshot ^= true,
             Action::Inspector => {

@@ -160,6 +160,7 @@ impl App {
             Subject::Plan(_) => (View::Plans, Pane::Plans),
             Subject::Dependency(_) => (View::Dependencies, Pane::Dependencies),
             Subject::Case(_) => (View::Cases, Pane::Cases),
+            Subject::Change(_) => (View::Changes, Pane::Changes),
             Subject::Crash(_) | Subject::Held(_) | Subject::Step(_) => (View::Findings, Pane::Findings),
             _ => return,
         };

@@ -1,14 +1,16 @@
 //! The menus that are made in one go: the palette, search, filters, scopes, and merging and splitting pages.
 
 use super::{Choice, Dialog, Question, item};
+use crate::analysis::comparison::is_same_app;
 use crate::analysis::vetting::Request;
 use crate::model::{CaseVerdict, Knowledge, MseId, PageId, Scope, StateId};
 use crate::screen::selector::dice;
 use crate::tui::bindings::Action;
 use crate::tui::digest::{Sieve, case_verdict};
+use crate::tui::home::{self, Recent};
 use crate::tui::model::Model;
 use crate::tui::nav::{Nav, Pane, View};
-use crate::tui::panes::{findings, fragments, inspector, plans};
+use crate::tui::panes::{changes, findings, fragments, inspector, plans};
 use crate::tui::picker::Item;
 use crate::tui::preferences::Preferences;
 use crate::tui::sheets::page::difference;
@@ -39,6 +41,19 @@ pub fn themes(preferences: &Preferences) -> Dialog {
     Dialog::menu("Themes", themes.map(|(index, (name, _))| item(Choice::Theme(index), line(name, Tone::Plain), "")))
 }
 
+/// The app's sessions that lie beside this one, newest first.
+pub fn earlier_sessions(model: &Model) -> Dialog {
+    let own = model.folder.canonicalize().unwrap_or_default();
+    let mut others = own.parent().map(home::recent).unwrap_or_default();
+    others.retain(|it| it.folder != own && is_same_app(&it.app, &model.target));
+    let row = |other: &Recent| {
+        let name = line(other.folder.file_name().unwrap_or_default().to_string_lossy(), Tone::Plain);
+        Item { value: Choice::Compare(Some(other.folder.clone())), label: name, aside: home::about(other) }
+    };
+    let elsewhere = item(Choice::Compare(None), line("Another folder…", Tone::Accent), "");
+    Dialog::menu("Compare with an earlier session", others.iter().map(row).chain([elsewhere]))
+}
+
 /// A page, with where it lies in the graph.
 pub(super) fn page_item(model: &Model, page: PageId, value: Choice) -> Item<Choice> {
     let pages = &model.knowledge().pages;
@@ -59,6 +74,7 @@ pub fn find(model: &Model, nav: &Nav) -> Dialog {
         Pane::Dependencies => (Pane::Dependencies, "a dependency"),
         Pane::Findings => (Pane::Findings, "a finding"),
         Pane::Cases => (Pane::Cases, "a case"),
+        Pane::Changes => (Pane::Changes, "a change"),
         _ => {
             let pages =
                 knowledge.live_pages().map(|page| page_item(model, page.id, Choice::Go(Subject::Page(page.id))));
@@ -81,6 +97,7 @@ pub fn find(model: &Model, nav: &Nav) -> Dialog {
                 (plain(&knowledge.describe_dependency(&knowledge.dependencies[id])), id.to_string())
             }
             Subject::Case(id) => (plain(&knowledge.cases[id].script.text), knowledge.cases[id].script.id.clone()),
+            Subject::Change(_) => (changes::row(model, subject)?, String::new()),
             subject => (findings::row(knowledge, subject)?, String::new()),
         };
         Some(item(Choice::Go(subject), label, aside))

@@ -4,6 +4,8 @@ mod case_draft;
 mod draft;
 pub mod menus;
 
+use std::path::PathBuf;
+
 use crossterm::event::{Event, KeyCode, MouseButton, MouseEventKind};
 use ratatui::layout::Constraint::Length;
 use ratatui::layout::Rect;
@@ -60,6 +62,7 @@ pub enum Question {
     },
     SearchTimeline,
     SaveVerdicts,
+    Compare,
     NameCase,
     Expected {
         text: String,
@@ -77,6 +80,8 @@ pub enum Choice {
     Sieve(Sieve),
     Landmark(Landmark),
     Theme(usize),
+    /// None asks for the folder.
+    Compare(Option<PathBuf>),
     /// The states that are ticked once this row's is turned over, and that state.
     Tick(Vec<StateId>, StateId),
     Split(Vec<StateId>),
@@ -87,6 +92,11 @@ pub enum Choice {
 
 fn item(value: Choice, label: Line, aside: impl AsRef<str>) -> Item<Choice> {
     Item { value, label, aside: line(aside, Tone::Faint) }
+}
+
+fn typed_path(text: &str) -> PathBuf {
+    let at_home = text.trim().strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    at_home.unwrap_or(text.trim().into())
 }
 
 impl Question {
@@ -101,6 +111,7 @@ impl Question {
             Self::NameCase => "What the case does, in a sentence",
             Self::Expected { .. } => "Such as: \"Saved\" is shown. It may be empty; Esc drops the recording",
             Self::CaseText(_) => "",
+            Self::Compare => "The folder of an earlier session of this app",
             Self::SaveVerdicts => "A file to give to --verdicts",
         }
     }
@@ -235,13 +246,13 @@ impl App {
                 self.send_action(state, screen::Action { verb: Verb::Drag, widget: Some(widget), text: Some(text) });
             }
             Question::SearchTimeline => self.search_timeline(&text),
-            Question::SaveVerdicts | Question::NameCase if text.trim().is_empty() => {}
+            Question::SaveVerdicts | Question::Compare | Question::NameCase if text.trim().is_empty() => {}
             Question::NameCase => self.start_recording(screen::text::clean(&text)),
             Question::Expected { text: title, since } => self.save_recording(title, since, text),
             Question::CaseText(draft) => self.change_case(draft, case_draft::Step::Text(text)),
+            Question::Compare => self.compare_with(&typed_path(&text)),
             Question::SaveVerdicts => {
-                let home = text.trim().strip_prefix("~/").zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
-                (self.model.verdicts, self.unsaved) = (Some(home.unwrap_or(text.trim().into())), true);
+                (self.model.verdicts, self.unsaved) = (Some(typed_path(&text)), true);
                 self.tell(format!("Your decisions are kept in {} from now on.", text.trim()));
             }
         }
@@ -258,6 +269,8 @@ impl App {
                 }
                 self.request(request);
             }
+            Choice::Compare(Some(folder)) => self.compare_with(&folder),
+            Choice::Compare(None) => self.dialog = Some(Dialog::ask(Question::Compare, "Compare with".into(), "")),
             Choice::Sieve(sieve) => self.sift(sieve),
             Choice::Landmark(landmark) => {
                 self.model.timeline.filter = landmark;

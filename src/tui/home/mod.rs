@@ -14,6 +14,7 @@ use tokio_util::sync::CancellationToken;
 use self::lookout::Lookout;
 pub use self::lookout::News;
 pub use self::recent::{Recent, Standing, recent};
+pub use self::rows::about;
 pub use self::state::Home;
 use super::Preferences;
 use super::terminal::Terminal;

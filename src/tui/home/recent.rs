@@ -64,7 +64,7 @@ fn glance(folder: &Path) -> Option<(String, Standing)> {
 }
 
 fn tail(path: &Path) -> Option<Vec<u8>> {
-    let length = path.metadata().ok().filter(|found| found.is_file())?.len();
+    let length = path.symlink_metadata().ok().filter(|found| found.is_file())?.len();
     let (mut file, mut bytes) = (File::open(path).ok()?, Vec::new());
     file.seek(SeekFrom::Start(length.saturating_sub(MAX_READ))).ok()?;
     file.take(MAX_READ).read_to_end(&mut bytes).ok()?;

@@ -8,7 +8,7 @@ use super::recent::{Recent, Standing};
 use crate::adb::Listed;
 use crate::model::Ending;
 use crate::tui::picker::Item;
-use crate::tui::text::{count, line};
+use crate::tui::text::{Line, count, line};
 use crate::tui::theme::Tone;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +40,11 @@ pub fn demo(app: &DemoApp) -> Item<Row> {
 }
 
 pub fn session(session: &Recent) -> Item<Row> {
+    Item { value: Row::Session(session.folder.clone()), label: line(&session.app, Tone::Plain), aside: about(session) }
+}
+
+/// How it ended, and when.
+pub fn about(session: &Recent) -> Line {
     let (standing, tone) = match session.standing {
         Standing::Ended(Ending::Exhausted) => ("finished", Tone::Good),
         Standing::Ended(Ending::Events | Ending::Time) => ("budget spent", Tone::Good),
@@ -50,8 +55,7 @@ pub fn session(session: &Recent) -> Item<Row> {
         Standing::Imported => ("imported", Tone::Plain),
         Standing::Unreadable => ("unreadable", Tone::Bad),
     };
-    let aside = line(standing, tone).fit(12).put(format!("{:>15}", age(session.age)), Tone::Faint);
-    Item { value: Row::Session(session.folder.clone()), label: line(&session.app, Tone::Plain), aside }
+    line(standing, tone).fit(12).put(format!("{:>15}", age(session.age)), Tone::Faint)
 }
 
 fn age(age: Duration) -> String {

@@ -22,6 +22,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
             View::Plans => (model.knowledge().plans.len(), Tone::Faint),
             View::Cases if width < ROOMY => (0, Tone::Plain),
             View::Cases => (model.knowledge().cases.len(), Tone::Faint),
+            View::Changes => (model.changes.as_ref().map_or(0, |changes| changes.sure()), Tone::Attention),
             View::Dependencies => (model.digest.confirmed, Tone::Good),
             View::Findings => (model.digest.finding_rows.len(), Tone::Attention),
         };
@@ -33,7 +34,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let cost = (!knowledge.calls.is_empty()).then(|| line(usage::cost(knowledge.usage().usd), Tone::Strong));
     // The other views' names shorten, and then give way to the cost.
     let needed = |name: &fn(View) -> &'static str| {
-        let tabs: usize = View::ALL.iter().map(|view| tab(*view, name(*view)).width()).sum();
+        let tabs: usize = View::on_offer(model).iter().map(|view| tab(*view, name(*view)).width()).sum();
         tabs + cost.as_ref().map_or(0, |cost| cost.width() + 2)
     };
     let name = [View::name, View::short_name].into_iter().find(|name| needed(name) <= width);
@@ -41,7 +42,7 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     if width >= ROOMY {
         column += usize::from(canvas.write(area, 0, 0, line(" epiweave  ", Tone::Strong)).width);
     }
-    for view in View::ALL {
+    for view in View::on_offer(model).iter().copied() {
         let place = canvas.write(
             area,
             column,

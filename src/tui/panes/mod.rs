@@ -2,6 +2,7 @@
 
 mod arrows;
 pub mod cases;
+pub mod changes;
 pub mod coverage;
 pub mod curve;
 pub mod dependencies;

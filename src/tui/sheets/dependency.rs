@@ -2,13 +2,13 @@
 
 use super::{Sheet, methods};
 use crate::model::{Dependency, DependencyId, Evidence, Knowledge, PlanStatus, Proof, StateId, Status, Verdict};
-use crate::screen::selector::Diff;
+
 use crate::tui::bindings::{Action, Vet};
 use crate::tui::model::Model;
 use crate::tui::subject::Subject;
 use crate::tui::text::{Line, count, line};
 use crate::tui::theme::Tone;
-use crate::tui::wireframe::{self, Mark, Marks};
+use crate::tui::wireframe::{self, Mark};
 
 pub fn status(status: Status) -> Line {
     let (sign, tone) = match status {
@@ -130,23 +130,5 @@ fn write_evidence(sheet: &mut Sheet, knowledge: &Knowledge, dependency: &Depende
 }
 
 fn compare(sheet: &mut Sheet, knowledge: &Knowledge, left: &(String, StateId), right: &(String, StateId)) {
-    let diff = Diff::between(knowledge.screen(left.1), knowledge.screen(right.1));
-    let marks = |only_here: &[usize], mark: Mark, side: fn(&(usize, usize)) -> usize| -> Marks {
-        let changed = diff.changed.iter().map(|pair| (side(pair), Mark::Changed));
-        only_here.iter().map(|index| (*index, mark)).chain(changed).collect()
-    };
-    let half = sheet.half();
-    let screen = |state, marks: Marks| wireframe::render(knowledge.screen(state), &marks, half.min(60)).lines;
-    sheet.gap();
-    if diff == Diff::default() {
-        sheet.say("The two screens read the same.", Tone::Faint);
-    } else {
-        let differences = wireframe::differences(knowledge.screen(left.1), knowledge.screen(right.1));
-        sheet.lines.push(differences.cut(sheet.width));
-    }
-    sheet.columns(line(&left.0, Tone::Accent).wrap(half), line(&right.0, Tone::Accent).wrap(half));
-    sheet.columns(
-        screen(left.1, marks(&diff.removed, Mark::Removed, |pair| pair.0)),
-        screen(right.1, marks(&diff.added, Mark::Added, |pair| pair.1)),
-    );
+    sheet.side_by_side((&left.0, knowledge.screen(left.1)), (&right.0, knowledge.screen(right.1)));
 }

@@ -1,6 +1,7 @@
 //! Each subject in full, as lines of text for a given width.
 
 pub mod case;
+pub mod change;
 pub mod dependency;
 pub mod finding;
 pub mod fragment;
@@ -18,6 +19,9 @@ use super::model::Model;
 use super::subject::Subject;
 use super::text::{Line, flow, line};
 use super::theme::Tone;
+use super::wireframe::{self, Mark, Marks};
+use crate::screen::Screen;
+use crate::screen::selector::Diff;
 
 pub struct Sheet {
     pub title: Line,
@@ -45,6 +49,9 @@ pub fn of(model: &Model, subject: Subject, width: usize, height: usize, opened: 
         Subject::Step(id) => steps::write_one(&mut sheet, model, id),
         Subject::Node(index) => node::write(&mut sheet, model, index),
         Subject::Case(id) => case::write(&mut sheet, model, id),
+        Subject::Change(index) => {
+            model.changes.iter().filter_map(|it| it.rows.get(index)).for_each(|row| change::write(&mut sheet, row))
+        }
         Subject::Idle => finding::write_idle(&mut sheet, model),
         Subject::RecentSteps => steps::write_recent(&mut sheet, knowledge),
         Subject::Session => session::write(&mut sheet, model),
@@ -104,6 +111,27 @@ impl Sheet {
             let (left, right) = (left.next().unwrap_or_default(), right.next().unwrap_or_default());
             self.lines.push(left.fit(half).put(" │ ", Tone::Faint).then(&right.cut(half)));
         }
+    }
+
+    /// Two screens under their captions, with what differs marked.
+    fn side_by_side(&mut self, left: (&str, &Screen), right: (&str, &Screen)) {
+        let (diff, half) = (Diff::between(left.1, right.1), self.half());
+        let marks = |only_here: &[usize], mark: Mark, side: fn(&(usize, usize)) -> usize| -> Marks {
+            let changed = diff.changed.iter().map(|pair| (side(pair), Mark::Changed));
+            only_here.iter().map(|index| (*index, mark)).chain(changed).collect()
+        };
+        let lines = |screen, marks: Marks| wireframe::render(screen, &marks, half.min(60)).lines;
+        self.gap();
+        if diff == Diff::default() {
+            self.say("The two screens read the same.", Tone::Faint);
+        } else {
+            self.lines.push(wireframe::differences(left.1, right.1).cut(self.width));
+        }
+        self.columns(line(left.0, Tone::Accent).wrap(half), line(right.0, Tone::Accent).wrap(half));
+        self.columns(
+            lines(left.1, marks(&diff.removed, Mark::Removed, |pair| pair.0)),
+            lines(right.1, marks(&diff.added, Mark::Added, |pair| pair.1)),
+        );
     }
 
     /// Says how many items were left out.
