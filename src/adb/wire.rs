@@ -9,11 +9,9 @@ pub const FAIL: &[u8; 4] = b"FAIL";
 
 /// Channel ids of the shell v2 protocol.
 pub mod channel {
-    pub const STDIN: u8 = 0;
     pub const STDOUT: u8 = 1;
     pub const STDERR: u8 = 2;
     pub const EXIT: u8 = 3;
-    pub const CLOSE_STDIN: u8 = 4;
 }
 
 /// adbd never sends a larger shell packet.

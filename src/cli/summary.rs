@@ -56,7 +56,7 @@ pub fn document(session: &Session) -> Value {
         "dependencies": knowledge.listed_dependencies().map(|it| dependency(knowledge, it)).collect::<Value>(),
         "crashes": crashes.collect::<Value>(),
         "held": held.collect::<Value>(),
-    "devices": knowledge.fleet().iter().map(device).collect::<Value>(),
+        "devices": knowledge.fleet().iter().map(device).collect::<Value>(),
         "restoration": findings::restoration(knowledge),
         "coverage": coverage::document(knowledge),
         "replay": {"attempted": attempted, "succeeded": succeeded},

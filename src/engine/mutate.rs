@@ -6,7 +6,6 @@ use crate::analysis::controls::verb_of;
 use crate::analysis::cues;
 use crate::analysis::ledger::gates::Gates;
 use crate::analysis::ledger::{Ledger, is_variable};
-
 use crate::model::{Dependency, MseId, MseKind, Purpose, Setting, StepId, WidgetRef};
 use crate::reason::OUR_MARK;
 use crate::screen::{Action, Role, Verb, Widget};

@@ -7,7 +7,6 @@ use super::pilot::Pilot;
 use crate::analysis::changes::{Overwritten, Owed};
 use crate::analysis::controls::is_one_way;
 use crate::analysis::cues;
-
 use crate::model::*;
 use crate::screen::{Action, Verb};
 

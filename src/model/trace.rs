@@ -58,12 +58,12 @@ named!(
         /// Running a test case.
         Case "case",
         /// Logging in.
-Setup "setup",
-/// Bringing a crash about again, or starting a replay.
-Reproduce "reproduce",
-/// Putting back a text.
-Restore "restore",
-/// Done by the tester.
+        Setup "setup",
+        /// Bringing a crash about again, or starting a replay.
+        Reproduce "reproduce",
+        /// Putting back a text.
+        Restore "restore",
+        /// Done by the tester.
         Manual "manual",
         /// Done by another explorer.
         Imported "imported",

@@ -1,8 +1,9 @@
 //! The one path to the device: guard, gate, act, settle, observe, record.
 
+mod bans;
 mod budget;
 mod by_hand;
-mod limits;
+mod holding;
 mod login;
 mod observing;
 mod pictures;

@@ -6,7 +6,6 @@ use crate::analysis::cluster::Arrival;
 use crate::device::{DeviceError, Glance, Input, Signals};
 use crate::engine::Going;
 use crate::engine::recorder::{Recorded, Recorder, Sighting};
-
 use crate::model::{Move, Record, StateId};
 
 /// The most system dialogs answered after one action, and the most unreadable screens in a row.

@@ -4,7 +4,6 @@ use super::Executor;
 use super::settle::lacks_picture;
 use crate::device::DeviceError;
 use crate::engine::recorder::Sighting;
-
 use crate::engine::{Going, Halt};
 use crate::model::Ending;
 

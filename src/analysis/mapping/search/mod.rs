@@ -1,18 +1,18 @@
 //! Finds the walks that carry out one clause: a beam search over the widgets that its words name.
 
+mod acceptance;
+mod uses;
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::atlas::{Atlas, Lead, SpotId, TargetId};
-use super::fit::{COVERED, Cover, Fit, Matcher, merge};
-use super::paths::Paths;
-use super::walk::{Stride, Walk};
-use super::{amounts, forms, typing};
+use crate::analysis::mapping::atlas::{Atlas, Lead, SpotId, TargetId};
+use crate::analysis::mapping::fit::{COVERED, Cover, Fit, Matcher, merge};
+use crate::analysis::mapping::paths::Paths;
+use crate::analysis::mapping::walk::{Stride, Walk};
+use crate::analysis::mapping::{forms, typing};
 use crate::analysis::routes::EVENT;
-use crate::analysis::vocabulary::language::Cue;
-use crate::analysis::{cues, sliders};
 use crate::model::{Gesture, Part};
-use crate::screen::text::words;
-use crate::screen::{Role, Verb};
+use crate::screen::Role;
 
 const BEAM: usize = 8;
 /// The most widgets that one clause names, and the most that are weighed for it.
@@ -21,9 +21,6 @@ const MAX_CANDIDATES: usize = 60;
 const TRIED_EACH_TURN: usize = 14;
 /// What a step costs, in words accounted for.
 const STEP: f32 = 0.06;
-/// The share of a clause's meaningful words that must be accounted for, and where the label too has words left over.
-const ENOUGH: f32 = 0.6;
-const ENOUGH_IN_DOUBT: f32 = 0.7;
 
 /// One thing that a clause's words may ask for.
 #[derive(Clone, Copy, PartialEq)]
@@ -294,223 +291,5 @@ impl<'a, 'm> Search<'a, 'm> {
         }
         attempt.penalty += 0.5 * f32::from(fit.foreign.is_some() && stride.part != Part::Finish);
         merge(&mut attempt.cover, &fit.cover, 0.75 + 0.2 * fit.precision);
-    }
-
-    fn press(&self, attempt: &mut Attempt<'a>, id: TargetId) -> Option<Cover> {
-        let (atlas, clause, target) = (self.atlas, self.matcher.clause, &self.atlas.targets[id]);
-        let Fit { mut cover, precision, foreign, inverted } = self.fit(id);
-        let is_field = target.role == Role::Input;
-        let is_long = clause.manner.has(Cue::LongPress);
-        if foreign == Some(Cue::Grave)
-            || (is_field && !clause.manner.any(&[Cue::Tap, Cue::Type]))
-            || target.verb.is_scroll()
-        {
-            return None;
-        }
-        let amount = if target.role == Role::Slider { Some(amounts::take(clause, &mut cover)?) } else { None };
-        // Every day of a calendar has its month and its year.
-        let cell = Some(atlas.widget(id)).filter(|it| it.kind.is_of_picker() && it.role == Role::Radio);
-        let number = cell.and_then(|cell| sliders::number(&cell.key));
-        if number.is_some() && !clause.terms.iter().any(|term| term.token.lower.parse().ok() == number) {
-            return None;
-        }
-        let only_looks = clause.manner.has(Cue::Open) && !clause.manner.has(Cue::Permit) && clause.polarity.is_none();
-        if only_looks
-            && target.role == Role::Switch
-            && clause.verb.is_none_or(|verb| clause.terms[verb].token.lower != "check")
-        {
-            return None;
-        }
-        if is_field && !clause.values.iter().all(|value| !value.literal && !value.fresh) {
-            return None;
-        }
-        let was_typed = attempt.walk.top().spot == target.spot && attempt.walk.top().unfinished;
-        let opens = matches!(target.lead, Lead::Opens(_)) || target.role == Role::Tab;
-        let reveals = atlas.spots[target.spot].targets.iter().any(|it| atlas.targets[*it].revealer == Some(id));
-        let penalties = [
-            (true, 0.55 * (1.0 - precision)),
-            (foreign.is_some(), 0.4),
-            (target.late && !(target.follows_typing && was_typed), 0.25),
-            (target.steps.is_empty(), 0.03),
-            (atlas.widget(id).fleeting || atlas.widget(id).up, 0.2),
-            (
-                clause.manner.has(Cue::Open)
-                    && !clause.manner.has(Cue::Permit)
-                    && !opens
-                    && target.lead != Lead::Unknown
-                    && !reveals,
-                0.4,
-            ),
-            (clause.switches && target.role == Role::Button && !opens, 0.2),
-            (is_long != (target.verb == Verb::LongPress), 0.1),
-        ];
-        attempt.penalty += penalties.iter().filter(|(applies, _)| *applies).map(|(_, it)| it).sum::<f32>();
-        let stride = attempt.walk.act(id, Part::Goal)?;
-        match target.role {
-            Role::Switch => {
-                let flips = clause.polarity.is_none() && clause.manner.any(&[Cue::Toggle, Cue::Tap]);
-                let wanted = clause.polarity.or((!inverted || !clause.manner.any(&[Cue::Toggle])).then_some(true));
-                stride.ensure = wanted.filter(|_| !flips).map(|on| on != inverted);
-                let states =
-                    clause.terms.iter().zip(&mut cover).filter(|(term, _)| {
-                        [Cue::On, Cue::Off, Cue::Not, Cue::Permit].iter().any(|it| term.token.is(*it))
-                    });
-                states.for_each(|(_, cover)| *cover = 1.0);
-            }
-            Role::Slider => stride.text = amount,
-            Role::Input if clause.manner.has(Cue::Tap) => stride.gesture = Gesture::Tap,
-            _ if is_long => stride.gesture = Gesture::LongPress,
-            _ => {}
-        }
-        let says_state =
-            clause.terms.iter().zip(&cover).any(|(term, cover)| {
-                *cover >= 0.75 && [Cue::On, Cue::Off, Cue::Not].iter().any(|it| term.token.is(*it))
-            });
-        attempt.set |=
-            says_state || target.role == Role::Switch || (target.role == Role::Radio && clause.polarity != Some(false));
-        let form = &atlas.spots[target.spot].form;
-        let is_entry = matches!(target.role, Role::Switch | Role::Radio | Role::Input | Role::Slider)
-            || (atlas.spots[target.spot].overlay && target.lead == Lead::Stays);
-        let goes_on = is_entry
-            && (form.submit.is_some()
-                || (target.role == Role::Radio && target.lead == Lead::Stays)
-                || attempt.walk.open_spots().any(|it| atlas.spots[it].form.submit.is_some()));
-        (attempt.last, attempt.precision, attempt.spent) = (Some(id), precision, !opens && !reveals && !goes_on);
-        merge(
-            &mut attempt.cover,
-            &self.matcher.defaults(atlas, target.spot),
-            f32::from(target.role == Role::Radio && !atlas.widget(id).on && target.lead == Lead::Stays),
-        );
-        if let (Lead::Opens(spot), false) = (target.lead, cues::is_confirm(atlas.widget(id))) {
-            merge(&mut cover, &self.matcher.spot(atlas, spot), 0.9);
-        }
-        Some(cover)
-    }
-
-    fn type_in(&self, attempt: &mut Attempt<'a>, field: TargetId, value: usize) -> Option<()> {
-        let (atlas, text) = (self.atlas, &self.matcher.clause.values[value].text);
-        attempt.walk.approach(field)?;
-        let is_typed = |stride: &Stride| stride.target == Some(field) && stride.gesture == Gesture::Input;
-        let again = attempt.walk.top().used.contains(&field) && attempt.walk.strides.iter().any(is_typed);
-        if again && !attempt.uses.is_empty() {
-            return None;
-        }
-        attempt.penalty += 0.6 * f32::from(again) + 0.15 * f32::from(atlas.targets[field].late);
-        let is_told = self.matcher.clause.cues.any(&[Cue::FirstName, Cue::LastName]);
-        let parts = match typing::surname_field(atlas, field).filter(|_| !is_told).zip(text.rsplit_once(' ')) {
-            Some((surname, (first, last))) => vec![(field, first), (surname, last)],
-            None => vec![(field, typing::as_entered(atlas, field, text))],
-        };
-        attempt.penalty -= 2.0 * STEP * (parts.len() - 1) as f32;
-        for (field, text) in parts {
-            attempt.walk.act(field, Part::Goal)?.text = Some(text.to_owned());
-        }
-        merge(&mut attempt.cover, &self.matcher.defaults(atlas, atlas.targets[field].spot), 1.0);
-        (attempt.last, attempt.precision, attempt.spent) = (Some(field), 1.0, false);
-        Some(())
-    }
-
-    fn dial(&self, attempt: &mut Attempt<'a>, spot: SpotId, value: usize) -> Option<Cover> {
-        let (keys, value) = (self.atlas.spots[spot].form.keypad?, &self.matcher.clause.values[value]);
-        for digit in value.text.chars().filter(|c| !" -".contains(*c)) {
-            attempt.walk.act(keys[digit.to_digit(10)? as usize], Part::Goal)?;
-            attempt.penalty -= STEP;
-        }
-        attempt.spent = false;
-        let mut cover = self.matcher.blank();
-        cover[value.terms.clone()].fill(0.95);
-        Some(cover)
-    }
-
-    fn seek(&self, attempt: &mut Attempt<'a>, row: TargetId, value: usize) -> Option<Cover> {
-        let value = &self.matcher.clause.values[value];
-        // An item is opened before anything is done to it.
-        if attempt.last.is_some_and(|last| {
-            self.atlas.targets[last].role == Role::Button && !matches!(self.atlas.targets[last].lead, Lead::Opens(_))
-        }) {
-            return None;
-        }
-        attempt.walk.act(row, Part::Goal)?.sought = Some(value.text.clone());
-        (attempt.last, attempt.precision, attempt.spent) = (None, 1.0, false);
-        let mut cover = self.matcher.blank();
-        cover[value.terms.clone()].fill(0.5);
-        Some(cover)
-    }
-
-    fn visit(&self, attempt: &mut Attempt<'a>, spot: SpotId) -> Option<Cover> {
-        let steps = attempt.walk.strides.len();
-        attempt.walk.go_to(spot, None)?;
-        let title = &self.atlas.spots[spot].title;
-        if let Some(last) =
-            attempt.walk.strides.get_mut(steps..).and_then(<[_]>::last_mut).filter(|it| it.part == Part::Way)
-        {
-            last.part = Part::Goal;
-            last.target.into_iter().for_each(|id| merge(&mut attempt.cover, &self.fit(id).cover, 0.9));
-        }
-        (attempt.last, attempt.precision) = (None, self.matcher.precision(title));
-        attempt.penalty += 0.55 * (1.0 - attempt.precision) + 0.05;
-        let mut cover = self.matcher.words(title, &[]);
-        cover.iter_mut().for_each(|it| *it *= 0.85);
-        Some(cover)
-    }
-
-    /// "Liked videos" has the verb of "like a video", and does not carry it out.
-    fn only_navigates(&self, id: TargetId) -> bool {
-        let (clause, target) = (self.matcher.clause, &self.atlas.targets[id]);
-        let has_deed =
-            clause.verb.is_some_and(|verb| clause.terms[verb].meaningful && clause.terms[verb].token.is_verb());
-        let opens_page = matches!(target.lead, Lead::Opens(spot) if !self.atlas.spots[spot].overlay);
-        let words = words(&self.atlas.widget(id).label);
-        let is_noun = words.first().is_some_and(|word| ["ed", "s", "ing"].iter().any(|ending| word.ends_with(ending)));
-        has_deed && opens_page && target.role != Role::Radio && (is_noun || target.role == Role::Tab) && !target.item
-    }
-
-    /// Whether the attempt does what the clause says, with little enough left over on either side.
-    pub fn accepts(&self, attempt: &Attempt, made: &[&str]) -> bool {
-        let clause = self.matcher.clause;
-        let Some(share) = self.matcher.share(&attempt.cover) else { return false };
-        // A word that the app has elsewhere, and not here, suggests another place.
-        let points_away = clause
-            .terms
-            .iter()
-            .zip(&attempt.cover)
-            .any(|(term, cover)| term.meaningful && *cover < COVERED && term.kin.iter().any(|kin| kin.1 >= 1.0));
-        let needed = if attempt.precision < 0.7 || points_away { ENOUGH_IN_DOUBT } else { ENOUGH };
-        let met = clause
-            .terms
-            .iter()
-            .zip(&attempt.cover)
-            .filter(|(term, cover)| term.meaningful && **cover >= COVERED)
-            .count();
-        let is_clear = attempt.precision >= 0.3 || (met >= 2 && attempt.precision > 0.1);
-        let is_grounded = match attempt.uses[..] {
-            // A name that the graph lacks is looked for only if something else says where.
-            [Use::Seek(_, value)] => {
-                let value = &clause.values[value];
-                let others = attempt
-                    .cover
-                    .iter()
-                    .enumerate()
-                    .filter(|(index, _)| !value.terms.contains(index) && clause.verb != Some(*index));
-                made.contains(&value.text.as_str()) || others.into_iter().any(|(_, cover)| *cover >= COVERED)
-            }
-            [.., Use::Visit(_)] => {
-                clause.verb.is_none_or(|verb| !clause.terms[verb].meaningful || !clause.terms[verb].token.is_verb())
-                    && !clause.manner.any(&[Cue::Change, Cue::Type])
-            }
-            [.., Use::Press(id)] => {
-                !self.only_navigates(id)
-                    && (attempt.uses.len() == 1
-                        || attempt.precision >= 0.6
-                        || !matches!(self.atlas.targets[id].lead, Lead::Opens(_))
-                        || self.atlas.targets[id].role != Role::Button)
-            }
-            _ => true,
-        };
-        share >= needed
-            && is_clear
-            && is_grounded
-            && (attempt.set || !clause.switches)
-            && attempt.score > 0.0 - STEP * 4.0
     }
 }
