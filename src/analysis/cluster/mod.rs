@@ -1,10 +1,12 @@
 //! Which page a new state belongs to.
 
+mod shortlist;
+
 use std::collections::HashMap;
 
+use self::shortlist::Shortlist;
 use super::choices::has_picker;
 use super::cues;
-
 use crate::model::{Knowledge, PageId, StateId};
 use crate::screen::selector::dice;
 use crate::screen::text::mask_numbers;
@@ -42,11 +44,24 @@ impl Arrival<'_> {
 /// Pages by what states of one page always share.
 #[derive(Default)]
 pub struct Clusters {
-    partitions: HashMap<(String, bool), Vec<PageId>>,
+    partitions: HashMap<(String, bool), Shortlist>,
+    /// The states and the regroupings that they allow for.
     known: usize,
+    regroupings: u32,
 }
 
 impl Clusters {
+    fn catch_up(&mut self, knowledge: &Knowledge) {
+        if self.regroupings != knowledge.vetted.regroupings {
+            *self = Self { regroupings: knowledge.vetted.regroupings, ..Self::default() };
+        }
+        for state in knowledge.states.iter().skip(self.known) {
+            let Some(page) = state.page.map(|page| &knowledge.pages[page]) else { continue };
+            self.partitions.entry((page.location.clone(), page.overlay)).or_default().add(page.id, &state.screen);
+        }
+        self.known = knowledge.states.len();
+    }
+
     pub fn find(
         &mut self,
         knowledge: &Knowledge,
@@ -54,10 +69,7 @@ impl Clusters {
         screen: &Screen,
         arrival: Option<Arrival>,
     ) -> Option<PageId> {
-        for page in knowledge.pages.iter().skip(self.known) {
-            self.partitions.entry((page.location.clone(), page.overlay)).or_default().push(page.id);
-        }
-        self.known = knowledge.pages.len();
+        self.catch_up(knowledge);
         let before = arrival.map(|arrival| &knowledge.states[arrival.from]);
         let before = before.filter(|before| before.location == location && before.screen.overlay == screen.overlay);
         let mut left = None;
@@ -83,9 +95,9 @@ impl Clusters {
             let from_row = arrival.action.verb == Verb::Tap && arrival.widget(knowledge).is_some_and(|row| row.in_list);
             left = before.page.filter(|_| from_row && kept < 0.3 && before.screen.title == screen.title);
         }
-        let pages = self.partitions.get(&(location.to_owned(), screen.overlay));
+        let pages = self.partitions.get(&(location.to_owned(), screen.overlay)).map(|it| it.pages(screen, ALIKE));
         let mut best = like_moved(knowledge, location, screen);
-        for page in pages.into_iter().flatten().filter(|page| Some(**page) != left) {
+        for page in pages.iter().flatten().filter(|page| Some(**page) != left) {
             let states = &knowledge.graph[*page].states;
             // A state whose tabs were hidden would otherwise join the pages of all tabs.
             let tab = || states.iter().map(|state| &knowledge.screen(*state).tab).find(|tab| !tab.is_empty());
