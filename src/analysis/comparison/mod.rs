@@ -5,6 +5,7 @@
 mod bridge;
 mod findings;
 mod pages;
+mod transitions;
 
 use serde::Serialize;
 

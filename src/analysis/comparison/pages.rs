@@ -1,4 +1,4 @@
-//! What became of each page, and of each way between two.
+//! What became of each page.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -91,57 +91,5 @@ impl<'k> Bridge<'_, 'k> {
             .into_iter()
             .filter(|at| matches!(back.counterpart(*at, Verb::Tap), Counterpart::Missing));
         ours.chain(theirs.map(|at| format!("gained \"{}\"", self.other.knowledge.label(at)))).collect()
-    }
-
-    pub fn transitions(&self) -> Vec<Change> {
-        let (knowledge, other, missing) = (self.own.knowledge, self.other.knowledge, &self.missing);
-        let theirs: BTreeMap<(PageId, PageId), WidgetRef> =
-            self.other.ways().map(|(step, at)| ((other.page_at(at.state), other.page_at(step.to)), at)).collect();
-        let change = |(step, at): (&Step, WidgetRef)| {
-            let (from, to) = (knowledge.page_at(at.state), knowledge.page_at(step.to));
-            let name = format!(
-                "{} on {} → {}",
-                knowledge.describe(step),
-                knowledge.place_name(at.state),
-                knowledge.place_name(step.to)
-            );
-            let like_it =
-                self.pages.get(&from).zip(self.pages.get(&to)).and_then(|(from, to)| theirs.get(&(*from, *to)));
-            let proof = match self.counterpart(at, step.action.verb) {
-                Counterpart::Missing if like_it.is_some() => {
-                    let now = like_it?;
-                    let reason = format!("it goes by \"{}\" now", other.label(*now));
-                    return self.changed((from.to_string(), other.page_at(now.state).to_string()), name, reason);
-                }
-                Counterpart::Widget(found, steps) if steps.iter().any(|it| self.other.opens(it)) => {
-                    let leads =
-                        || steps.iter().filter(|it| self.other.opens(it)).map(|it| self.other.knowledge.page_at(it.to));
-                    let own_steps = knowledge.graph[from].edges.get(&knowledge.move_of(step)?.1)?;
-                    let mut expected =
-                        own_steps.iter().filter_map(|it| self.pages.get(&knowledge.page_of(knowledge.steps[*it].to)?));
-                    let is_same = expected.any(|page| leads().any(|it| it == *page))
-                        || !(self.pages.contains_key(&to) || missing.contains_key(&to));
-                    let now = &self.other.knowledge.pages[leads().next().filter(|_| !is_same)?].title;
-                    let ids = (from.to_string(), self.other.knowledge.page_at(found.state).to_string());
-                    return self.changed(ids, name, format!("it now leads to {now}"));
-                }
-                Counterpart::Widget(_, steps) if !steps.is_empty() => {
-                    // It may have been refused for want of a value, unless it never needed one.
-                    let always_opens = knowledge.graph[from]
-                        .edges
-                        .get(&knowledge.move_of(step)?.1)?
-                        .iter()
-                        .all(|it| self.own.opens(&knowledge.steps[*it]));
-                    let stays = |it: &&Step| it.from == Some(it.to) || it.crash.is_some();
-                    let opens = if self.is_from_old { "opens nothing now" } else { "opened nothing" };
-                    (always_opens && steps.iter().all(stays)).then(|| format!("the press {opens}"))
-                }
-                Counterpart::Missing => Some(self.lacks(at)),
-                _ => missing.get(&from).cloned(),
-            };
-            // One row of a list is as good as another.
-            (proof.is_some() || like_it.is_none()).then(|| self.alone(from.to_string(), name, proof))
-        };
-        self.own.ways().filter_map(change).collect()
     }
 }

@@ -1,15 +1,16 @@
 //! A dependency as a flow: open the gates, set each cause, and check the effect.
 
-use std::collections::BTreeSet;
+mod effect;
+mod keys;
 
-use super::script::Script;
 use crate::analysis::contrast::Probe;
 use crate::analysis::controls::verb_of;
+use crate::analysis::ledger::Ledger;
 use crate::analysis::ledger::gates::Gates;
-use crate::analysis::ledger::{Ledger, is_variable};
 use crate::analysis::routes::Way;
 use crate::analysis::trail::Place;
 use crate::analysis::{Insight, cues};
+use crate::export::maestro::script::Script;
 use crate::model::*;
 use crate::screen::{Role, Verb};
 use crate::session::Session;
@@ -56,64 +57,6 @@ impl Planner<'_> {
         self.go(&mut script, probe.place)?;
         self.check(&mut script, dependency, probe);
         Ok(script.finish())
-    }
-
-    /// One cause may open the way to another, and was then found first.
-    fn causes(&self, dependency: &Dependency) -> BTreeSet<(MseId, usize)> {
-        let mses = &self.session.knowledge.mses;
-        dependency.causes.iter().filter_map(|it| Some((it.mse, mses[it.mse].value(&it.value)?))).collect()
-    }
-
-    /// The values that the step's control needs: those of its dependency, or else a few that it was never seen shut under.
-    fn keys_to(&self, step: &Step) -> BTreeSet<(MseId, usize)> {
-        let (knowledge, values) = (&self.session.knowledge, &self.insight.values);
-        let Some((at, (page, action))) = knowledge.target_of(step).zip(knowledge.move_of(step)) else {
-            return BTreeSet::new();
-        };
-        let opens_it = |it: &&Dependency| {
-            let widget = it.effect.widget.map(|widget| &knowledge.screen(it.effect.state).widgets[widget]);
-            it.status == Status::Confirmed
-                && knowledge.page_of(it.effect.state) == Some(page)
-                && widget.is_some_and(|it| it.key == action.key)
-        };
-        if let Some(dependency) = knowledge.dependencies.iter().find(opens_it) {
-            return self.causes(dependency);
-        }
-        let node = &knowledge.graph[page];
-        let after = |step: &StepId| knowledge.screen(knowledge.steps[*step].to);
-        let disabled = node.arrivals.iter().filter(|it| after(it).widget(&action.key).is_some_and(|it| it.disabled));
-        let presses = node.edges.get(&action).into_iter().flatten();
-        let refused =
-            presses.filter(|it| cues::refusal(after(it)).is_some_and(|message| !cues::is_about_input(message)));
-        let is_form = cues::is_confirm(knowledge.widget(at));
-        let shut: Vec<StepId> = disabled.filter(|_| !is_form).chain(refused).copied().collect();
-        let held = knowledge.mses.iter().filter(|mse| !shut.is_empty() && is_variable(knowledge, self.insight, mse));
-        let held = held.filter_map(|mse| Some((mse.id, values.before(mse.id, step.id).filter(|value| *value != 0)?)));
-        let mut keys: Vec<_> =
-            held.filter(|(mse, value)| shut.iter().all(|it| values.at(*mse, *it) != Some(*value))).collect();
-        // The likeliest are those that came with the opening most often.
-        let opened = |mse: MseId, value| {
-            node.edges.get(&action).into_iter().flatten().filter(|it| values.at(mse, **it) == Some(value)).count()
-        };
-        keys.sort_by_key(|(mse, value)| {
-            (knowledge.mses[*mse].kind != MseKind::Button, std::cmp::Reverse(opened(*mse, *value)))
-        });
-        keys.into_iter().take(MAX_CHAIN).collect()
-    }
-
-    /// Adds a value after those that each control on the way to it needs.
-    fn add_with_keys(&self, (mse, value): (MseId, usize), values: &mut Vec<(MseId, usize)>, depth: usize) {
-        let knowledge = &self.session.knowledge;
-        let route = self.gates.before_setting(mse, value).and_then(|(place, _)| self.gates.route(place));
-        let steps = route
-            .into_iter()
-            .flatten()
-            .filter_map(|hop| if let Way::Repeat(step) = hop.way { Some(step) } else { None });
-        for step in steps.chain(knowledge.mses[mse].trigger.last().copied()).filter(|_| depth > 0) {
-            let keys = self.keys_to(&knowledge.steps[step]).into_iter();
-            keys.filter(|(key, _)| *key != mse).for_each(|key| self.add_with_keys(key, values, depth - 1));
-        }
-        values.extend(values.iter().all(|(known, _)| *known != mse).then_some((mse, value)));
     }
 
     /// From the first screen. Gives the number of pages that it opened.
@@ -193,48 +136,5 @@ impl Planner<'_> {
             cues::confirm_button(knowledge.screen(after)).filter(|_| knowledge.screen(after).overlay && !is_own_button);
         accept.into_iter().for_each(|widget| script.touch("tapOn", WidgetRef { state: after, widget }));
         Ok(pages)
-    }
-
-    fn check(&self, script: &mut Script, dependency: &Dependency, probe: Probe) {
-        let knowledge = &self.session.knowledge;
-        probe.widget.into_iter().for_each(|at| self.unfold(script, at));
-        let Some(evidence) = &dependency.evidence else { return script.assert_alive() };
-        let treated = &knowledge.steps[evidence.treated];
-        let is_pressed = probe.press.is_some() && knowledge.target_of(treated).is_some();
-        if is_pressed {
-            knowledge
-                .target_of(treated)
-                .filter(|at| self.insight.trail.mark(treated.id).filled && cues::is_confirm(knowledge.widget(*at)))
-                .into_iter()
-                .for_each(|at| script.fill_form(at));
-            script.repeat(treated);
-        }
-        if is_pressed && treated.crash.is_some() {
-            return script.assert_alive();
-        }
-        let screen = knowledge.screen(treated.to);
-        let in_control = |index: &usize| {
-            let own = &screen.widgets[*index];
-            let is_same = |state| {
-                knowledge.screen(state).widgets.iter().any(|it| (&it.label, it.disabled) == (&own.label, own.disabled))
-            };
-            evidence.controls.iter().any(|step| is_same(knowledge.steps[*step].to))
-        };
-        let named = probe.widget.filter(|_| !is_pressed).and_then(|at| screen.position(&knowledge.widget(at).key));
-        let others = (0..screen.widgets.len()).filter(|index| is_pressed && !screen.widgets[*index].label.is_empty());
-        let telling = named.into_iter().chain(others).filter(|index| !in_control(index));
-        for widget in telling.filter(|_| knowledge.page_of(treated.to).is_some()) {
-            if script.assert_visible(WidgetRef { state: treated.to, widget }) {
-                return;
-            }
-        }
-        // A row keeps its label when its value changes.
-        match named.map(|index| &screen.widgets[index]).filter(|it| !it.detail.is_empty()) {
-            Some(row) => row.detail.split(" · ").for_each(|part| script.assert_text(part)),
-            None => {
-                script.comment("Its effect does not show on the screen, so this checks only that the app lives.");
-                script.assert_alive();
-            }
-        }
     }
 }
