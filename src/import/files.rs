@@ -9,7 +9,7 @@ use serde_json::error::Category;
 
 use super::ImportError;
 use crate::model::Skipped;
-use crate::screen::text::{clean, decode};
+use crate::screen::text::{check_json_size, clean, decode};
 
 /// The largest single file. A real state is under 1 MiB.
 const MAX_FILE: u64 = 64 << 20;
@@ -43,6 +43,7 @@ pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
     if text.trim().is_empty() {
         return Err("it is empty".into());
     }
+    check_json_size(text.as_bytes())?;
     // The parser's own words for a wrong value quote all of it, and it can be a whole screen.
     serde_json::from_str(&text).map_err(|error| match error.classify() {
         Category::Eof => "it is cut short".into(),

@@ -18,6 +18,27 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// A few bytes of JSON can stand for a large object, so a limit on bytes is none on memory. The error says what is over.
+pub fn check_json_size(json: &[u8]) -> Result<(), String> {
+    const MAX_OBJECTS: usize = 400_000;
+    const MAX_VALUES: usize = 4_000_000;
+    let (mut objects, mut values, mut in_string) = (0, 0, false);
+    let mut bytes = json.iter().take_while(|_| json.len() > 2 * MAX_OBJECTS);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string ^= true,
+            b'{' if !in_string => objects += 1,
+            b',' | b'[' if !in_string => values += 1,
+            _ => {}
+        }
+    }
+    match objects > MAX_OBJECTS || values > MAX_VALUES {
+        true => Err(format!("it has over {MAX_OBJECTS} objects or {MAX_VALUES} values")),
+        false => Ok(()),
+    }
+}
+
 /// One line that is safe to print: no control characters, direction overrides or icon-font glyphs.
 pub fn clean(text: &str) -> String {
     let invisible = |c: char| {

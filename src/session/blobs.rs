@@ -13,9 +13,12 @@ use super::error::writing;
 use super::files::{open_to_read, read_at_most, read_whole, write_whole};
 use crate::model::Blob;
 use crate::screen::Tree;
+use crate::screen::text::check_json_size;
 
 /// The largest blob, once unpacked.
 const MAX_BLOB: u64 = 256 << 20;
+/// As many as a session has methods.
+const MAX_LINES: usize = 10_000_000;
 
 #[derive(Clone, Debug)]
 pub struct Blobs {
@@ -37,8 +40,14 @@ impl Blobs {
     }
 
     pub fn tree(&self, blob: &Blob) -> Result<Tree, SessionError> {
-        serde_json::from_slice(&self.get(blob)?)
-            .map_err(|error| SessionError::Damaged { path: self.folder.join(&blob.0), cause: error.to_string() })
+        let json = self.get(blob)?;
+        let tree =
+            check_json_size(&json).and_then(|()| serde_json::from_slice(&json).map_err(|error| error.to_string()));
+        tree.map_err(|cause| self.damaged(blob, cause))
+    }
+
+    fn damaged(&self, blob: &Blob, cause: String) -> SessionError {
+        SessionError::Damaged { path: self.folder.join(&blob.0), cause }
     }
 
     pub fn put_lines(&self, lines: &[&str]) -> Result<Blob, SessionError> {
@@ -46,7 +55,11 @@ impl Blobs {
     }
 
     pub fn lines(&self, blob: &Blob) -> Result<Vec<String>, SessionError> {
-        Ok(String::from_utf8_lossy(&self.get(blob)?).split('\n').map(str::to_owned).collect())
+        let bytes = self.get(blob)?;
+        if bytes.iter().filter(|byte| **byte == b'\n').count() >= MAX_LINES {
+            return Err(self.damaged(blob, format!("it has over {MAX_LINES} lines")));
+        }
+        Ok(String::from_utf8_lossy(&bytes).split('\n').map(str::to_owned).collect())
     }
 
     /// The content, unpacked.

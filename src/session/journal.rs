@@ -10,6 +10,7 @@ use super::SessionError;
 use super::error::{reading, writing};
 use super::files::{check_plain, open_to_read};
 use crate::model::Entry;
+use crate::screen::text::check_json_size;
 
 /// The longest line. A state with 200,000 widgets fits.
 const MAX_LINE: u64 = 256 << 20;
@@ -42,6 +43,7 @@ pub fn read(
         }
         let ended = bytes.ends_with(b"\n");
         let text = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&bytes).trim_ascii();
+        check_json_size(text).map_err(damaged)?;
         match parse(text) {
             Ok(entry) => take(entry).map_err(damaged)?,
             Err(_) if !ended && is_torn(text) => return Ok(()),
@@ -82,6 +84,7 @@ pub fn open_at(path: &Path, position: Position) -> Result<File, SessionError> {
 
 pub fn line_of(entry: &Entry) -> io::Result<Vec<u8>> {
     let mut line = serde_json::to_vec(entry)?;
+    check_json_size(&line).map_err(|cause| io::Error::other(format!("a record was refused, as {cause}")))?;
     line.push(b'\n');
     Ok(line)
 }

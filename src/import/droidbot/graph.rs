@@ -9,7 +9,7 @@ use super::events::{Event, EventFile};
 use super::states::States;
 use super::view::View;
 use crate::import::files;
-use crate::screen::text::decode;
+use crate::screen::text::{check_json_size, decode};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -42,6 +42,7 @@ impl Graph {
         let package =
             text.split_once("\"app_package\"").and_then(|(_, rest)| rest.split('"').nth(1)).map(str::to_owned);
         let object = &text[text.find('{').unwrap_or_default()..];
+        let object = check_json_size(object.as_bytes()).map_or("", |()| object);
         let graph = serde_json::Deserializer::from_str(object).into_iter::<Self>().next().and_then(Result::ok);
         Self { package, ..graph.unwrap_or_default() }
     }

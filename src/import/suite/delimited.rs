@@ -1,7 +1,7 @@
 //! CSV, with whichever separator gives it a header.
 
 use super::table::{self, HEADER_ROWS, Row};
-use super::{Parsed, Suite, fault_at, line};
+use super::{MAX_CELLS, Parsed, Suite, fault, fault_at, line};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// A last record, which an unclosed quote swallows.
@@ -18,6 +18,12 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
     })
 }
 
+/// By any of the separators.
+fn is_too_large(text: &str) -> bool {
+    let cells = |separator| text.bytes().filter(|byte| [separator, b'\n'].contains(byte)).count();
+    SEPARATORS.into_iter().any(|separator| cells(separator) > MAX_CELLS)
+}
+
 /// The separator whose header names the most kinds of column, and how many.
 fn best_separator(text: &str) -> Option<(u8, usize)> {
     let score = |separator| {
@@ -32,10 +38,13 @@ fn best_separator(text: &str) -> Option<(u8, usize)> {
 
 /// For a file whose name does not say so.
 pub fn is_table(text: &str) -> bool {
-    best_separator(text).is_some_and(|(_, kinds)| kinds > 1)
+    !is_too_large(text) && best_separator(text).is_some_and(|(_, kinds)| kinds > 1)
 }
 
 pub fn read(text: &str, suite: &mut Suite) -> Parsed {
+    if is_too_large(text) {
+        return Err(fault(format!("it has over {MAX_CELLS} cells. Split it")));
+    }
     let commonest = || SEPARATORS.into_iter().rev().max_by_key(|it| text.bytes().filter(|byte| byte == it).count());
     let separator = best_separator(text).map(|(separator, _)| separator).or_else(commonest).unwrap_or(b',');
     let mut rows: Vec<Row> = rows(&format!("{text}\n{END}"), separator).collect();

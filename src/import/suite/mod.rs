@@ -23,6 +23,7 @@ use crate::screen::text::{clean, decode};
 
 const MAX_BYTES: u64 = 64 << 20;
 const MAX_CASES: usize = 100_000;
+const MAX_CELLS: usize = 4_000_000;
 /// All the text of one case, and of all cases, in bytes. Outlines and aliases can multiply what the file holds.
 const MAX_CASE_TEXT: usize = 100_000;
 const MAX_TEXT: usize = 128 << 20;

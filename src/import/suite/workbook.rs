@@ -5,12 +5,11 @@ use std::io::{self, Cursor, Read};
 use calamine::{Data, Reader, SheetVisible, Xlsx, XlsxError};
 
 use super::table::{self, Row};
-use super::{Fault, Parsed, Suite, fault};
+use super::{Fault, MAX_CELLS, Parsed, Suite, fault};
 
 const MAX_UNPACKED: u64 = 256 << 20;
 /// Cells further right are not read.
 const MAX_COLUMNS: usize = 200;
-const MAX_CELLS: usize = 10_000_000;
 
 fn damaged(error: impl std::fmt::Display) -> Fault {
     fault(format!("it is no XLSX workbook that can be read: {error}. Save it again as XLSX, or as CSV"))
