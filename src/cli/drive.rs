@@ -11,7 +11,6 @@ use super::project::{self, Project};
 use super::signals::Interruption;
 use super::{open, output};
 use crate::analysis::verdicts::unmatched;
-
 use crate::engine::link::{Mode, Remote, link};
 use crate::engine::{self, Assigned, Job, Run, Team};
 use crate::model::{Ending, Playbook, Reset, Script, Settings, Verdicts, references};

@@ -12,7 +12,6 @@ use super::reach::Reach;
 use super::target::Target;
 use super::{coverage, fleet, headless, open, output, places, summary};
 use crate::demo;
-
 use crate::device::web;
 use crate::engine::{Job, warm_up};
 use crate::import::Recording;

@@ -77,7 +77,7 @@ fn write_flows(session: &Session, findings: &Findings, out: &Path) -> Outcome {
             "{folder} is of a web app, and the flows are for Android. Use `epiweave replay`."
         )));
     }
-    let is_one_file = out == "-" || out.extension().is_some_and(|it| it == "yaml" || it == "yml");
+    let is_one_file = out == Path::new("-") || out.extension().is_some_and(|it| it == "yaml" || it == "yml");
     let (mut flows, mut names) = (Vec::new(), BTreeSet::new());
     for flow in maestro::flows(session, findings) {
         match flow.text {
@@ -113,7 +113,7 @@ fn file_name(id: &str, taken: &mut BTreeSet<String>) -> String {
 }
 
 fn write(session: &Session, out: &Path, text: &str) -> Outcome<()> {
-    if out == "-" {
+    if out == Path::new("-") {
         return output::text(text.trim_end());
     }
     save(session, out, text)?;

@@ -13,9 +13,14 @@ mod doctor;
 mod exploring;
 mod exporting;
 mod fleets;
+mod frozen;
+mod fuzzing;
 mod importing;
 mod installing;
 mod journal;
+#[cfg(target_os = "linux")]
+mod limits;
+#[cfg(unix)]
 mod links;
 mod mapping;
 mod project_file;

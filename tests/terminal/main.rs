@@ -1,5 +1,7 @@
 //! The home screen, the config, and what the workbench does to a terminal.
 
+#[cfg(unix)]
+mod changes;
 mod config;
 #[cfg(unix)]
 mod graphics;
@@ -9,6 +11,8 @@ mod jobs;
 mod journeys;
 #[cfg(unix)]
 mod login;
+#[cfg(unix)]
+mod progress;
 #[cfg(unix)]
 #[path = "../pty/mod.rs"]
 mod pty;

@@ -5,16 +5,19 @@ mod faults;
 mod figures;
 mod long_session;
 mod mapping;
+mod memory;
 mod phones;
 mod protocol;
 mod runner;
 mod scale;
 mod simulated;
+mod sizes;
 mod speed;
 mod table;
 mod witness;
 mod workbench;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
@@ -80,6 +83,12 @@ pub struct BenchOptions {
     /// Compare coverage with and without failing dumps and dropped requests, at --events events [default: 400]
     #[arg(long, conflicts_with_all = ["target", "strategies", "reset", "csv", "scale", "workbench", "mapping", "cases", "speed"])]
     faults: bool,
+    /// Measure the time and memory of commands on input of the usual size, and of ten times that
+    #[arg(long, conflicts_with_all = ["target", "apps", "strategies", "seeds", "events", "reset", "csv", "scale", "workbench", "mapping", "cases", "timed", "faults"])]
+    sizes: bool,
+    /// One command of --sizes, which gets a process of its own
+    #[arg(last = true, hide = true, requires = "sizes")]
+    measured: Vec<OsString>,
     /// Write a row for each run
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
@@ -142,6 +151,9 @@ const DEFAULT_EVENTS: u64 = 1500;
 const DEMO_RISKS: [Risk; 2] = [Risk::Sending, Risk::Deleting];
 
 pub fn run(options: &BenchOptions, project: &Project) -> Outcome {
+    if !options.measured.is_empty() {
+        return sizes::call_and_tell_memory(&options.measured);
+    }
     let interruption = Interruption::watch()?;
     let runner = runner::Runner::new(options, project.playbook(1)?, interruption.token.clone())?;
     if let Some(session) = &options.workbench {
@@ -157,6 +169,7 @@ pub fn run(options: &BenchOptions, project: &Project) -> Outcome {
         (Some(target), _) => protocol::run(&runner, target),
         (None, Some(pages)) => scale::run(&runner, pages),
         (None, None) if options.speed => speed::run(&runner),
+        (None, None) if options.sizes => sizes::run(&runner),
         (None, None) if options.faults => faults::run(&runner),
         (None, None) if options.cases => cases::run(&runner),
         (None, None) => simulated::run(&runner),

@@ -9,8 +9,8 @@ use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Rect;
 use ratatui::{Terminal, TerminalOptions, Viewport};
 
-use super::long_session;
 use super::runner::Runner;
+use super::{long_session, memory};
 use crate::cli::error::{Exit, Outcome};
 use crate::cli::open::terminal_failure;
 use crate::cli::output;
@@ -80,10 +80,7 @@ pub fn run(runner: &Runner, session: Option<&Path>) -> Outcome {
         format!("| Open, to the first frame | | | {} ms | 1000 ms |", opened.as_millis()),
         format!("| A key and its frame | {} | 8 ms |", spread(frames)),
         format!("| A jump and its frame | {} | 50 ms |", spread(jumps)),
-        format!(
-            "| Memory | | | {} | 300 MB |",
-            peak_memory().map_or("not known on this system".into(), |it| format!("{it} MB"))
-        ),
+        format!("| Memory | | | {} | 300 MB |", memory::peak()),
     ];
     output::text(&lines.join("\n")).map(|()| Exit::Clean)
 }
@@ -93,12 +90,4 @@ fn spread(mut times: Vec<Duration>) -> String {
     [50, 99, 100]
         .map(|share| format!("{:.1} ms", times[(times.len() - 1) * share / 100].as_secs_f64() * 1000.0))
         .join(" | ")
-}
-
-/// Of the whole process, where Linux tells it.
-fn peak_memory() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes: u64 =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse().ok())?;
-    Some(kibibytes * 1024 / 1_000_000)
 }

@@ -84,9 +84,14 @@ impl Manifest {
         let mut bytes = Vec::new();
         let unpacked =
             archive.by_index(index).is_ok_and(|file| file.take(MAX_MANIFEST).read_to_end(&mut bytes).is_ok());
-        let manifest = binary_xml::parse(&bytes).filter(|_| unpacked).and_then(|elements| Self::of(&elements));
-        manifest
+        Self::parse(&bytes)
+            .filter(|_| unpacked)
             .ok_or_else(|| format!("has a manifest that is damaged, or not in Android's binary form. {BUILD_AGAIN}"))
+    }
+
+    /// From Android's binary XML.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        Self::of(&binary_xml::parse(bytes)?)
     }
 
     fn of(elements: &[Element]) -> Option<Self> {

@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::browser::Browser;
 pub use self::browser::find as find_browser;
+pub use self::coverage::Script;
 use self::popup::Popup;
 use self::site::Site;
 pub use self::site::{address, is_address};

@@ -15,7 +15,9 @@ pub fn draw(canvas: &mut Canvas, area: Rect) {
     let model = canvas.model;
     let Some(changes) = &model.changes else { return };
     let since = changes.folder.file_name().unwrap_or(changes.folder.as_os_str()).to_string_lossy();
-    let heading = title("Changes", changes.rows.len()).put(format!(" · since {since}"), Tone::Faint);
+    let unsure = changes.rows.len() - changes.sure();
+    let heading = title("Changes", changes.sure()).put(format!(" since {since}"), Tone::Faint);
+    let heading = heading.put_if(unsure > 0, format!(" · {unsure} more that only one session reached"), Tone::Faint);
     let framed = canvas.frame(Pane::Changes, area, heading);
     let promise = format!("The two sessions do not differ. {} compares with another.", model.key(Action::Compare));
     canvas.list(Pane::Changes, framed, &promise, |subject, width| {

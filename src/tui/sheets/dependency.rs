@@ -2,7 +2,6 @@
 
 use super::{Sheet, methods};
 use crate::model::{Dependency, DependencyId, Evidence, Knowledge, PlanStatus, Proof, StateId, Status, Verdict};
-
 use crate::tui::bindings::{Action, Vet};
 use crate::tui::model::Model;
 use crate::tui::subject::Subject;

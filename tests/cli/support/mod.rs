@@ -4,6 +4,7 @@ pub mod club;
 pub mod dialects;
 pub mod flows;
 pub mod listing;
+pub mod parsers;
 mod process;
 pub mod recording;
 mod sandbox;

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use self::script::Script;
+pub use self::script::Script;
 use crate::device::cdp::{CdpError, Client, Event, Reaction};
 use crate::model::Functions;
 
