@@ -17,6 +17,12 @@ const MAX_UNREACHED: usize = 5;
 pub fn run(old: &Path, new: &Path, as_json: bool) -> Outcome {
     let (old, new) = (Session::open(old)?, Session::open(new)?);
     check_app(&old, &new.folder, &new.header.target)?;
+    for session in [&old, &new].into_iter().filter(|it| !it.knowledge.release_starts.is_empty()) {
+        let folder = session.folder.display();
+        output::progress(&format!(
+            "{folder} has run on more than one version of the app, so changes between those are missed."
+        ));
+    }
     let comparison = compare(&old.knowledge, &new.knowledge);
     if !as_json {
         return output::text(&text(&old, &new, &comparison)).map(|()| Exit::Clean);

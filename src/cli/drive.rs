@@ -7,13 +7,13 @@ use tokio_util::sync::CancellationToken;
 use super::demo_session::Demo;
 use super::error::{Error, Exit, Outcome};
 use super::leave::Leave;
-use super::project::{self, Project};
+use super::project::{Project, accounts};
 use super::signals::Interruption;
 use super::{open, output};
 use crate::analysis::verdicts::unmatched;
 use crate::engine::link::{Mode, Remote, link};
 use crate::engine::{self, Assigned, Job, Run, Team};
-use crate::model::{Ending, Playbook, Reset, Script, Settings, Verdicts, references};
+use crate::model::{Ending, Lane, Playbook, Reset, Script, Settings, Verdicts, references};
 use crate::reason::Reasoner;
 use crate::session::verdicts::VerdictsFile;
 use crate::session::{Follower, Session, Writer};
@@ -74,7 +74,7 @@ impl<'a> Drive<'a> {
             (project.playbook(devices)?, (!headless).then(open::preferences).transpose()?);
         playbook.keeps_changes = leave.keep_changes;
         playbook.setup.take_if(|_| leave.no_setup);
-        project::check_accounts(&playbook, devices)?;
+        accounts::check(&playbook, &accounts::first(devices))?;
         let interruption = Interruption::watch()?;
         let (cancel, stop_asking) = (interruption.token.clone(), interruption.token.child_token());
         Ok(Self {
@@ -97,12 +97,22 @@ impl<'a> Drive<'a> {
             [&script.text].into_iter().chain(&script.preconditions).chain(steps)
         };
         let names = scripts.into_iter().flat_map(texts).flat_map(|text| references(text));
-        project::read_secrets(&mut self.playbook, names, self.devices, source)
+        accounts::read_secrets(&mut self.playbook, names, &accounts::first(self.devices), source)
+    }
+
+    /// A device that the session knows keeps its number, and so its account, wherever it is named now.
+    fn renumber(&mut self, session: &Session, devices: &[Assigned]) -> Outcome<()> {
+        let lanes = session.knowledge.lanes_for(&Vec::from_iter(devices.iter().map(|it| it.serial.as_str())));
+        let numbers = Vec::from_iter(lanes.into_iter().map(Lane::number));
+        let names = Vec::from_iter(self.playbook.secrets.names().map(str::to_owned));
+        accounts::read_secrets(&mut self.playbook, names.iter().map(String::as_str), &numbers, &session.folder)?;
+        accounts::check(&self.playbook, &numbers)
     }
 
     /// `follow` watches a headless run, and returns when the engine has ended.
-    pub fn run(self, work: Work, follow: impl FnOnce(Remote)) -> Outcome<Driven> {
+    pub fn run(mut self, work: Work, follow: impl FnOnce(Remote)) -> Outcome<Driven> {
         let Work { job, writer, devices, reasoner, settings, demo } = work;
+        self.renumber(&writer.session, &devices)?;
         let (is_headless, explores) = (self.preferences.is_none(), matches!(job, Job::Explore));
         let save_demo = |session: &Session| demo.iter().for_each(|it| it.save(&session.folder, &self.playbook.secrets));
         save_demo(&writer.session);

@@ -50,7 +50,12 @@ impl Start {
             Some(folder) if options.resume && is_session(folder) => {
                 return Ok(Self::Resumed(Box::new(Writer::resume(folder)?)));
             }
-            Some(folder) => Writer::check_free(folder)?,
+            Some(folder) => {
+                Writer::check_free(folder)?;
+                if options.resume {
+                    output::progress(&format!("{} holds no session to resume, so a new one begins.", folder.display()));
+                }
+            }
             None => {}
         }
         options.from.as_deref().map_or(Ok(Self::Fresh), Self::from_path)

@@ -52,7 +52,7 @@ pub fn run(options: &ExportOptions) -> Outcome {
         Only::named(knowledge, id).ok_or_else(|| {
             let folder = output::quoted(&options.session);
             Error::usage(format!(
-                "{folder} has no crash, dependency or case {id}. `epiweave summary {folder}` lists the ids."
+                "{folder} has no crash, dependency or case {id}. `epiweave summary {folder}` lists them."
             ))
         })
     };

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::demo_session;
 use super::output::{self, count};
 use crate::model::{Crash, Knowledge, Leftover, Setting, Step};
 use crate::session::Session;
@@ -65,7 +66,13 @@ pub fn write_restoration(lines: &mut Vec<String>, session: &Session) {
         lines.push(format!("\nPut back {}.", count(restored, "setting or text", "settings and texts")));
     }
     if !values.is_empty() {
-        lines.push(format!("\nLeft changed (`epiweave restore {}` tries again)", output::quoted(&session.folder)));
+        let fleet = knowledge.fleet();
+        let named = fleet.iter().filter(|device| fleet.len() > 1 || device.serial.contains('@'));
+        let options = named
+            .filter(|_| demo_session::saved_app(&session.folder).is_none())
+            .map(|it| format!(" --device {}", output::quoted(it.serial.as_ref())));
+        let call = output::quoted(&session.folder) + &String::from_iter(options);
+        lines.push(format!("\nLeft changed (`epiweave restore {call}` tries again)"));
         lines.extend(values.iter().map(|it| {
             format!("  {} was \"{}\": {}", name(knowledge, it), it.was.as_deref().unwrap_or_default(), it.reason)
         }));

@@ -7,8 +7,10 @@ use super::coverage::Gauge;
 use super::output::progress;
 use crate::analysis::verdicts::FROM_FILE;
 use crate::engine::link::{Remote, Update};
-use crate::model::{Call, Ending, Knowledge, Record, Settings, Stage};
+use crate::model::{Call, Ending, Entry, Knowledge, Record, Settings, Stage};
 
+/// An action may take this many events, and is then not begun.
+const FEW: u64 = 3;
 /// A line of figures comes this often, in events.
 const EVERY: u64 = 100;
 
@@ -62,6 +64,10 @@ pub fn follow(remote: Remote, Progress { mut events, mut pages, mut coverage, bu
             Record::Held(held) => progress(&format!("Held as {}: {}", held.risk, held.reason)),
             Record::End { why: Ending::Exhausted, .. } => progress("Nothing is left to try."),
             Record::End { why: Ending::Events, .. } => {
+                let left = budget.0.unwrap_or(0).saturating_sub(spent + events - earlier);
+                if left > FEW {
+                    progress(&format!("{left} events that were kept for shrinking and putting back were not needed."));
+                }
                 progress("The budget of events is spent. To go on, use --resume with a larger --events.")
             }
             Record::End { why: Ending::Time, .. } => {
@@ -75,8 +81,11 @@ pub fn follow(remote: Remote, Progress { mut events, mut pages, mut coverage, bu
 pub fn follow_errand(remote: Remote) {
     Bar::during("On the device", || {
         for update in &remote.updates {
-            if let Update::Entry(entry) = update {
-                report(&entry.record);
+            match update {
+                // What a plan gained says nothing of whether a finding holds.
+                Update::Entry(Entry { record: Record::Note(note), .. }) if note.subject.starts_with("Plan ") => {}
+                Update::Entry(entry) => report(&entry.record),
+                _ => {}
             }
         }
     });

@@ -38,7 +38,7 @@ pub fn is_terminal() -> bool {
 /// A path as it can be pasted into a shell.
 pub fn quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-:".contains(c) || c == std::path::MAIN_SEPARATOR);
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "/._-:@".contains(c) || c == std::path::MAIN_SEPARATOR);
     if is_plain { text.into_owned() } else { crate::adb::quote(&text).to_string() }
 }
 

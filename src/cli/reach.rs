@@ -55,8 +55,8 @@ impl Reach {
                 "a run has at most {MAX_LANES} devices. Split the rest off with --shard."
             )));
         }
-        if let Some(twice) = names.iter().enumerate().find(|(at, name)| names[..*at].contains(name)) {
-            return Err(Error::usage(format!("--device {} is given twice. Name each device once.", twice.1)));
+        if let Some(twice) = repeated(names) {
+            return Err(Error::usage(format!("--device {twice} is given twice. Name each device once.")));
         }
         match (demo, names) {
             (Some(_), [_, _, ..]) => {
@@ -75,6 +75,11 @@ impl Reach {
         }
     }
 
+    /// What `--device` said.
+    pub fn given(&self) -> Option<&str> {
+        self.name.as_deref().or(self.serial.as_deref()).filter(|_| !self.is_demo)
+    }
+
     pub fn open(&self) -> Outcome<Handset> {
         Ok(Handset::open(self.server, self.serial.clone(), self.cancel.clone())?)
     }
@@ -86,4 +91,8 @@ impl Reach {
             name => name.unwrap_or(serial).to_owned(),
         }
     }
+}
+
+pub fn repeated(names: &[String]) -> Option<&String> {
+    names.iter().enumerate().find(|(at, name)| names[..*at].contains(name)).map(|(_, name)| name)
 }

@@ -14,9 +14,9 @@ use super::project::{Project, ProjectOptions};
 use super::reach::Reach;
 use super::reasoner::ReasonerOptions;
 use super::{findings, fleet, headless, output, places};
-use crate::engine::{Finding, Job};
+use crate::engine::{Assigned, Finding, Job};
 use crate::model::{Knowledge, ReplayResult, Reset};
-use crate::session::Writer;
+use crate::session::{Session, Writer};
 
 #[derive(Args)]
 pub struct Errand {
@@ -117,7 +117,7 @@ impl ReplayOptions {
             finding => finding.ok_or_else(|| {
                 let session = output::quoted(&self.errand.session);
                 Error::usage(format!(
-                    "{session} has no crash, dependency, fragment or case {}. `epiweave summary {session}` lists what it has.",
+                    "{session} has no crash, dependency, fragment or case {}. `epiweave open {session}` shows what it has.",
                     self.id
                 ))
             }),
@@ -141,7 +141,24 @@ impl Errand {
         }
         let (reasoner, settings) =
             (self.reasoner.build(drive.stop_asking.clone())?, self.leave.settings(session, demo.is_some()));
-        let devices = fleet::connect(&self.phone, &Reach::all(demo.as_ref(), named, &drive.cancel)?, target)?;
+        let reaches = Reach::all(demo.as_ref(), named, &drive.cancel)?;
+        fleet::check_distinct(&reaches)?;
+        let devices = fleet::connect(&self.phone, &reaches, target)?;
+        if matches!(job, Job::Restore) {
+            check_known(session, &devices)?;
+        }
         drive.run(Work { job, writer, devices, reasoner, settings, demo: demo.as_ref() }, headless::follow_errand)
     }
+}
+
+/// Another device has none of the changes, and would take over the lane that lists them.
+fn check_known(session: &Session, devices: &[Assigned]) -> Outcome<()> {
+    let knowledge = &session.knowledge;
+    let Some(stranger) = devices.iter().find(|it| knowledge.lane_with(&it.serial).is_none()) else { return Ok(()) };
+    let known = Vec::from_iter(knowledge.lanes().filter_map(|lane| Some(knowledge.device_in(lane)?.serial.as_str())));
+    let remedy = match known.is_empty() {
+        true => "It has changed nothing anywhere".to_owned(),
+        false => format!("Name {} with --device", known.join(" or ")),
+    };
+    Err(Error::usage(format!("{} has not run on {}. {remedy}.", session.folder.display(), stranger.serial)))
 }

@@ -8,7 +8,7 @@ use super::coverage;
 use super::error::{Exit, Outcome};
 use super::findings;
 use super::output::{self, count};
-use crate::model::{Dependency, DeviceFacts, Knowledge, Mse, Scope, Setting, Status, Usage, Vetting};
+use crate::model::{Case, Dependency, DeviceFacts, Knowledge, Mse, Scope, Setting, Status, Usage, Vetting};
 use crate::session::Session;
 
 /// The version of the JSON document.
@@ -183,6 +183,11 @@ pub fn text(session: &Session) -> String {
     dependencies(&mut lines, knowledge, Status::Proposed, "Proposed dependencies");
     dependencies(&mut lines, knowledge, Status::Refuted, "Vetted dependencies that the device refuted");
     dependencies(&mut lines, knowledge, Status::Unreachable, "Vetted dependencies that could not be reached");
+    let cases = knowledge
+        .cases
+        .iter()
+        .map(|case| format!("{:<4} {:<9} {}", case.script.id, standing(knowledge, case), case.script.text));
+    section(&mut lines, "Cases", cases);
     let mses = valid_mses(knowledge).into_iter().map(|(mse, scope)| {
         format!(
             "{:<4} {scope:<10} {:<10} {} ({}){}",
@@ -210,4 +215,9 @@ pub fn closing(session: &Session) -> String {
     write_findings(&mut lines, session);
     lines.push(format!("\nOpen it with: epiweave open {}", output::quoted(&session.folder)));
     lines.join("\n")
+}
+
+fn standing(knowledge: &Knowledge, case: &Case) -> &'static str {
+    let unrun = if case.mapping.is_mapped() { "mapped" } else { "unmapped" };
+    knowledge.case_runs.get(&case.id).map_or(unrun, |run| run.verdict.name())
 }

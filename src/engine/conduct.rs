@@ -233,7 +233,9 @@ fn leave(pilot: &mut Pilot, restorer: &Restorer, ending: Result<Ending, Failure>
             if failure.is_of_one_device()
                 && (!executor.crew.is_alone() || executor.knowledge().lanes_at_work().count() > 1) =>
         {
-            let detail = executor.recorder.secrets.hidden_in(&failure.to_string());
+            let (serial, cause) = (&executor.knowledge().devices[executor.seat.device].serial, failure.to_string());
+            let detail = if cause.contains(serial) { cause } else { format!("{serial}: {cause}") };
+            let detail = executor.recorder.secrets.hidden_in(&detail);
             executor.recorder.emit(Record::Lost { device: executor.seat.device, detail })?;
             executor.crew.reopen();
         }

@@ -10,7 +10,7 @@ use parking_lot::{ArcMutexGuard, Condvar, Mutex, RawMutex};
 
 use super::Failure;
 use super::frontier::Winnings;
-use crate::model::{CaseId, CrashId, Ending, Lane, PageId, Restoration};
+use crate::model::{CaseId, CrashId, Ending, Lane, PageId, PlanId, Restoration};
 
 pub type Shared<T> = Arc<Mutex<T>>;
 /// Something shared, for as long as a device has the turn.
@@ -55,6 +55,10 @@ pub struct Member {
     pub is_waiting: bool,
     /// It has nothing left to do.
     pub is_resting: bool,
+    /// It has put its changes back.
+    pub is_restored: bool,
+    /// The plan that it has proposed, while that waits for the tester.
+    pub proposal: Option<PlanId>,
 }
 
 pub struct Crew {

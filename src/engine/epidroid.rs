@@ -268,7 +268,7 @@ fn search_breadth_first(pilot: &mut Pilot) -> Going {
             queue.pop_front();
             continue;
         };
-        pilot.advance(&task, None, &mut 0)?;
+        pilot.advance(&task, None, &mut 0, Purpose::Explore)?;
         let next = pilot.here().filter(|here| depth < BFS_DEPTH && queue.iter().all(|(queued, _)| queued != here));
         queue.extend(next.map(|here| (here, depth + 1)));
     }

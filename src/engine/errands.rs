@@ -32,7 +32,11 @@ fn serve(pilot: &mut Pilot) -> Going<bool> {
     }
     let wish = pilot.executor.gate.next_wish();
     if let Some(case) = wish.is_none().then(|| pilot.executor.gate.cases.pop_front()).flatten() {
-        return cases::run(pilot, case).map(|()| true);
+        let ran = cases::run(pilot, case);
+        if let Err(Halt::Failed(_)) = ran {
+            pilot.executor.gate.cases.push_front(case);
+        }
+        return ran.map(|()| true);
     }
     // A case starts the app by itself.
     if wish.is_some() || !pilot.executor.unbounded {

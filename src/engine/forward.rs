@@ -111,7 +111,7 @@ impl Pilot {
                 continue;
             };
             let before = self.knowledge().events;
-            self.advance(&task, route.first().copied(), &mut hops)?;
+            self.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
             let recomposes = matches!(self.executor.settings.strategy, Strategy::Full | Strategy::Epidroid);
             if recomposes
                 && self.executor.settings.reasoning
@@ -144,14 +144,14 @@ impl Pilot {
     }
 
     /// Takes the next hop toward a task, or does it.
-    pub fn advance(&mut self, task: &Task, hop: Option<Hop>, hops: &mut usize) -> Going {
+    pub fn advance(&mut self, task: &Task, hop: Option<Hop>, hops: &mut usize, purpose: Purpose) -> Going {
         self.claim(task.at);
         match hop {
             Some(hop) if *hops < MAX_HOPS => {
                 *hops += 1;
                 return self.hop(hop, Purpose::Navigate);
             }
-            None if self.perform(task, Purpose::Explore)?.is_some() => {}
+            None if self.perform(task, purpose)?.is_some() => {}
             _ => self.frontier.give_up(self.executor.knowledge(), task),
         }
         *hops = 0;

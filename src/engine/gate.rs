@@ -54,6 +54,9 @@ pub struct Gate {
     bell: Bell,
     /// Allowed by the tester, and not yet recorded.
     pub allowed: Vec<HeldId>,
+    /// The device that the tester watched as they allowed each. What an earlier run allowed is for the first.
+    allowed_on: BTreeMap<HeldId, Lane>,
+    first: Lane,
 }
 
 impl Gate {
@@ -88,6 +91,8 @@ impl Gate {
             lanes: lanes.iter().copied().collect(),
             bell,
             allowed: Vec::new(),
+            allowed_on: BTreeMap::new(),
+            first,
         }
     }
 
@@ -101,6 +106,11 @@ impl Gate {
 
     pub fn is_watched(&self) -> bool {
         self.lane == self.watched
+    }
+
+    /// Whether the tester, in allowing this, meant the device whose turn it is.
+    pub fn is_meant_by(&self, allowed: HeldId) -> bool {
+        self.lane == *self.allowed_on.get(&allowed).unwrap_or(&self.first)
     }
 
     /// Whether the tester goes step by step with this device.
@@ -291,7 +301,10 @@ impl Gate {
             Ok(Command::Step) => self.step_granted = true,
             Ok(Command::Approve(plan)) => drop(self.approvals.insert(plan, true)),
             Ok(Command::Skip(plan)) => drop(self.approvals.insert(plan, false)),
-            Ok(Command::Allow(held)) => self.allowed.push(held),
+            Ok(Command::Allow(held)) => {
+                self.allowed.push(held);
+                self.allowed_on.insert(held, self.watched);
+            }
             Ok(Command::Pace(pace)) => self.pace = pace,
             Ok(Command::TakeOver) => self.wishes.push_back(Wish::TakeOver),
             Ok(Command::Visit(page)) => self.wishes.push_back(Wish::Visit(page)),

@@ -68,7 +68,7 @@ fn begin(recorder: &mut Recorder, settings: &Settings, devices: &[Assigned], lan
         let (serial, lane) = (serial.clone(), *lane);
         let facts = DeviceFacts { id, serial, name: info.name, app_version: info.app_version, size: info.size, lane };
         recorder.emit(Record::Device(facts))?;
-        seats.push(Seat { device: id, number: seats.len() + 1 });
+        seats.push(Seat { device: id, number: lane.number() });
     }
     recorder.carry_over()?;
     plans::close_unfinished(recorder)?;

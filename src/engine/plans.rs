@@ -62,12 +62,12 @@ pub fn setting(mse: &Mse, value: usize) -> Setting {
     Setting { mse: mse.id, value: mse.values[value].name.clone() }
 }
 
-/// Records a plan as proposed. It takes over the id of a like plan that never ran.
-pub fn propose(recorder: &mut Recorder, draft: Draft) -> Recorded<Plan> {
+/// Records a plan as proposed. It takes over the id of a like plan that never ran, unless another device has that `taken`.
+pub fn propose(recorder: &mut Recorder, draft: Draft, taken: &[PlanId]) -> Recorded<Plan> {
     let Draft { kind, wipe, settings, targets, reason, tests } = draft;
     let plans = &recorder.knowledge().plans;
-    let waiting =
-        plans.iter().find(|plan| plan.status == PlanStatus::Proposed && plan.kind == kind && plan.settings == settings);
+    let is_free = |plan: &&Plan| plan.status == PlanStatus::Proposed && !taken.contains(&plan.id);
+    let waiting = plans.iter().filter(is_free).find(|plan| plan.kind == kind && plan.settings == settings);
     let id = waiting.map_or(plans.next_id(), |plan| plan.id);
     let iteration = recorder.knowledge().stage.map_or(1, |(_, iteration)| iteration);
     let plan = Plan {
@@ -130,8 +130,12 @@ pub fn run(
     if draft.was_skipped(pilot.knowledge()) {
         return Ok(None);
     }
-    let plan = propose(&mut pilot.executor.recorder, draft)?;
-    if !is_approved(pilot, &plan)? {
+    let taken = Vec::from_iter(pilot.executor.crew.others().filter_map(|(_, other)| other.proposal));
+    let plan = propose(&mut pilot.executor.recorder, draft, &taken)?;
+    pilot.executor.crew.tell(|member| member.proposal = Some(plan.id));
+    let approved = is_approved(pilot, &plan);
+    pilot.executor.crew.tell(|member| member.proposal = None);
+    if !approved? {
         pilot.executor.recorder.emit(Record::Plan(Plan { status: PlanStatus::Skipped, ..plan }))?;
         return Ok(None);
     }

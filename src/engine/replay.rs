@@ -23,15 +23,7 @@ pub fn run(pilot: &mut Pilot, finding: Finding) -> Going {
     };
     let knowledge = pilot.knowledge();
     let crashed = knowledge.steps.iter().skip(first.index()).rfind(|step| step.crash.is_some());
-    let crash = crashed.and_then(|step| Some((step, &knowledge.crashes[step.crash?]))).map(|(step, crash)| {
-        format!(
-            "The app crashed on {} ({}): {}: {}",
-            knowledge.describe(step),
-            crash.id,
-            crash.exception,
-            crash.message
-        )
-    });
+    let crash = crashed.and_then(|step| knowledge.describe_crash(step));
     let (result, reason) = match (finding, outcome, crash) {
         (_, _, Some(crash)) => (ReplayResult::Crashed, crash),
         (Finding::Crash { .. }, Ok(reason) | Err(reason), None) => (ReplayResult::NotReproduced, reason),

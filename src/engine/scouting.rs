@@ -2,7 +2,7 @@
 
 use super::Going;
 use super::frontier::{Task, Tier};
-use super::pilot::{MAX_HOPS, Pilot};
+use super::pilot::Pilot;
 use crate::analysis::routes::Hop;
 use crate::model::{Purpose, Stage, Strategy};
 use crate::screen::Role;
@@ -45,17 +45,7 @@ fn search(pilot: &mut Pilot, is_enough: impl Fn(&Pilot) -> bool) -> Going {
         pilot.executor.recorder.enter(Stage::Explore)?;
         pilot.recover()?;
         let Some((task, route)) = next_door(pilot) else { break };
-        pilot.claim(task.at);
-        match route.first() {
-            Some(hop) if hops < MAX_HOPS => {
-                hops += 1;
-                pilot.hop(*hop, Purpose::Navigate)?;
-                continue;
-            }
-            None if pilot.perform(&task, Purpose::Navigate)?.is_some() => {}
-            _ => pilot.frontier.give_up(pilot.executor.knowledge(), &task),
-        }
-        hops = 0;
+        pilot.advance(&task, route.first().copied(), &mut hops, Purpose::Navigate)?;
     }
     Ok(())
 }

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Going;
 use super::crew::{Shared, share};
 use super::frontier::{Task, Tier};
 use super::pilot::{MAX_HOPS, Pilot};
 use super::plans::Mishap;
+use super::{Going, Halt};
 use crate::analysis::controls::is_one_way;
 use crate::analysis::ledger::Site;
 use crate::analysis::sight::{Presence, presence};
@@ -239,10 +239,14 @@ impl Pilot {
             let work = work.map(|index| route.is_empty().then(|| itinerary.stops.remove(index)));
             drop(itinerary);
             match (work, route.first().copied()) {
-                (Err(task), hop) => self.advance(&task, hop, &mut hops)?,
+                (Err(task), hop) => self.advance(&task, hop, &mut hops, Purpose::Explore)?,
                 (Ok(Some((place, errand))), _) => {
                     hops = 0;
-                    self.run_errand(place, errand)?;
+                    let done = self.run_errand(place, errand.clone());
+                    if let Err(Halt::Failed(_)) = done {
+                        shared.lock().stops.push((place, errand));
+                    }
+                    done?;
                 }
                 (Ok(None), Some(hop)) if hops < MAX_HOPS => {
                     hops += 1;

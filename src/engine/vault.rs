@@ -1,7 +1,7 @@
 //! Keeps secrets out of the session: the team's, by their names, and the passwords that are typed during a run.
 
 use crate::analysis::vocabulary::Sense;
-use crate::model::{Knowledge, Secrets, WidgetRef};
+use crate::model::{Knowledge, Lane, Secrets, WidgetRef};
 use crate::screen::{Action, Node, Tree};
 
 const BULLET: char = '•';
@@ -9,12 +9,13 @@ const BULLET: char = '•';
 #[derive(Default)]
 pub struct Vault {
     pub named: Secrets,
-    typed: Vec<(WidgetRef, String)>,
+    typed: Vec<((Lane, WidgetRef), String)>,
 }
 
 impl Vault {
-    pub fn keep(&mut self, field: WidgetRef, text: &str) {
-        self.typed.extend((!text.is_empty() && !self.named.is_named_in(text)).then(|| (field, text.to_owned())));
+    pub fn keep(&mut self, lane: Lane, field: WidgetRef, text: &str) {
+        self.typed
+            .extend((!text.is_empty() && !self.named.is_named_in(text)).then(|| ((lane, field), text.to_owned())));
     }
 
     pub fn has(&self, text: &str) -> bool {
@@ -23,7 +24,10 @@ impl Vault {
 
     pub fn typed_into(&self, knowledge: &Knowledge, field: WidgetRef) -> Option<&str> {
         let place = |at: WidgetRef| (knowledge.page_of(at.state), &knowledge.widget(at).key);
-        self.typed.iter().rfind(|(at, _)| place(*at) == place(field)).map(|(_, secret)| secret.as_str())
+        self.typed
+            .iter()
+            .rfind(|((lane, at), _)| *lane == knowledge.focus && place(*at) == place(field))
+            .map(|(_, secret)| secret.as_str())
     }
 
     pub fn left_out_of(&self, action: &Action) -> Action {

@@ -136,7 +136,7 @@ fn propose_plans(recorder: &mut Recorder, counsel: &mut Counsel) -> Result<(), F
             plans::suppose(recorder, (counsel, exchange), &cause, impact)?;
         }
         if !impacts.is_empty() {
-            plans::propose(recorder, Draft::guess(cause, &impacts))?;
+            plans::propose(recorder, Draft::guess(cause, &impacts), &[])?;
         }
     }
     Ok(())

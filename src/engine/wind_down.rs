@@ -1,6 +1,6 @@
 //! The end of a run: shrinking its crashes and putting back its changes, from what the budget has kept for both.
 
-use super::executor::Spending;
+use super::executor::{Executor, Spending};
 use super::pilot::Pilot;
 use super::restore::Restorer;
 use super::{Failure, Going, Halt, crashes};
@@ -42,7 +42,9 @@ pub fn shrink_crashes(pilot: &mut Pilot) -> Going<bool> {
 /// What was kept for the other devices' crashes may be left over too. Tells whether there was a crash to shrink.
 fn see_all_shrunk(pilot: &mut Pilot) -> Going<bool> {
     let mut any = shrink_crashes(pilot)?;
-    while pilot.executor.crashes_to_shrink().next().is_some() && pilot.executor.crew.ending().is_none() {
+    // While the tester has this device, the others stand still.
+    let others_go_on = |executor: &Executor| executor.crew.ending().is_none() && !executor.gate.is_manual();
+    while pilot.executor.crashes_to_shrink().next().is_some() && others_go_on(&pilot.executor) {
         spend_on(pilot, Spending::Shrinking, |pilot| pilot.executor.await_others())?;
         shrink_crashes(pilot)?;
         any = true;
@@ -69,7 +71,10 @@ pub fn run(pilot: &mut Pilot, restorer: &mut Restorer, ending: Ending) -> Going<
         spend_on(pilot, Spending::Restoring, |pilot| {
             restorer.run(pilot)?;
             let must_spend = ending == Ending::Events && pilot.executor.settings.strategy == Strategy::Random;
-            if must_spend { wander(pilot) } else { Ok(()) }
+            // What is left is known only to the last device that puts things back.
+            pilot.executor.crew.tell(|member| member.is_restored = true);
+            let is_last = pilot.executor.crew.others().all(|(_, other)| other.is_restored);
+            if must_spend && is_last { wander(pilot) } else { Ok(()) }
         })?;
     }
     Ok(false)

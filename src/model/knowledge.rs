@@ -35,6 +35,8 @@ pub struct Knowledge {
     pub ending: Option<(Ending, String)>,
     /// Inputs that we sent. Imported events are not counted.
     pub events: u64,
+    /// Those of them that are in no step.
+    pub(super) unseen_events: BTreeMap<Option<DeviceId>, u64>,
     /// The time that runs have taken.
     pub milliseconds: u64,
     /// Distinct methods covered.
@@ -71,8 +73,8 @@ pub struct Knowledge {
     /// The events and the time, of those above, that went on cases. No budget counts them.
     pub case_events: u64,
     pub case_milliseconds: u64,
-    /// Whether a case has begun since the last step of an exploration.
-    testing: bool,
+    /// By lane, whether a case has begun since the last step of an exploration.
+    testing: [bool; MAX_LANES],
     /// The first state that could be of each later version of the app.
     pub release_starts: Vec<StateId>,
     pub vetted: Vetted,
@@ -92,26 +94,34 @@ impl Knowledge {
         // A session may be vetted days after its run was killed.
         let by_a_run = entry.device.is_some() && !matches!(entry.record, Record::Run(_));
         let running = self.settings.is_some() && self.ending.is_none() && by_a_run;
+        let lane = entry.device.filter(|it| self.devices.has(*it)).map_or(0, |it| self.devices[it].lane.index());
         if running {
             let elapsed = entry.time.saturating_sub(self.last_time);
             self.milliseconds = self.milliseconds.saturating_add(elapsed);
-            self.case_milliseconds = self.case_milliseconds.saturating_add(if self.testing { elapsed } else { 0 });
+            self.case_milliseconds =
+                self.case_milliseconds.saturating_add(if self.testing[lane] { elapsed } else { 0 });
         }
         (self.seq, self.last_time) = (entry.seq, entry.time);
         match entry.record {
             Record::Run(settings) => {
-                if self.settings.as_ref().is_none_or(|last| last.reset == Reset::Clear) {
-                    self.settled.fill(self.steps.len());
+                match &self.settings {
+                    None => self.settled.fill(self.steps.len()),
+                    Some(last) if last.reset == Reset::Clear => {
+                        for device in &self.devices.all()[self.earlier_devices..] {
+                            self.settled[device.lane.index()] = self.steps.len();
+                        }
+                    }
+                    Some(_) => {}
                 }
                 self.earlier_devices = self.devices.len();
-                (self.settings, self.ending, self.testing) = (Some(settings), None, false);
+                (self.settings, self.ending, self.testing) = (Some(settings), None, [false; MAX_LANES]);
                 (self.setup, self.replay, self.restoration) = Default::default();
             }
             Record::Device(device) => {
                 if self.devices.last().is_some_and(|last| last.app_version != device.app_version) {
                     self.release_starts.push(self.states.next_id());
                 }
-                if self.device_in(device.lane).is_some_and(|last| last.serial != device.serial) {
+                if self.device_in(device.lane).is_some() && self.lane_with(&device.serial) != Some(device.lane) {
                     self.settled[device.lane.index()] = self.steps.len();
                 }
                 self.focus = device.lane;
@@ -137,7 +147,10 @@ impl Knowledge {
             Record::Picture { state, picture } => self.states[state].picture = Some(picture),
             Record::Noise { location, stem } => drop(self.noise.insert((location, stem))),
             Record::Step(step) => self.add_step(step, entry.device),
-            Record::Spent { events } => self.spend(events),
+            Record::Spent { events } => {
+                *self.unseen_events.entry(entry.device).or_default() += u64::from(events);
+                self.spend(events, lane);
+            }
             Record::Crash(crash) => self.crashes.put(crash.id, crash),
             Record::Held(held) => self.held.put(held.id, held),
             Record::Fragment(fragment) => self.fragments.put(fragment.id, fragment),
@@ -159,7 +172,7 @@ impl Knowledge {
                 self.cases.put(case.id, *case);
             }
             Record::CaseRun(run) => {
-                self.testing = true;
+                self.testing[lane] = true;
                 self.add_case_run(run);
             }
             Record::Setup(setup) => self.setup = Some(setup),
@@ -180,16 +193,17 @@ impl Knowledge {
         self.steps.has(step) && self.is_own(step) && step.index() >= self.settled[self.focus.index()]
     }
 
-    fn spend(&mut self, events: u32) {
+    fn spend(&mut self, events: u32, lane: usize) {
         self.events += u64::from(events);
-        self.case_events += if self.testing { u64::from(events) } else { 0 };
+        self.case_events += if self.testing[lane] { u64::from(events) } else { 0 };
     }
 
     fn add_step(&mut self, step: Step, device: Option<DeviceId>) {
         self.focus = device.map(|device| self.devices[device].lane).unwrap_or_default();
         self.graph.add_step(&step, step.from.map(|from| &self.states[from]), &self.states[step.to]);
-        self.testing = step.purpose == Purpose::Case || (self.testing && step.purpose == Purpose::Setup);
-        self.spend(step.events);
+        let lane = self.focus.index();
+        self.testing[lane] = step.purpose == Purpose::Case || (self.testing[lane] && step.purpose == Purpose::Setup);
+        self.spend(step.events, lane);
         self.methods += step.methods_gained();
         let states = self.progress.last().map_or(0, |last| last.states).max(step.to.0 as usize);
         self.progress

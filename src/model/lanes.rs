@@ -17,6 +17,11 @@ impl Lane {
         self.0.into()
     }
 
+    /// As users count devices, and as their secrets are named.
+    pub fn number(self) -> usize {
+        self.index() + 1
+    }
+
     pub(super) fn is_first(&self) -> bool {
         self.0 == 0
     }
@@ -96,7 +101,7 @@ impl Knowledge {
 
     pub fn events_on(&self, device: DeviceId) -> u64 {
         let steps = self.steps.iter().filter(|step| self.progress[step.id].device == Some(device));
-        steps.map(|step| u64::from(step.events)).sum()
+        steps.map(|step| u64::from(step.events)).sum::<u64>() + self.unseen_events.get(&Some(device)).unwrap_or(&0)
     }
 
     /// The lanes of those that have not been lost.
@@ -104,11 +109,26 @@ impl Knowledge {
         self.fleet().iter().filter(|device| !self.lost.contains_key(&device.id)).map(|device| device.lane)
     }
 
+    /// The lane of a device that is known. It may now be reached by another server, if its serial alone tells it.
+    pub fn lane_with(&self, serial: &str) -> Option<Lane> {
+        let bare = |serial: &str| serial.rsplit_once('@').map_or(serial, |(bare, _)| bare).to_owned();
+        let devices = self.lanes().filter_map(|lane| self.device_in(lane));
+        let alike = Vec::from_iter(devices.filter(|device| bare(&device.serial) == bare(serial)));
+        alike.iter().find(|device| device.serial == serial || alike.len() == 1).map(|device| device.lane)
+    }
+
     /// The lanes for a run on these devices. There are at most [`MAX_LANES`] of them, each with its own serial.
     pub fn lanes_for(&self, serials: &[&str]) -> Vec<Lane> {
-        let holds = |lane: &Lane, serial: &str| self.device_in(*lane).is_some_and(|device| device.serial == serial);
-        let kept = Vec::from_iter(serials.iter().map(|serial| self.lanes().find(|lane| holds(lane, serial))));
-        let mut free = (0..=u8::MAX).map(Lane).filter(|lane| !kept.contains(&Some(*lane)));
+        let named =
+            |serial: &&str| self.lanes().find(|lane| self.device_in(*lane).is_some_and(|it| it.serial == *serial));
+        let mut kept = Vec::from_iter(serials.iter().map(named));
+        for (at, serial) in serials.iter().enumerate() {
+            kept[at] = kept[at].or(self.lane_with(serial).filter(|lane| !kept.contains(&Some(*lane))));
+        }
+        let mut free = Vec::from_iter((0..MAX_LANES as u8).map(Lane).filter(|lane| !kept.contains(&Some(*lane))));
+        // A lost device may come back for what it left changed.
+        free.sort_by_key(|lane| self.device_in(*lane).is_some_and(|device| self.lost.contains_key(&device.id)));
+        let mut free = free.into_iter();
         kept.iter().map(|lane| lane.or_else(|| free.next()).unwrap_or_default()).collect()
     }
 }

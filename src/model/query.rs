@@ -106,6 +106,11 @@ impl Knowledge {
         }
     }
 
+    pub fn describe_crash(&self, step: &Step) -> Option<String> {
+        let Crash { id, exception, message, .. } = &self.crashes[step.crash?];
+        Some(format!("The app crashed on {} ({id}): {exception}: {message}", self.describe(step)))
+    }
+
     /// `Autoplay = on`.
     pub fn describe_setting(&self, setting: &Setting) -> String {
         format!("{} = {}", self.mses[setting.mse].label, setting.value)

@@ -59,8 +59,12 @@ impl Secrets {
         self.0.is_empty()
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().flat_map(|secret| references(&secret.reference))
+    }
+
     pub fn has_name(&self, name: &str) -> bool {
-        self.0.iter().any(|secret| references(&secret.reference).eq([name]))
+        self.names().any(|known| known == name)
     }
 
     pub fn is_named_in(&self, text: &str) -> bool {

@@ -211,9 +211,18 @@ impl Model {
         replays.then(next).flatten().or(latest)
     }
 
+    /// Those of the watched device come first.
+    pub fn running_cases(&self) -> impl Iterator<Item = CaseId> {
+        let knowledge = self.knowledge();
+        let runs =
+            knowledge.case_runs.values().filter(|run| self.is_under_way() && run.verdict == CaseVerdict::Running);
+        let mut runs = Vec::from_iter(runs);
+        runs.sort_by_key(|run| run.span.map(|(first, _)| knowledge.lane_of(first)) != self.watched());
+        runs.into_iter().map(|run| run.case)
+    }
+
     pub fn running_case(&self) -> Option<CaseId> {
-        let mut runs = self.knowledge().case_runs.values().filter(|_| self.is_under_way());
-        runs.find(|run| run.verdict == CaseVerdict::Running).map(|run| run.case)
+        self.running_cases().next()
     }
 
     pub fn path_of(&self, case: CaseId) -> Path {

@@ -30,6 +30,7 @@ fn each_phone_logs_in_to_its_own_account_and_is_left_as_it_was() {
     };
     let refusal = run(&[]).exits(2).stderr;
     assert!(refusal.contains("device 2 has no account of its own. Export CLUB_USER_2"), "{refusal}");
+    run(&[("CLUB_USER_2", "ada.king@example.com")]).exits(2);
     assert!(!sandbox.path("s").exists());
 
     let said = run(&[("CLUB_USER_2", "grace.h@example.com")]).completes().stdout;
@@ -44,6 +45,14 @@ fn each_phone_logs_in_to_its_own_account_and_is_left_as_it_was() {
     let sent = Vec::from_iter(list(&summary["devices"]).iter().map(|it| it["events"].as_u64().unwrap()));
     assert_eq!(sent, Vec::from_iter(phones.iter().map(|phone| phone.truth().events)));
     assert!(sent.iter().sum::<u64>() <= 500);
+
+    // Alone, and wiped so that it must log in again, the second phone still has the second account.
+    let again = format!("explore --session s --resume --reset clear --events 560{}", named(&phones[1..]));
+    let mut command = sandbox.program(Sandbox::BINARY);
+    command.args(again.split_whitespace()).env("CLUB_USER", "ada.king@example.com").env("CLUB_PASSWORD", "Tr0ub4dor-3");
+    assert!(Running::start(&mut command).finish().exits(2).stderr.contains("CLUB_USER_2"));
+    Running::start(command.env("CLUB_USER_2", "grace.h@example.com")).finish().completes();
+    assert!(!variables(&phones[1]).to_string().contains("ada.king"));
 }
 
 #[test]
@@ -104,4 +113,32 @@ fn devices_that_cannot_share_a_run_are_refused() {
         sandbox.run(&format!("explore org.example.lamp --session s{devices}")).refuses(2, words);
     }
     assert!(!sandbox.path("s").exists());
+}
+
+#[test]
+fn restore_knows_its_phone_under_another_name_and_refuses_a_stranger() {
+    let phones = phones(apps::LAMP, 3);
+    let sandbox = Sandbox::with_server(phones[0].address());
+    let explore = |session, on| {
+        let call =
+            format!("explore org.example.lamp --strategy forward --keep-changes --events 12 --session {session}");
+        sandbox.run(&(call + &named(on))).exits(0).stdout
+    };
+    let said = explore("one", &phones[..1]);
+    assert!(said.contains(&format!("demo-phone@{}", phones[0].address())), "{said}");
+    assert_eq!(variables(&phones[0])["dimmer"], true);
+    sandbox.run("restore one").exits(0);
+    assert_eq!(variables(&phones[0])["dimmer"], json!(null));
+
+    explore("two", &phones[1..]);
+    let before = sandbox.read("two/journal.jsonl");
+    sandbox.run("restore two").refuses(2, &["has not run on demo-phone", &phones[2].address().to_string()]);
+    assert_eq!(sandbox.read("two/journal.jsonl"), before);
+}
+
+#[test]
+fn doctor_fails_devices_with_different_builds() {
+    let both = [phones(apps::LAMP, 1), phones(&apps::LAMP.replace("1.0", "2.0"), 1)];
+    let said = Sandbox::new().run(&format!("doctor org.example.lamp{}", named(both.iter().flatten()))).exits(2).stdout;
+    assert!(said.contains("Install one build on all"), "{said}");
 }

@@ -9,6 +9,7 @@ mod confining;
 mod corpus;
 mod coverage;
 mod devices;
+mod docs;
 mod doctor;
 mod exploring;
 mod exporting;

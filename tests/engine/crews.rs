@@ -209,3 +209,41 @@ fn a_plan_is_asked_about_with_its_own_device_in_view() {
         assert!(step.plan.is_none_or(|plan| asked.contains(&(plan, knowledge.lane_of(step.id)))), "{step:?}");
     }
 }
+
+#[test]
+fn an_allowed_action_stays_with_the_device_that_was_watched() {
+    fn shop(_: &App, page: &str) -> Vec<Item> {
+        if page == "Home" { vec![Link("Till")] } else { vec![Button("Pay now")] }
+    }
+    let toys = vec![(Toy::new(shop), STURDY), (Toy::new(shop), STURDY)];
+    let mut tester = start(toys, settings(Strategy::Forward, Reset::Restart, 3000), Some(Mode::Run));
+    tester.next_wait();
+    let watched = tester.watched;
+    tester.send(Command::Allow(HeldId(1)));
+    tester.command(Command::Watch(Lane(1 - watched.0)));
+    tester.send(Command::Finish);
+    let knowledge = tester.join();
+    let payments = knowledge.steps.iter().filter(|step| knowledge.describe(step).contains("Pay now"));
+    assert_eq!(BTreeSet::from_iter(payments.map(|step| knowledge.lane_of(step.id))), [watched].into());
+}
+
+#[test]
+fn stepping_through_a_whole_run_never_hangs() {
+    let mut tester = start(houses(&[STURDY; 3]), settings(Strategy::Forward, Reset::Clear, 3000), Some(Mode::Step));
+    let mut waiting = tester.next_wait();
+    while waiting != Waiting::Idle {
+        waiting = tester.command(Command::Step);
+        if waiting != Waiting::Idle && tester.knowledge.steps.len().is_multiple_of(2) {
+            waiting = tester.command(Command::Watch(Lane((tester.watched.0 + 1) % 3)));
+        }
+    }
+    assert_eq!(tester.knowledge.pages.len(), 5);
+    tester.quit();
+}
+
+#[test]
+fn a_new_device_leaves_the_lane_of_a_lost_one_free() {
+    let knowledge = start(houses(&[STURDY, 0]), settings(Strategy::Forward, Reset::Restart, 100), None).join();
+    assert_eq!(knowledge.lanes_for(&["spare", "toy-0"]), [Lane(2), Lane(0)]);
+    assert_eq!(knowledge.lanes_for(&["toy-1"]), [Lane(1)]);
+}

@@ -113,9 +113,11 @@ impl Values {
         self.habits.resize(knowledge.mses.len(), Habit::default());
         for holdings in self.others.values_mut().chain([&mut self.own]) {
             let Some(is_stranger) = holdings.is_stranger else { continue };
-            let is_read = |mse: &Mse| mse.kind.is_choice() || matches!(mse.kind, MseKind::Switch | MseKind::Slider);
+
             let new = knowledge.mses.iter().skip(holdings.histories.len());
-            holdings.histories.extend(new.map(|mse| History::new((!is_stranger || !is_read(mse)).then_some(0))));
+            holdings
+                .histories
+                .extend(new.map(|mse| History::new((!is_stranger || !shows_its_value(mse)).then_some(0))));
         }
     }
 
@@ -259,8 +261,8 @@ impl Values {
     fn take_reading(&mut self, knowledge: &Knowledge, trail: &Trail, mse: &Mse, step: &Step, shown: usize, used: bool) {
         let screen = knowledge.screen(step.to);
         let (history, habit) = (&mut self.own.histories[mse.id.index()], &mut self.habits[mse.id.index()]);
-        let is_set_in_place = mse.kind.is_choice() || matches!(mse.kind, MseKind::Switch | MseKind::Slider);
-        if waits_for_answer(screen) && is_set_in_place && (used || history.pending.is_some()) {
+
+        if waits_for_answer(screen) && shows_its_value(mse) && (used || history.pending.is_some()) {
             history.pending = Some(shown);
             return;
         }
@@ -290,4 +292,8 @@ impl Values {
             changed.for_each(|other| other.doubt(known_at));
         }
     }
+}
+
+fn shows_its_value(mse: &Mse) -> bool {
+    mse.kind.is_choice() || matches!(mse.kind, MseKind::Switch | MseKind::Slider)
 }

@@ -12,7 +12,7 @@ use super::coverage::CoverageOptions;
 use super::device::DeviceOptions;
 use super::error::{Error, Exit, Outcome};
 use super::output;
-use super::project::{Project, ProjectOptions, check_accounts};
+use super::project::{Project, ProjectOptions, accounts};
 use super::reach::Reach;
 use super::reasoner::ReasonerOptions;
 use super::signals::Interruption;
@@ -50,7 +50,7 @@ pub fn run(options: &DoctorOptions, project: Outcome<Project>) -> Outcome {
     report(Check::of("project", project.and_then(|project| project_file(&project, reaches.len()))));
     match options.target.as_deref().filter(|target| crate::device::web::is_address(target)) {
         Some(address) => web::examine(options, address, reach, &mut report),
-        None => reaches.iter().for_each(|reach| phone::examine(options, reach, &mut report)),
+        None => phone::examine(options, &reaches, &mut report),
     }
     report(Check::of("model", model(&options.reasoner, reach)));
     report(terminal::examine());
@@ -66,7 +66,7 @@ pub fn run(options: &DoctorOptions, project: Outcome<Project>) -> Outcome {
 }
 
 fn project_file(project: &Project, devices: usize) -> Outcome<String> {
-    check_accounts(&project.playbook(devices)?, devices)?;
+    accounts::check(&project.playbook(devices)?, &accounts::first(devices))?;
     Ok(match project.path() {
         Some(path) => format!("{} is valid, and the secrets that it names are set.", path.display()),
         None => "No epiweave.toml is in use, and none is needed.".into(),

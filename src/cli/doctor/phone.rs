@@ -9,7 +9,7 @@ use crate::cli::error::{Error, Outcome};
 use crate::cli::output::count;
 use crate::cli::reach::Reach;
 use crate::cli::target::Target;
-use crate::cli::{agent, coverage};
+use crate::cli::{agent, coverage, fleet};
 use crate::device::Device;
 use crate::device::android::{self, Android, Handset};
 use crate::device::coverage::jacoco;
@@ -18,7 +18,19 @@ use crate::device::coverage::jacoco;
 const PATIENCE: Duration = Duration::from_secs(5);
 const NEEDS_APP: &str = "It needs a device with the app installed.";
 
-pub fn examine(options: &DoctorOptions, reach: &Reach, report: &mut impl FnMut(Check)) {
+pub fn examine(options: &DoctorOptions, reaches: &[Reach], report: &mut impl FnMut(Check)) {
+    let builds = Vec::from_iter(reaches.iter().filter_map(|reach| examine_one(options, reach, report)));
+    if let Err(error) = fleet::check_one_build(&builds) {
+        report(Check::failed("app", error));
+    }
+}
+
+/// Gives the device's name and its version of the app, unless a run would install another.
+fn examine_one(
+    options: &DoctorOptions,
+    reach: &Reach,
+    report: &mut impl FnMut(Check),
+) -> Option<(String, Option<String>)> {
     let handset = find(reach, report);
     let target = options.target.as_deref().map(Target::named).transpose();
     let (app, mut driver) = match (&target, &handset) {
@@ -35,9 +47,10 @@ pub fn examine(options: &DoctorOptions, reach: &Reach, report: &mut impl FnMut(C
     report(agent(&options.phone, driver.as_ref()));
     let target = target.ok().flatten().filter(|target| target.apk.is_some() || driver.is_some());
     let installed = handset.as_ref().zip(target.as_ref()).filter(|_| driver.is_some());
-    drop(driver);
+    let build = driver.map(|driver| (reach.name(&driver.info().id), driver.info().app_version.clone()));
     report(methods(options, installed, reach).unwrap_or_else(|error| Check::failed("coverage", error)));
     report(target.as_ref().map_or(Check::skipped("activities", NEEDS_APP), |target| activities(target, reach)));
+    build.filter(|_| target.is_some_and(|target| target.apk.is_none()))
 }
 
 fn find(reach: &Reach, report: &mut impl FnMut(Check)) -> Option<Handset> {

@@ -1,5 +1,6 @@
 //! `epiweave.toml`: a project's options, rules, input values and setup flow.
 
+pub mod accounts;
 mod file;
 mod options;
 mod saving;
@@ -15,7 +16,7 @@ use super::args::Arguments;
 use super::error::{Error, Outcome};
 use super::target::Target;
 use super::{demo_session, output};
-use crate::model::{Playbook, references};
+use crate::model::Playbook;
 use crate::session::read_header;
 
 const NAME: &str = "epiweave.toml";
@@ -70,53 +71,9 @@ impl Project {
     pub fn playbook(&self, devices: usize) -> Outcome<Playbook> {
         let Some(file) = &self.file else { return Ok(Playbook::default()) };
         let mut playbook = file.playbook.clone();
-        read_secrets(&mut playbook, file.variables.iter().map(String::as_str), devices, &file.path)?;
+        let names = file.variables.iter().map(String::as_str);
+        accounts::read_secrets(&mut playbook, names, &accounts::first(devices), &file.path)?;
         Ok(playbook)
-    }
-}
-
-/// `source` is the file that names the variables. `NAME_2` is the second device's own value for `NAME`.
-pub fn read_secrets<'a>(
-    playbook: &mut Playbook,
-    names: impl Iterator<Item = &'a str>,
-    devices: usize,
-    source: &Path,
-) -> Outcome<()> {
-    // A value that was read from a file ends in that file's line end.
-    let read = |variable: &str| {
-        let value = std::env::var(variable).ok().filter(|value| !value.is_empty())?;
-        Some(value.trim_end_matches(['\r', '\n']).to_owned())
-    };
-    for name in names {
-        let common = read(name);
-        for device in 1..=devices.max(1) {
-            match (read(&format!("{name}_{device}")).filter(|_| devices > 1 || common.is_none()), &common) {
-                (Some(own), _) => playbook.secrets.add_for(Some(device), name, &own),
-                (None, Some(common)) => playbook.secrets.add(name, common),
-                (None, None) => {
-                    let own = if devices > 1 { format!(", nor is {name}_{device}") } else { String::new() };
-                    return Err(Error::usage(format!(
-                        "{} names the secret {name}, which is not set{own}. Export it in your environment.",
-                        source.display()
-                    )));
-                }
-            };
-        }
-    }
-    Ok(())
-}
-
-/// Devices on one account would see each other's changes, and each would take them for effects of its own.
-pub fn check_accounts(playbook: &Playbook, devices: usize) -> Outcome<()> {
-    let typed = playbook.setup.iter().flat_map(|setup| &setup.steps).filter_map(|step| step.action.text());
-    let names = Vec::from_iter(typed.flat_map(references));
-    let has_account = |device: &usize| names.iter().any(|name| playbook.secrets.has_own(*device, name));
-    match (2..=devices).find(|device| !names.is_empty() && !has_account(device)) {
-        Some(device) => Err(Error::usage(format!(
-            "device {device} has no account of its own. Export {}, as far as they differ from the first device's.",
-            Vec::from_iter(names.iter().map(|name| format!("{name}_{device}"))).join(" and ")
-        ))),
-        None => Ok(()),
     }
 }
 

@@ -76,7 +76,11 @@ impl Changes {
     /// Says what could not be undone, and forgets it.
     pub fn confess(&mut self, link: &Link) {
         if !self.0.is_empty() {
-            let remedy = format!("The next run on this device does it, and so does `adb shell '{}'`.", self.commands());
+            let remedy = format!(
+                "The next run on {} does it, and so does `adb shell '{}'` there.",
+                link.serial(),
+                self.commands()
+            );
             link.tell("Settings not put back", remedy);
             self.0.clear();
         }

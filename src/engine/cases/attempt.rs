@@ -165,16 +165,10 @@ impl<'a> Attempt<'a> {
     pub fn check_crash(&mut self) -> Trying {
         let knowledge = self.pilot.knowledge();
         let mut steps = knowledge.since(self.first);
-        let Some((step, crash)) = steps.find_map(|step| Some((step, &knowledge.crashes[step.crash?]))) else {
+        let Some((crash, sentence)) = steps.find_map(|step| step.crash.zip(knowledge.describe_crash(step))) else {
             return Ok(());
         };
-        self.run.crash = Some(crash.id);
-        failed(format!(
-            "The app crashed on {} ({}): {}: {}",
-            knowledge.describe(step),
-            crash.id,
-            crash.exception,
-            crash.message
-        ))
+        self.run.crash = Some(crash);
+        failed(sentence)
     }
 }

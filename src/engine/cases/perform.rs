@@ -186,7 +186,8 @@ impl Attempt<'_> {
             .as_deref()
             .is_some_and(|own| password || self.case.passwords(self.knowledge()).iter().any(|it| it == own))
         {
-            self.pilot.executor.recorder.secrets.keep(field, &text);
+            let executor = &mut self.pilot.executor;
+            executor.recorder.secrets.keep(executor.crew.lane, field, &text);
         }
         self.typed.push((key, text.clone()));
         Ok(text)

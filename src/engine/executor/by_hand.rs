@@ -25,7 +25,7 @@ impl Executor {
         if let Some((widget, text)) =
             action.widget.filter(|it| self.live.widgets[*it].password).zip(action.text.as_ref())
         {
-            self.recorder.secrets.keep(WidgetRef { state, widget }, text);
+            self.recorder.secrets.keep(self.crew.lane, WidgetRef { state, widget }, text);
         }
         let Some(action) = self.clear_of_keyboard(action, Purpose::Manual)? else {
             return self.gate.notice("The widget went away with the keyboard.");
@@ -88,7 +88,10 @@ impl Executor {
         let knowledge = self.knowledge();
         let typing = Move::new(Verb::Input, &knowledge.widget(field).key);
         let steps = knowledge.graph[knowledge.page_of(field.state)?].edges.get(&typing)?;
-        let last = steps.iter().map(|step| &knowledge.steps[*step]).rfind(|step| step.purpose == Purpose::Manual)?;
+        // A login is for the device that it was typed on.
+        let is_login = knowledge.screen(field.state).widgets.iter().any(|widget| widget.password);
+        let lessons = steps.iter().filter(|step| !is_login || knowledge.is_own(**step));
+        let last = lessons.map(|step| &knowledge.steps[*step]).rfind(|step| step.purpose == Purpose::Manual)?;
         let journalled = last.action.text.clone().filter(|text| !text.is_empty());
         journalled.or_else(|| self.recorder.secrets.typed_into(knowledge, field).map(str::to_owned))
     }

@@ -16,9 +16,10 @@ const RECENT_OPENINGS: usize = 8;
 const LONG_TEXT: usize = 80;
 
 impl Executor {
-    /// Whether the guard would stop a tap on this widget. What the tester allows is for the device that they watch.
+    /// Whether the guard would stop a tap on this widget.
     pub fn is_held(&self, at: WidgetRef) -> bool {
-        self.risk(at).is_some() && !self.held_record(at).is_some_and(|held| held.allowed && self.gate.is_watched())
+        self.risk(at).is_some()
+            && !self.held_record(at).is_some_and(|held| held.allowed && self.gate.is_meant_by(held.id))
     }
 
     /// Whether the tester has been told so.

@@ -142,9 +142,10 @@ impl Executor {
 
     /// With no patience, it looks only briefly.
     fn wait_until<T>(&mut self, patience: Option<Duration>, found: impl Fn(&Self) -> Option<T>) -> Going<Option<T>> {
-        let since = Instant::now();
+        // Only a look that began after the time was up is final, since another device may have kept the turn.
+        let (since, mut waited) = (Instant::now(), Duration::ZERO);
         for looks in 0.. {
-            let has_waited = looks >= BRIEF_LOOKS && patience.is_none_or(|patience| since.elapsed() >= patience);
+            let has_waited = looks >= BRIEF_LOOKS && patience.is_none_or(|patience| waited >= patience);
             match found(self) {
                 None if !has_waited => {}
                 result => return Ok(result),
@@ -156,6 +157,7 @@ impl Executor {
                     false => self.wait_on_device(|_| std::thread::sleep(POLL)),
                 }
             }
+            waited = since.elapsed();
             self.look_again(Purpose::Setup)?;
         }
         Ok(None)
@@ -189,7 +191,7 @@ impl Executor {
         let flow = setup::recorded(knowledge, |field| {
             let value = vault.typed_into(knowledge, field)?;
             let mut free =
-                (1..).map(|count| if count == 1 { "APP_PASSWORD".into() } else { format!("APP_PASSWORD_{count}") });
+                (1..).map(|count| if count == 1 { "APP_PASSWORD".into() } else { format!("APP_PASSWORD{count}") });
             let name: String = free.find(|name| !secrets.has_name(name))?;
             let reference = secrets.add(&name, value);
             names.push(name);

@@ -39,7 +39,7 @@ pub struct Commons {
 #[derive(Clone, Copy)]
 pub struct Seat {
     pub device: DeviceId,
-    /// In the order in which they were named, from 1.
+    /// That of its lane, so that it keeps its account from run to run.
     pub number: usize,
 }
 

@@ -32,6 +32,10 @@ impl Executor {
 
     /// Waits for as long as the tester steps or handles another device.
     pub fn stand_by(&mut self) {
+        if self.gate.holds_back() {
+            // The watched device may have taken this one for waiting, and gone to wait as well.
+            self.crew.bell.ring();
+        }
         while self.gate.holds_back() && self.crew.ending() != Some(Ending::Interrupted) {
             self.await_bell();
         }
@@ -95,6 +99,7 @@ impl Drop for Executor {
     /// The others must not wait for a thread that has panicked.
     fn drop(&mut self) {
         if std::thread::panicking() {
+            self.take_turn();
             self.crew.end(Ending::Interrupted);
             self.leave();
         }

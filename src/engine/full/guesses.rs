@@ -8,7 +8,7 @@ use crate::engine::plans::{self, Draft};
 use crate::engine::steering::{self, Pin};
 use crate::engine::tour::{self, Presses, Stop};
 use crate::engine::{Going, Halt};
-use crate::model::{MseId, MseKind, PageId, Scope, Stage, Standing};
+use crate::model::{MseId, MseKind, PageId, Purpose, Scope, Stage, Standing};
 use crate::reason::{Answer, CONFIDENT, Impact};
 
 /// A sweep tests every guess at once, so only the surest few get a plan of their own.
@@ -118,7 +118,7 @@ impl Campaign {
             else {
                 break;
             };
-            pilot.advance(&task, route.first().copied(), &mut hops)?;
+            pilot.advance(&task, route.first().copied(), &mut hops, Purpose::Explore)?;
             let pressed = pilot.knowledge().mses.iter().skip(known).find(|mse| {
                 is_one_way(mse) && mse.trigger.last() == pilot.knowledge().last_step().map(|step| &step.id)
             });

@@ -59,13 +59,16 @@ impl Sweeps {
         self.all.iter().any(|sweep| sweep.values.get(&mse) == Some(&bit))
     }
 
-    /// A sweep is known by its itinerary. One that every device has given up is still to be made.
+    /// A sweep is known by its itinerary. One that its last device gives up is still to be made.
     pub fn mark(&mut self, sweep: &Sweep, lane: Lane, part: Part) {
-        let known = self.all.iter().position(|it| Shared::ptr_eq(&it.itinerary, &sweep.itinerary));
-        let index = known.unwrap_or(self.all.len());
-        self.all.extend(known.is_none().then(|| sweep.clone()));
+        let is_it = |it: &Sweep| Shared::ptr_eq(&it.itinerary, &sweep.itinerary);
+        if part == Part::UnderWay && !self.all.iter().any(is_it) {
+            self.all.push(sweep.clone());
+        }
+        // The sweeps may have been forgotten meanwhile.
+        let Some(index) = self.all.iter().position(is_it) else { return };
         self.all[index].lanes.insert(lane, part);
-        if self.all[index].lanes.values().all(|part| *part == Part::GivenUp) {
+        if part == Part::GivenUp && !self.all[index].is_under_way() {
             self.all.remove(index);
         }
     }

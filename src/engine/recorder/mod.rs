@@ -49,8 +49,8 @@ pub struct Recorder {
     pub insight: Insight,
     pub secrets: Vault,
     pub setup: Option<Arc<Setup>>,
-    /// What to black out in a picture of each state that has anything to hide, as it was last seen.
-    masks: HashMap<StateId, Masks>,
+    /// What to black out in a picture of each state that has anything to hide, as each device last saw it.
+    masks: HashMap<(Lane, StateId), Masks>,
     pub carrier: Carrier,
     clusters: Clusters,
     states: HashMap<String, StateId>,

@@ -51,14 +51,16 @@ impl Recorder {
 
     fn note_masks(&mut self, state: StateId, sighting: &Sighting, arrival: Option<Arrival>) {
         let mut masks = sighting.tree.as_ref().map(|tree| Masks::of(tree, &self.secrets)).unwrap_or_default();
-        let beneath = arrival.filter(|_| sighting.screen.overlay).and_then(|arrival| self.masks.get(&arrival.from));
+        let lane = self.knowledge().focus;
+        let beneath =
+            arrival.filter(|_| sighting.screen.overlay).and_then(|arrival| self.masks.get(&(lane, arrival.from)));
         beneath.into_iter().for_each(|page| masks.add_beneath(page));
-        self.masks.extend((!masks.is_empty()).then_some((state, masks)));
+        self.masks.extend((!masks.is_empty()).then_some(((lane, state), masks)));
     }
 
     /// The one way for a picture into the session. None if it had something to hide, and could not be read.
     fn store_picture(&self, state: StateId, bytes: &[u8]) -> Recorded<Option<Blob>> {
-        match self.masks.get(&state) {
+        match self.masks.get(&(self.knowledge().focus, state)) {
             Some(masks) => masks.apply(bytes).map(|masked| self.blobs().put_picture(&masked)).transpose(),
             None => self.blobs().put_picture(bytes).map(Some),
         }

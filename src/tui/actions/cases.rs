@@ -23,7 +23,9 @@ impl App {
     pub(super) fn check_case(&self, action: CaseAction) -> Allowed {
         match action {
             CaseAction::Record => self.check_steering(Steer::TakeOver),
-            _ if self.model.running_case() == Some(self.chosen_case()?) => Err("It is running.".into()),
+            _ if Vec::from_iter(self.model.running_cases()).contains(&self.chosen_case()?) => {
+                Err("It is running.".into())
+            }
             CaseAction::Run => self.check_steering(Steer::TakeOver),
             CaseAction::Correct => refuse_if(self.model.is_past(), "Cases are corrected in the present."),
         }

@@ -97,7 +97,8 @@ impl Vigil {
         let time = |units: f64| watch.response.mul_f64(units);
         let (is_over, interval) = match watch.glance {
             _ if signs.splash => {
-                let is_late = !watch.response.is_zero() && self.started.elapsed() >= time(SPLASH_LIMIT);
+                let waited = self.look_began.saturating_duration_since(self.started);
+                let is_late = !watch.response.is_zero() && waited >= time(SPLASH_LIMIT);
                 self.steady = None;
                 (is_late || self.looks >= MAX_SPLASH_LOOKS, time((0.02 * 1.4_f64.powi(self.looks as i32)).min(1.0)))
             }
