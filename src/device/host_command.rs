@@ -16,6 +16,7 @@ use crate::screen::text::clean;
 const PLACEHOLDERS: [&str; 3] = ["package", "serial", "out"];
 const POLL: Duration = Duration::from_millis(10);
 /// How long a command has to clean up after it is interrupted.
+#[cfg(unix)]
 const GRACE: Duration = Duration::from_secs(5);
 /// How many bytes at the end of its output are searched for its last words.
 const TAIL: u64 = 2048;

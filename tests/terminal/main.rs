@@ -8,6 +8,7 @@ mod graphics;
 mod home;
 #[cfg(unix)]
 mod jobs;
+#[cfg(unix)]
 mod journeys;
 #[cfg(unix)]
 mod login;

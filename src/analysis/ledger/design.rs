@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::gates::Gates;
-use super::{Inquiry, Ledger, Site, World};
+use super::interest::{interest, is_judged, surprise};
+use super::{Inquiry, Site, World};
 use crate::analysis::trail::Place;
-use crate::model::{Knowledge, MseId, MseKind, Verdict, WidgetRef};
+use crate::model::{MseId, MseKind, WidgetRef};
 use crate::screen::Verb;
 
 /// The bits that an event must bring.
@@ -38,6 +39,14 @@ struct Target<'a> {
     inquiries: Vec<&'a Inquiry>,
     /// How much each matters.
     interests: Vec<f64>,
+    /// By variable, whether a visit's worth depends on it.
+    reads: Vec<bool>,
+}
+
+/// The worth of each target under the values that were last weighed. A climb changes few of them at a time.
+struct Appraisal {
+    world: World,
+    nets: Vec<f64>,
 }
 
 pub struct Designer<'a> {
@@ -89,7 +98,12 @@ impl<'a> Designer<'a> {
             // A press whose outcome is the question need not lead anywhere.
             before.retain(|gate| gates.ledger.inquiries[*gate].effect.site != *site);
             let interests = inquiries.iter().map(|inquiry| interest(gates.knowledge, gates.ledger, inquiry)).collect();
-            Some(Target { site, gates: before, inquiries, interests })
+            let mut reads = vec![false; gates.ledger.variables.len()];
+            for inquiry in before.iter().map(|gate| &gates.ledger.inquiries[*gate]).chain(inquiries.iter().copied()) {
+                let suspects = inquiry.explanations.iter().flat_map(|it| &it.variables);
+                suspects.chain(&inquiry.bystanders).for_each(|index| reads[*index] = true);
+            }
+            Some(Target { site, gates: before, inquiries, interests, reads })
         });
         Self { gates, setters: gates.ledger.variables.iter().map(values).collect(), targets: targets.collect(), varied }
     }
@@ -103,10 +117,12 @@ impl<'a> Designer<'a> {
         let fresh: World = vec![1; now.len()];
         let bases = [(false, now)].into_iter().chain(can_wipe.then_some((true, &fresh)));
         let mut best: Option<(f64, bool, World)> = None;
+        let nets = self.targets.iter().map(|target| self.net(target, now, price)).collect();
+        let mut last = Appraisal { world: now.clone(), nets };
         for (wipe, base) in bases {
             for start in 0..STARTS + self.targets.len().min(STARTS) {
                 let mut world = self.starting_point(base, start, random);
-                let score = self.climb(base, &mut world, price, &|world| self.worth(world, price));
+                let score = self.climb(base, &mut world, price, |world| self.worth(world, price, &mut last));
                 if best.as_ref().is_none_or(|(top, ..)| score > *top) {
                     best = Some((score, wipe, world));
                 }
@@ -141,7 +157,7 @@ impl<'a> Designer<'a> {
             self.varied.iter().enumerate().map(with_earlier).sum::<usize>()
         };
         let mut world = base.clone();
-        self.climb(base, &mut world, PRICES[1], &|world| new_pairs(world) as f64);
+        self.climb(base, &mut world, PRICES[1], |world| new_pairs(world) as f64);
         let pairs = new_pairs(&world);
         (world, pairs)
     }
@@ -191,8 +207,8 @@ impl<'a> Designer<'a> {
     }
 
     /// Changes one value at a time for as long as that pays, and returns what the result is worth.
-    fn climb(&self, base: &World, world: &mut World, price: f64, worth: &dyn Fn(&World) -> f64) -> f64 {
-        let score = |world: &World| self.cost(base, world).map_or(f64::MIN, |events| worth(world) - events * price);
+    fn climb(&self, base: &World, world: &mut World, price: f64, mut worth: impl FnMut(&World) -> f64) -> f64 {
+        let mut score = |world: &World| self.cost(base, world).map_or(f64::MIN, |events| worth(world) - events * price);
         let mut top = score(world);
         for _ in 0..6 {
             let before = top;
@@ -245,9 +261,19 @@ impl<'a> Designer<'a> {
         1.0 + self.gates.route(place).map_or(4.0, |route| route.len() as f64) / 2.0
     }
 
-    fn worth(&self, world: &World, price: f64) -> f64 {
-        let net = |target: &Target| (self.bits(target, world) - self.trip(target.site.place) * price).max(0.0);
-        self.targets.iter().map(net).sum()
+    fn worth(&self, world: &World, price: f64, last: &mut Appraisal) -> f64 {
+        let changed = Vec::from_iter((0..world.len()).filter(|index| world[*index] != last.world[*index]));
+        for (target, net) in self.targets.iter().zip(&mut last.nets) {
+            if changed.iter().any(|index| target.reads[*index]) {
+                *net = self.net(target, world, price);
+            }
+        }
+        last.world.clone_from(world);
+        last.nets.iter().sum()
+    }
+
+    fn net(&self, target: &Target, world: &World, price: f64) -> f64 {
+        (self.bits(target, world) - self.trip(target.site.place) * price).max(0.0)
     }
 
     /// What a visit would tell. Effects at one site mostly share a cause, so the rest count for less than the first.
@@ -263,71 +289,4 @@ impl<'a> Designer<'a> {
             .fold((0.0, 0.0), |(top, sum), bits| (bits.max(top), sum + bits));
         Some(top + 0.5 * (sum - top)).filter(|bits| *bits >= WORTHWHILE).unwrap_or(0.0)
     }
-}
-
-/// Whether the tester has accepted or rejected what the inquiry would prove.
-fn is_judged(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> bool {
-    knowledge.vetted.dependencies.iter().any(|(id, vetting)| {
-        let (Some(verdict), dependency) = (vetting.verdict, &knowledge.dependencies[*id]) else { return false };
-        let page = knowledge.page_at(dependency.effect.state);
-        if page != inquiry.effect.site.place.page && page != inquiry.page(knowledge) {
-            return false;
-        }
-        let is_cause = |index: &usize| dependency.causes.iter().any(|cause| cause.mse == ledger.variables[*index]);
-        let mut within = inquiry.explanations.iter().filter(|it| it.variables.iter().all(is_cause));
-        let widget = dependency.effect.widget.map(|index| &knowledge.screen(dependency.effect.state).widgets[index]);
-        let shows_it =
-            inquiry.effect.signs.iter().any(|(_, at)| widget.is_some_and(|it| it.key == knowledge.widget(*at).key));
-        // The tester's word settles an accepted widget, however many other explanations fit.
-        let is_settled = verdict == Verdict::Accepted && shows_it;
-        within.any(|it| is_settled || (it.variables.len() == dependency.causes.len() && it.weight > 0.5))
-    })
-}
-
-fn surprise(inquiry: &Inquiry, world: &World) -> f64 {
-    if inquiry.is_proven() {
-        // Any value that held whenever the effect showed could be a second condition.
-        let undone = inquiry.bystanders.iter().filter(|index| world[**index] & inquiry.allowed[**index] == 0).count();
-        return inquiry.chance(world) * (0.03 * undone as f64).min(0.5);
-    }
-    let chance = inquiry.chance(world).clamp(1e-9, 1.0 - 1e-9);
-    let entropy = -(chance * chance.log2() + (1.0 - chance) * (1.0 - chance).log2());
-    let best = &inquiry.explanations[0];
-    let undone = best.variables.iter().filter(|index| world[**index] & inquiry.allowed[**index] == 0).count();
-    let repetition = match (inquiry.repeated, inquiry.wants_present()) {
-        (true, _) if inquiry.controls.is_none() && undone == 1 => best.weight,
-        (true, _) => 0.0,
-        (false, true) => chance * best.weight.max(0.3),
-        (false, false) => (1.0 - chance) * best.weight.max(0.3),
-    };
-    entropy + 0.8 * repetition
-}
-
-/// One more sign of a dependency that is proven already adds little, and so does what is likely to be noise.
-fn interest(knowledge: &Knowledge, ledger: &Ledger, inquiry: &Inquiry) -> f64 {
-    if inquiry.is_proven() {
-        return 1.0;
-    }
-    let page = inquiry.page(knowledge);
-    let proven: Vec<&Inquiry> =
-        ledger.inquiries.iter().filter(|it| it.is_proven() && it.page(knowledge) == page).collect();
-    let is_known = |variables: &[usize]| {
-        proven.iter().any(|it| variables.iter().all(|index| it.explanations[0].variables.contains(index)))
-    };
-    let known: f64 = inquiry.explanations.iter().filter(|it| is_known(&it.variables)).map(|it| it.weight).sum();
-    let is_counterpart = inquiry
-        .explanations
-        .iter()
-        .any(|it| it.variables.len() == 1 && is_known(&it.variables) && inquiry.allowed[it.variables[0]] & 1 == 1);
-    let novelty = if is_counterpart { 0.1 } else { (1.0 - known).powi(2) };
-    // What is nearly proven is worth finishing.
-    let nearness = 1.0 + inquiry.explanations[0].weight;
-    // What only several values together explain, and has hardly been seen to come and go, is mostly something else.
-    let turns = inquiry.turns();
-    let plausible = match inquiry.explanations[0].variables.len() {
-        1 => 1.0,
-        2 if turns >= 2 || inquiry.explanations[0].weight > 0.3 => 0.7,
-        _ => 0.2,
-    };
-    novelty * (1.0 - inquiry.doubt).max(0.1).sqrt() * nearness * plausible
 }

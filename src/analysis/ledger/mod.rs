@@ -8,6 +8,7 @@ pub mod design;
 mod effects;
 mod explain;
 pub mod gates;
+mod interest;
 
 pub use effects::{Sign, Site};
 pub use explain::Inquiry;
