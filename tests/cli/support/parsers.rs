@@ -1,4 +1,4 @@
-//! Feeds bytes to one of our parsers, and what comes out to whatever reads it next. `fuzz/` uses this too.
+//! Feeds bytes to one of our parsers, and what comes out to whatever reads it next. `.ci/fuzz/` uses this too.
 
 use std::fs;
 use std::path::Path;

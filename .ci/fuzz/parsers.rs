@@ -1,7 +1,7 @@
 //! One fuzz target for all parsers. `PARSER` names the one to feed.
 #![no_main]
 
-#[path = "../tests/cli/support/parsers.rs"]
+#[path = "../../tests/cli/support/parsers.rs"]
 mod parsers;
 
 use std::sync::LazyLock;
