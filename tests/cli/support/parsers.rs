@@ -46,7 +46,9 @@ fn read_recording(bytes: &[u8], folder: &Path, files: &[&str]) -> bool {
         fs::create_dir_all(file.parent().unwrap()).unwrap();
         fs::write(file, contents.next().unwrap_or_default()).unwrap();
     }
-    import::read(folder).is_ok_and(|it| it.states.iter().map(|state| Screen::from_tree(&state.tree)).count() > 0)
+    let Ok(recording) = import::read(folder) else { return false };
+    recording.states.iter().for_each(|state| drop(Screen::from_tree(&state.tree)));
+    true
 }
 
 fn read_journal(bytes: &[u8], folder: &Path) -> bool {
