@@ -71,10 +71,7 @@ pub fn run(pilot: &mut Pilot, restorer: &mut Restorer, ending: Ending) -> Going<
         spend_on(pilot, Spending::Restoring, |pilot| {
             restorer.run(pilot)?;
             let must_spend = ending == Ending::Events && pilot.executor.settings.strategy == Strategy::Random;
-            // What is left is known only to the last device that puts things back.
-            pilot.executor.crew.tell(|member| member.is_restored = true);
-            let is_last = pilot.executor.crew.others().all(|(_, other)| other.is_restored);
-            if must_spend && is_last { wander(pilot) } else { Ok(()) }
+            if must_spend && pilot.executor.await_all_restored() { wander(pilot) } else { Ok(()) }
         })?;
     }
     Ok(false)

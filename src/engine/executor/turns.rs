@@ -75,6 +75,20 @@ impl Executor {
         self.check_budget()
     }
 
+    /// This device has put its changes back. Tells whether all have, so that what is left of the budget is free.
+    pub fn await_all_restored(&mut self) -> bool {
+        self.crew.tell(|member| (member.is_restored, member.kept) = (true, 0));
+        self.crew.bell.ring();
+        while self.crew.others().any(|(_, other)| !other.is_restored) {
+            // A tester may be holding the others back.
+            if self.gate.has_tester() || self.crew.ending() == Some(Ending::Interrupted) {
+                return false;
+            }
+            self.await_bell();
+        }
+        true
+    }
+
     /// Takes this device out of the run, and tells whether it was the last.
     pub fn leave(&mut self) -> bool {
         self.crew.leave();
